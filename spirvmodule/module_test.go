@@ -95,10 +95,11 @@ func TestAssemblerRestoresDisassembly(t *testing.T) {
 	})
 }
 
+// The string has no space in it, as the Khronos translator drops those when it reads text.
 func TestKhronosTextForm(t *testing.T) {
 	khronos := testtool.Khronos.Path(t, "bin/llvm-spirv-19")
 	m := moduleOf(inst(OpCapability, uint32(CapabilityKernel)), inst(OpCapability, uint32(CapabilityDotProduct)),
-		withString(OpExtInstImport, OpenCLStdSet, 1), inst(OpMemoryModel, 2, 2), withString(OpString, `a "b" \ c`, 2),
+		withString(OpExtInstImport, OpenCLStdSet, 1), inst(OpMemoryModel, 2, 2), withString(OpString, `a"b"\c`, 2),
 		inst(OpTypeInt, 3, 64, 0), inst(OpConstant, 3, 4, 7, 0xFFFFFFFF))
 	ours, err := m.EncodeText()
 	if err != nil {
