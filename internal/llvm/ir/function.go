@@ -1,0 +1,146 @@
+package ir
+
+import "iter"
+
+// Function is a function or its declaration.
+type Function struct {
+	Symbol
+	Module   *Module
+	CallConv CallConv
+	// Intrinsic is the name of an LLVM intrinsic without its type suffixes ("llvm.memcpy"), and "" for anything else.
+	Intrinsic string
+	Params    []*Value
+	Blocks    []*Block // the first is the entry
+	// ResultPointee may hint at what a returned pointer points to.
+	ResultPointee *Type
+	Kernel        *Kernel
+
+	values                 []Value
+	operands               []*Value
+	valueCount, blockCount int32
+}
+
+// Block is a basic block.
+type Block struct {
+	ID     int32 // dense within its function
+	Name   string
+	Instrs []*Value // phis first, the terminator last
+	Succs  []*Block // where the terminator leads
+}
+
+// SetName renames f, and keeps Intrinsic in step.
+func (f *Function) SetName(name string) { f.Name, f.Intrinsic = name, intrinsicOf(name) }
+
+// Signature returns the type of f.
+func (f *Function) Signature() *Type { return f.Elem }
+
+// Result returns the type that f returns.
+func (f *Function) Result() *Type { return f.Elem.Elem }
+
+// IsDeclaration reports whether f has no body.
+func (f *Function) IsDeclaration() bool { return len(f.Blocks) == 0 }
+
+// ValueCount bounds the IDs of f's parameters and instructions.
+func (f *Function) ValueCount() int { return int(f.valueCount) }
+
+// BlockCount bounds the IDs of f's blocks.
+func (f *Function) BlockCount() int { return int(f.blockCount) }
+
+// Reserve makes room for this many more values and operands in one piece each. It only saves time and memory.
+func (f *Function) Reserve(values, operands int) {
+	if values > len(f.values) {
+		f.values = make([]Value, values)
+	}
+	if operands > len(f.operands) {
+		f.operands = make([]*Value, operands)
+	}
+}
+
+func (f *Function) slabSize() int { return min(max(int(f.valueCount)/4, 8), 512) }
+
+// NewValue returns an instruction of f that is in no block yet. It copies args.
+func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {
+	if len(f.values) == 0 {
+		f.values = make([]Value, f.slabSize())
+	}
+	v := &f.values[0]
+	f.values = f.values[1:]
+	v.Op, v.Type, v.ID = op, t, f.valueCount
+	f.valueCount++
+	if len(args) > 0 {
+		v.Args = f.NewArgs(len(args))
+		copy(v.Args, args)
+	}
+	return v
+}
+
+// NewArgs returns room for the operands of one instruction.
+func (f *Function) NewArgs(count int) []*Value {
+	if count > len(f.operands) {
+		f.operands = make([]*Value, max(count, 2*f.slabSize()))
+	}
+	args := f.operands[:count:count]
+	f.operands = f.operands[count:]
+	return args
+}
+
+// Copy returns a new instruction of f, in no block, that is like v: an instruction of any function, or a constant
+// expression.
+func (f *Function) Copy(v *Value) *Value {
+	c := f.NewValue(v.Op, v.Type, v.Args...)
+	c.alignLog, c.Flags, c.Elem, c.Imm, c.Loc, c.rare = v.alignLog, v.Flags&^FlagConstant, v.Elem, v.Imm, v.Loc, v.rare
+	if v.Op == OpPhi {
+		c.SetIncoming(append([]*Block(nil), v.Incoming()...))
+	}
+	return c
+}
+
+// NewBlock returns a block of f that is not in Blocks yet.
+func (f *Function) NewBlock() *Block {
+	f.blockCount++
+	return &Block{ID: f.blockCount - 1}
+}
+
+// AddBlock appends a new block.
+func (f *Function) AddBlock() *Block {
+	block := f.NewBlock()
+	f.Blocks = append(f.Blocks, block)
+	return block
+}
+
+// TakeBody moves the parameters and body of from, which has the same type, to f. It leaves from a declaration with new
+// parameters of the same names.
+func (f *Function) TakeBody(from *Function) {
+	f.Params, from.Params = from.Params, f.Params
+	f.Blocks, from.Blocks = from.Blocks, nil
+	f.valueCount, from.valueCount = from.valueCount, f.valueCount
+	f.blockCount, from.blockCount = from.blockCount, 0
+	for i, param := range from.Params {
+		param.Elem, param.rare = f.Params[i].Elem, f.Params[i].rare
+	}
+}
+
+// Instructions yields every instruction, in the order of the blocks.
+func (f *Function) Instructions() iter.Seq[*Value] {
+	return func(yield func(*Value) bool) {
+		for _, block := range f.Blocks {
+			for _, v := range block.Instrs {
+				if !yield(v) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Terminator returns the last instruction of a complete block.
+func (b *Block) Terminator() *Value { return b.Instrs[len(b.Instrs)-1] }
+
+// Phis returns the phis at the start of b.
+func (b *Block) Phis() []*Value {
+	count := 0
+	for count < len(b.Instrs) && b.Instrs[count].Op == OpPhi {
+		count++
+	}
+	return b.Instrs[:count]
+}

@@ -1,0 +1,200 @@
+package ir
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+)
+
+// TypeMap replaces types inside other types. It is safe for concurrent use.
+type TypeMap struct {
+	types   *Types
+	replace func(t *Type, inner func(*Type) *Type) *Type
+	mutex   sync.RWMutex
+	known   map[*Type]*Type
+}
+
+// NewTypeMap returns a map that asks replace about each type, outermost first and once. Replace returns the type's
+// image, for which it may map other types with inner; or nil, to have the type rebuilt from the images of its parts. An
+// identified struct whose fields change becomes a new one of the same name. Replace must answer for typed pointers if a
+// struct can reach itself through them.
+func NewTypeMap(types *Types, replace func(t *Type, inner func(*Type) *Type) *Type) *TypeMap {
+	return &TypeMap{types: types, replace: replace, known: map[*Type]*Type{}}
+}
+
+// Of returns the image of t, and nil for nil.
+func (tm *TypeMap) Of(t *Type) *Type {
+	tm.mutex.RLock()
+	image := tm.known[t]
+	tm.mutex.RUnlock()
+	if image != nil || t == nil {
+		return image
+	}
+	tm.mutex.Lock()
+	defer tm.mutex.Unlock()
+	return tm.inner(t)
+}
+
+func (tm *TypeMap) inner(t *Type) *Type {
+	image := tm.known[t]
+	if image == nil && t != nil {
+		if image = tm.replace(t, tm.inner); image == nil {
+			image = tm.rebuild(t)
+		}
+		tm.known[t] = image
+	}
+	return image
+}
+
+func (tm *TypeMap) rebuild(t *Type) *Type {
+	elem, fields := tm.inner(t.Elem), make([]*Type, len(t.Fields))
+	for i, field := range t.Fields {
+		fields[i] = tm.inner(field)
+	}
+	switch {
+	case elem == t.Elem && slices.Equal(fields, t.Fields):
+		return t
+	case t.Kind == KindPointer:
+		return tm.types.PointerTo(elem, t.Space)
+	case t.Kind == KindVector:
+		return tm.types.Vector(elem, t.Lanes())
+	case t.Kind == KindArray:
+		return tm.types.Array(elem, t.Len)
+	case t.Kind == KindFunc:
+		return tm.types.Func(elem, fields, t.Variadic)
+	case t.Kind == KindTarget:
+		return tm.types.Target(t.Name, fields, t.Ints)
+	case t.Identified:
+		return tm.types.NewStruct(t.Name).SetBody(t.Packed, fields...)
+	}
+	return tm.types.Struct(t.Packed, fields...)
+}
+
+// Attributes returns a with its types mapped: a itself if none changes.
+func (tm *TypeMap) Attributes(a *Attributes) *Attributes {
+	if a == nil {
+		return nil
+	}
+	mapped := a
+	for i, set := range a.Params {
+		for _, attribute := range set {
+			if image := tm.Of(attribute.Type); image != attribute.Type {
+				if mapped == a {
+					mapped = a.Clone(len(a.Params))
+				}
+				attribute.Type = image
+				mapped.Params[i] = mapped.Params[i].With(attribute)
+			}
+		}
+	}
+	return mapped
+}
+
+// ConstantMap rebuilds constants, innermost first, each once. It is for one goroutine.
+type ConstantMap struct {
+	// Replace gets each constant, symbols too, with its operands already mapped. It returns the constant itself or
+	// another: it must not change it. [Value.Retyped] makes a copy.
+	Replace func(*Value) *Value
+	known   map[*Value]*Value
+}
+
+// Of returns the image of a constant.
+func (cm *ConstantMap) Of(c *Value) *Value {
+	if len(c.Args) == 0 {
+		return cm.Replace(c)
+	} else if image := cm.known[c]; image != nil {
+		return image
+	}
+	rebuilt := c
+	for i, arg := range c.Args {
+		if image := cm.Of(arg); image != arg {
+			if rebuilt == c {
+				rebuilt = new(*c)
+				rebuilt.Args = slices.Clone(c.Args)
+			}
+			rebuilt.Args[i] = image
+		}
+	}
+	if cm.known == nil {
+		cm.known = map[*Value]*Value{}
+	}
+	cm.known[c] = cm.Replace(rebuilt)
+	return cm.known[c]
+}
+
+// Retyped returns a constant other than a symbol with this Type and Elem: v itself, or a copy.
+func (v *Value) Retyped(t, elem *Type) *Value {
+	if v.Type == t && v.Elem == elem {
+		return v
+	}
+	copied := new(*v)
+	copied.Type, copied.Elem = t, elem
+	return copied
+}
+
+// MapConstants applies a [ConstantMap] to every initializer and operand. Replace is called in parallel.
+func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) (err error) {
+	defer fault.Recover(&err)
+	shared := ConstantMap{Replace: replace}
+	for _, g := range m.Globals {
+		if g.Init != nil {
+			g.Init = shared.Of(g.Init)
+		}
+	}
+	return m.ForEachBody(ctx, func(_ int, f *Function) {
+		own := ConstantMap{Replace: replace}
+		for v := range f.Instructions() {
+			for i, arg := range v.Args {
+				if arg.IsConstant() {
+					v.Args[i] = own.Of(arg)
+				}
+			}
+		}
+	})
+}
+
+// RemapTypes changes the types of all symbols, values, constants and attributes. It changes nothing else: a cast may be
+// left between equal types, and intrinsics keep their names.
+func (m *Module) RemapTypes(ctx context.Context, tm *TypeMap) (err error) {
+	defer fault.Recover(&err)
+	retype := func(v *Value) {
+		v.Type, v.Elem = tm.Of(v.Type), tm.Of(v.Elem)
+		v.SetAttributes(tm.Attributes(v.Attributes()))
+	}
+	for _, g := range m.Globals {
+		retype(&g.Value)
+	}
+	for _, f := range m.Functions {
+		retype(&f.Value)
+		f.ResultPointee = tm.Of(f.ResultPointee)
+		for _, param := range f.Params {
+			retype(param)
+		}
+	}
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *Function) {
+		for v := range f.Instructions() {
+			retype(v)
+		}
+	}))
+	return m.MapConstants(ctx, func(c *Value) *Value {
+		if c.Op == OpGlobal || c.Op == OpFunction {
+			return c
+		}
+		return c.Retyped(tm.Of(c.Type), tm.Of(c.Elem))
+	})
+}
+
+// References calls visit for each symbol that a constant mentions. Seen, which may be shared between calls, holds the
+// compound constants that were already searched.
+func (v *Value) References(seen map[*Value]bool, visit func(symbol *Value)) {
+	if v.Op == OpGlobal || v.Op == OpFunction {
+		visit(v)
+	} else if len(v.Args) > 0 && !seen[v] {
+		seen[v] = true
+		for _, arg := range v.Args {
+			arg.References(seen, visit)
+		}
+	}
+}

@@ -1,0 +1,155 @@
+package ir
+
+import "slices"
+
+// Replacements records, by ID, the values that stand for a function's parameters and instructions.
+type Replacements struct{ by []*Value }
+
+// Set records that with stands for old from now on.
+func (r *Replacements) Set(old, with *Value) {
+	if grow := int(old.ID) + 1 - len(r.by); grow > 0 {
+		r.by = append(r.by, make([]*Value, grow)...)
+	}
+	r.by[old.ID] = with
+}
+
+func (r *Replacements) next(v *Value) *Value {
+	if uint32(v.ID) >= uint32(len(r.by)) || v.IsConstant() || r.by[v.ID] == v {
+		return nil
+	}
+	return r.by[v.ID]
+}
+
+// Resolve returns what stands for v in the end.
+func (r *Replacements) Resolve(v *Value) *Value {
+	last := v
+	for next := r.next(last); next != nil; next = r.next(last) {
+		last = next
+	}
+	for v != last { // shorten the chain
+		next := r.by[v.ID]
+		r.by[v.ID], v = last, next
+	}
+	return last
+}
+
+func (r *Replacements) resolveArgs(v *Value) {
+	for i, arg := range v.Args {
+		if r.next(arg) != nil {
+			v.Args[i] = r.Resolve(arg)
+		}
+	}
+}
+
+// Apply replaces the operands of every instruction of f.
+func (r *Replacements) Apply(f *Function) {
+	if len(r.by) > 0 {
+		for v := range f.Instructions() {
+			r.resolveArgs(v)
+		}
+	}
+}
+
+// Rewrite rebuilds f in one sweep. It calls visit on each instruction in the order of the blocks, with a builder at
+// that instruction's place and with its Loc. Visit may add instructions and blocks, and returns one of:
+//
+//   - v, perhaps changed, which is appended after what visit added;
+//   - another value, which takes v's place in all uses: visit has added it, or it needs no adding;
+//   - nil, for no instruction here: v has no uses, or visit has appended it itself.
+//
+// Operands that were visited earlier are already replaced in v; the rest are replaced at the end. When visit gets a
+// terminator, the builder's block has the successors. What visit adds is not visited.
+func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
+	var (
+		replaced Replacements
+		lastOf   []*Block // by ID, the block in which one that was split now ends
+		pending  []*Value
+	)
+	b := &Builder{Func: f, Types: f.Module.Types, rewriting: true}
+	blocks, blockCount := f.Blocks, f.blockCount
+	f.Blocks = make([]*Block, 0, len(blocks))
+	for _, block := range blocks {
+		succs := block.Succs
+		pending, block.Instrs = append(pending[:0], block.Instrs...), block.Instrs[:0]
+		b.Start(block)
+		for _, v := range pending {
+			if b.Loc = v.Loc; v.Op.IsTerminator() {
+				b.Block.Succs = succs
+			}
+			if len(replaced.by) > 0 {
+				replaced.resolveArgs(v)
+			}
+			if with := visit(b, v); with == v {
+				b.Append(v)
+			} else if with != nil {
+				replaced.Set(v, with)
+			}
+		}
+		if b.Block != block {
+			if lastOf == nil {
+				lastOf = make([]*Block, blockCount)
+			}
+			lastOf[block.ID] = b.Block
+		}
+	}
+	if len(b.allocas) > 0 {
+		f.Blocks[0].Instrs = slices.Insert(f.Blocks[0].Instrs, 0, b.allocas...)
+	}
+	replaced.Apply(f)
+	if lastOf != nil {
+		redirectPhis(blocks, lastOf)
+	}
+}
+
+func redirectPhis(blocks, lastOf []*Block) {
+	for _, block := range blocks {
+		for _, phi := range block.Phis() {
+			incoming := slices.Clone(phi.Incoming()) // phis made from one may share its slice
+			for i, from := range incoming {
+				if int(from.ID) < len(lastOf) && lastOf[from.ID] != nil {
+					incoming[i] = lastOf[from.ID]
+				}
+			}
+			phi.SetIncoming(incoming)
+		}
+	}
+}
+
+// RemoveDead removes the instructions that nothing needs, of those for which removable holds. A debug instruction that
+// referred to one loses its operands.
+func (f *Function) RemoveDead(removable func(*Value) bool) {
+	live := make([]bool, f.valueCount)
+	var work []*Value
+	mark := func(v *Value) {
+		if !v.IsConstant() && !live[v.ID] {
+			live[v.ID] = true
+			work = append(work, v)
+		}
+	}
+	for _, param := range f.Params {
+		live[param.ID] = true
+	}
+	for v := range f.Instructions() {
+		if v.Op.IsDebug() {
+			live[v.ID] = true
+		} else if !removable(v) {
+			mark(v)
+		}
+		for len(work) > 0 {
+			user := work[len(work)-1]
+			work = work[:len(work)-1]
+			for _, arg := range user.Args {
+				mark(arg)
+			}
+		}
+	}
+	dead := func(v *Value) bool { return !v.IsConstant() && !live[v.ID] }
+	for _, block := range f.Blocks {
+		block.Instrs = slices.DeleteFunc(block.Instrs, dead)
+		for _, v := range block.Instrs {
+			if v.Op.IsDebug() && slices.ContainsFunc(v.Args, dead) {
+				v.Args = nil
+			}
+		}
+	}
+}
