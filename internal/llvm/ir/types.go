@@ -15,7 +15,7 @@ type Types struct {
 	pointers [SpaceCode + 1]*Type
 	mutex    sync.RWMutex
 	interned map[typeKey]*Type
-	count    int32
+	all      []*Type // by ID
 }
 
 type typeKey struct {
@@ -28,13 +28,11 @@ type typeKey struct {
 
 // NewTypes returns a table that holds only the basic types.
 func NewTypes() *Types {
-	ts := &Types{interned: map[typeKey]*Type{}}
+	ts := &Types{interned: map[typeKey]*Type{}, all: make([]*Type, 0, 64)}
 	slab := make([]Type, 0, 13+len(ts.pointers))
 	basic := func(t Type) *Type {
-		t.ID = ts.count
-		ts.count++
 		slab = append(slab, t)
-		return &slab[len(slab)-1]
+		return ts.list(&slab[len(slab)-1])
 	}
 	integer := func(bits uint32) *Type { return basic(Type{Kind: KindInt, Bits: bits}) }
 	float := func(bits uint32, brain bool) *Type { return basic(Type{Kind: KindFloat, Bits: bits, Brain: brain}) }
@@ -52,7 +50,12 @@ func NewTypes() *Types {
 func (ts *Types) Count() int {
 	ts.mutex.RLock()
 	defer ts.mutex.RUnlock()
-	return int(ts.count)
+	return len(ts.all)
+}
+
+func (ts *Types) list(t *Type) *Type {
+	t.ID, ts.all = int32(len(ts.all)), append(ts.all, t)
+	return t
 }
 
 func (ts *Types) intern(key typeKey, model Type) *Type {
@@ -65,9 +68,8 @@ func (ts *Types) intern(key typeKey, model Type) *Type {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
 	if t = ts.interned[key]; t == nil {
-		t = new(model)
-		t.ID, t.Fields, t.Ints = ts.count, slices.Clone(model.Fields), slices.Clone(model.Ints)
-		ts.count++
+		t = ts.list(new(model))
+		t.Fields, t.Ints = slices.Clone(model.Fields), slices.Clone(model.Ints)
 		ts.interned[key] = t
 	}
 	return t
@@ -167,8 +169,7 @@ func (ts *Types) Target(name string, params []*Type, ints []uint32) *Type {
 func (ts *Types) NewStruct(name string) *Type {
 	ts.mutex.Lock()
 	defer ts.mutex.Unlock()
-	ts.count++
-	return &Type{Kind: KindStruct, ID: ts.count - 1, Identified: true, Opaque: true, Name: name}
+	return ts.list(&Type{Kind: KindStruct, Identified: true, Opaque: true, Name: name})
 }
 
 // NamedOpaque returns the one bodiless struct of this name that passes share, such as "opencl.event_t".
