@@ -1,0 +1,218 @@
+package bitcode
+
+import (
+	"encoding/binary"
+
+	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+// bodyReader reads one function's body after another, and keeps its buffers between them.
+type bodyReader struct {
+	scope
+	body bitstream.Reader
+	ops  operands // what is left of the instruction being read
+	f    *ir.Function
+
+	instrs    []*ir.Value // in the order of the records
+	records   []debugRecord
+	blockEnds []int // for each finished block, where in instrs the next starts
+	args      []*ir.Value
+	hasBundle bool
+	// Room that is left in the function's slabs, and operands taken from them so far.
+	valueRoom, operandRoom, operandCount int
+
+	lastLocation *ir.Metadata
+	locations    map[locationKey]*ir.Metadata
+	// carriers hold the attachments, and attributes, that many instructions have in common.
+	carriers  map[string]*ir.Value
+	key       []byte
+	sized     map[*ir.Attributes]*ir.Value // carriers for calls of lifetime markers
+	indices   [16]*ir.Value
+	blockSlab []*ir.Block
+}
+
+func newBodyReader(r *moduleReader) *bodyReader {
+	return &bodyReader{
+		scope:     scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, inFunction: true},
+		locations: map[locationKey]*ir.Metadata{}, carriers: map[string]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
+	}
+}
+
+func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
+	r.f, r.budget = f, budgetFor(block.Size())
+	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
+	r.instrs, r.records, r.blockEnds, r.saved.flat = r.instrs[:0], r.records[:0], r.blockEnds[:0], r.saved.flat[:0]
+	r.valueRoom, r.operandRoom, r.operandCount, r.lastLocation, r.hasBundle = 0, 0, 0, nil, false
+	if len(r.locations) > 0 {
+		r.locations = map[locationKey]*ir.Metadata{}
+	}
+	r.body.Open(block, r.info)
+}
+
+func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
+	r.start(f, block)
+	var names []bitstream.Block
+	for found := r.body.Next(); found != bitstream.End; found = r.body.Next() {
+		if found == bitstream.Record {
+			r.ops = r.body.Ops
+			r.record(r.body.Code)
+			continue
+		}
+		switch sub := r.body.Sub; sub.ID {
+		case blockConstants:
+			if len(r.instrs) > 0 || len(r.early) > 0 {
+				damaged("constants come after their uses")
+			}
+			r.readConstants(sub)
+		case blockMetadata:
+			r.readMetadata(sub)
+		case blockAttachments:
+			r.readAttachments(sub)
+		case blockNames:
+			names = append(names, sub) // after the attachments, which only nameless values can share
+		}
+	}
+	for _, block := range names {
+		r.readNames(block)
+	}
+	r.resolveEarlyUses(r.fillBlocks())
+}
+
+func (r *bodyReader) declareBlocks() {
+	count := r.ops.next()
+	if len(r.f.Blocks) > 0 || count == 0 || count > 4*uint64(r.body.Left()+1) {
+		damaged("the count of blocks is wrong")
+	}
+	r.f.Blocks = make([]*ir.Block, count)
+	for i := range r.f.Blocks {
+		r.f.Blocks[i] = r.f.NewBlock()
+	}
+}
+
+// newValue returns an instruction with room for its operands. The slabs that it takes them from are sized by how much
+// of the body is left, and a little short, since what they have over is lost.
+func (r *bodyReader) newValue(op ir.Op, t *ir.Type, operands int) *ir.Value {
+	if r.valueRoom == 0 {
+		r.valueRoom = r.slabSize(len(r.instrs))
+		r.f.Reserve(r.valueRoom, 0)
+	}
+	r.valueRoom--
+	v := r.f.NewValue(op, t)
+	if operands > 0 {
+		if r.operandRoom < operands {
+			r.operandRoom = max(r.slabSize(r.operandCount), operands)
+			r.f.Reserve(0, r.operandRoom)
+		}
+		r.operandRoom, r.operandCount = r.operandRoom-operands, r.operandCount+operands
+		v.Args = r.f.NewArgs(operands)
+	}
+	return v
+}
+
+func (r *bodyReader) slabSize(made int) int {
+	return min(r.body.Left()/(2*bytesPerInstruction)+4, 64+2*made, 1024)
+}
+
+// add appends an instruction, and numbers its result.
+func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
+	v := r.newValue(op, t, len(args))
+	for i, arg := range args { // too few for copy to pay
+		v.Args[i] = arg
+	}
+	r.instrs = append(r.instrs, v)
+	if !t.IsVoid() {
+		r.values = append(r.values, v)
+	}
+	return v
+}
+
+// endBlock follows a terminator.
+func (r *bodyReader) endBlock(succs []*ir.Block) {
+	r.block(uint64(len(r.blockEnds))).Succs = succs
+	r.blockEnds = append(r.blockEnds, len(r.instrs))
+}
+
+func (r *bodyReader) block(id uint64) *ir.Block { return entry(r.f.Blocks, id, "block") }
+
+func (r *bodyReader) blockList(count int) []*ir.Block { return carve(&r.blockSlab, count, 64) }
+
+// fillBlocks deals the instructions, and the debug records before them, to their blocks. It returns them all.
+func (r *bodyReader) fillBlocks() []*ir.Value {
+	if len(r.blockEnds) != len(r.f.Blocks) || len(r.blockEnds) == 0 || r.blockEnds[len(r.blockEnds)-1] != len(r.instrs) {
+		damaged("a block has no terminator")
+	}
+	all, records, next := make([]*ir.Value, 0, len(r.instrs)+len(r.records)), r.records, 0
+	for i, end := range r.blockEnds {
+		start := len(all)
+		for ; len(records) > 0 && records[0].before < end; records = records[1:] {
+			all = append(append(all, r.instrs[next:records[0].before]...), records[0].value)
+			next = records[0].before
+		}
+		all, next = append(all, r.instrs[next:end]...), end
+		r.f.Blocks[i].Instrs = all[start:len(all):len(all)]
+	}
+	return all
+}
+
+func (r *bodyReader) resolveEarlyUses(instrs []*ir.Value) {
+	if len(r.early) == 0 {
+		return
+	}
+	for _, v := range instrs {
+		for i, arg := range v.Args {
+			if arg.Op == ir.OpInvalid {
+				v.Args[i] = expectType(r.value(arg.Imm), arg.Type)
+			}
+		}
+	}
+}
+
+func (r *bodyReader) readNames(block bitstream.Block) {
+	for r.in.Open(block, r.info); r.in.NextRecord(); {
+		ops := operands(r.in.Ops)
+		switch id := ops.next(); r.in.Code {
+		case nameValue:
+			v := r.value(id)
+			if v.IsConstant() {
+				damaged("a function names a constant")
+			}
+			v.SetLocalName(ops.text())
+		case nameBlock:
+			r.block(id).Name = ops.text()
+		}
+	}
+}
+
+// readAttachments reads records of [instruction, pairs of kind and node]; the function's own lacks the first.
+func (r *bodyReader) readAttachments(block bitstream.Block) {
+	for r.in.Open(block, r.info); r.in.NextRecord(); {
+		if ops := operands(r.in.Ops); r.in.Code != mdAttachment {
+			continue
+		} else if len(ops)%2 == 0 {
+			r.f.SetAttachments(r.appendAttachments(r.f.Attachments(), ops))
+		} else {
+			r.attach(entry(r.instrs, ops[0], "instruction"), ops[1:])
+		}
+	}
+}
+
+func (r *bodyReader) attach(v *ir.Value, pairs operands) {
+	shareable := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Imm == 0
+	r.key = r.key[:0]
+	for i, number := range pairs {
+		shareable = shareable && (i%2 == 0 || number < uint64(len(r.outerNodes)))
+		r.key = binary.AppendUvarint(r.key, number)
+	}
+	if !shareable {
+		v.SetAttachments(r.appendAttachments(nil, pairs))
+		return
+	}
+	carrier := r.carriers[string(r.key)]
+	if carrier == nil {
+		carrier = new(ir.Value)
+		carrier.SetAttachments(r.appendAttachments(nil, pairs))
+		r.carriers[string(r.key)] = carrier
+	}
+	v.ShareRare(carrier)
+}
