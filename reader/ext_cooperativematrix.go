@@ -1,0 +1,38 @@
+package reader
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// SPV_KHR_cooperative_matrix: LLVM can only pass a matrix around, so all arithmetic on one is a builtin.
+
+// matrixType takes the ids of the scope, rows, columns and use.
+func (d *decoder) matrixType(component *ir.Type, ids []uint32) *ir.Type {
+	if !component.IsInt() && !component.IsFloat() {
+		d.reject("a matrix cannot hold %s", component)
+	}
+	values := make([]uint32, len(ids))
+	for i, id := range ids {
+		values[i] = d.constantWord(id)
+	}
+	return d.types.Target(ir.CooperativeMatrixType, []*ir.Type{component}, values)
+}
+
+// matrixFill returns the one constituent that a matrix is built from.
+func (d *decoder) matrixFill(t *ir.Type, ids []uint32) *ir.Value {
+	if len(ids) != 1 {
+		d.reject("a matrix is built from one value, not %d", len(ids))
+	}
+	return d.typedValue(ids[0], t.Fields[0])
+}
+
+func (d *decoder) isMatrixOperation(op spv.Op, t *ir.Type, operands []uint32) bool {
+	switch op {
+	case spv.OpCompositeExtract, spv.OpVectorExtractDynamic:
+		t = d.declaredType(operands[0]).ir
+	case spv.OpSelect, spv.OpCopyObject, spv.OpCompositeConstructReplicateEXT:
+		return false
+	}
+	return t.Is(ir.CooperativeMatrixType)
+}

@@ -1,0 +1,27 @@
+package reader
+
+import (
+	"strings"
+
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// isNonSemantic reports whether an instruction can be left out with no change to what the module computes. The
+// instruction's shape need not have been checked.
+func (d *decoder) isNonSemantic(in spv.Instruction) bool {
+	switch in.Op() {
+	case spv.OpNop, spv.OpLine, spv.OpNoLine:
+		return true
+	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
+		if len(in) < 5 {
+			return false
+		}
+		set := d.sets[in[3]]
+		return set == spv.OpenCLDebugSet || set == "SPIRV.debug" || set == "DebugInfo" || strings.HasPrefix(set, "NonSemantic.")
+	}
+	return false
+}
+
+// readNonSemantic gets each such instruction inside a block, in order, with the builder at its place. Those outside
+// functions are in topLevel.
+func (d *decoder) readNonSemantic(spv.Instruction) {}

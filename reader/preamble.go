@@ -1,0 +1,55 @@
+package reader
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+const shaderAdvice = "only OpenCL kernels can be translated"
+
+// readPreamble reads what the module says of itself, and refuses one that is not for OpenCL.
+func (d *decoder) readPreamble() {
+	for _, d.at = range d.topLevel {
+		switch in := d.instruction(d.at); in.Op() {
+		case spv.OpExtension:
+			d.readExtension(literalString(in[1:]))
+		case spv.OpExtInstImport:
+			d.sets[in[1]] = literalString(in[2:])
+		case spv.OpMemoryModel:
+			d.readMemoryModel(spv.AddressingModel(in[1]), spv.MemoryModel(in[2]))
+		case spv.OpSource:
+			if d.module.Source.Language == spv.SourceLanguageUnknown {
+				d.module.Source.Language, d.module.Source.Version = spv.SourceLanguage(in[1]), in[2]
+			}
+		case spv.OpSourceExtension:
+			d.module.Source.Extensions = append(d.module.Source.Extensions, literalString(in[1:]))
+		}
+	}
+	if d.module.Triple == "" {
+		d.at = spv.HeaderWords
+		d.raise(fault.Invalid, "the module has no OpMemoryModel")
+	}
+}
+
+func (d *decoder) readExtension(name string) {
+	present, known := spv.ExtensionByName(name)
+	if !known {
+		d.refuse("unknown extension %q", name)
+	}
+	if allowed := d.options.AllowedExtension; allowed != nil && !allowed(present) {
+		d.refuse("the module uses the extension %s: allow it with --spirv-ext=+%[1]s", name)
+	}
+}
+
+func (d *decoder) readMemoryModel(addressing spv.AddressingModel, memory spv.MemoryModel) {
+	switch {
+	case memory == spv.MemoryModelGLSL450 || memory == spv.MemoryModelVulkan:
+		d.refuse("this is a shader module (memory model %s): %s", memory, shaderAdvice)
+	case addressing == spv.AddressingModelPhysical32:
+		d.module.TargetSPIR(32)
+	case addressing == spv.AddressingModelPhysical64:
+		d.module.TargetSPIR(64)
+	default:
+		d.refuse("the addressing model is %s, but OpenCL has only Physical32 and Physical64", addressing)
+	}
+}

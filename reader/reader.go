@@ -1,0 +1,123 @@
+// Package reader turns a kernel SPIR-V module into canonical IR.
+//
+// It works in three steps. A scan finds where each id is defined and what decorates it. Then the types, constants,
+// variables and function signatures are built and frozen. Last, the function bodies are read in parallel. Every operand
+// is checked where it is used, so a damaged module gives an error with a word offset, never invalid IR.
+package reader
+
+import (
+	"context"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// Options adjust [Read]. The zero value suits most callers.
+type Options struct {
+	// SpecConstants gives the bits of specialization constants by SpecId. The others keep their defaults.
+	SpecConstants map[uint32]uint64
+	// AllowedExtension says whether the module may declare an extension. Nil allows every known one.
+	AllowedExtension func(name string) bool
+}
+
+// Read translates a module. OpenCL builtins that the module imports as functions stay declarations.
+func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Module, err error) {
+	defer fault.Recover(&err)
+	d := newDecoder(source, options)
+	d.scan()
+	d.readPreamble()
+	d.readEntryPoints()
+	d.readGlobals()
+	d.nameSymbols()
+	d.readKernels()
+	fault.Check(d.readBodies(ctx))
+	return d.module, nil
+}
+
+// shared is the module-level state. Work on function bodies only reads it, apart from each body's own ids.
+type shared struct {
+	source  *spv.Module
+	options Options
+	module  *ir.Module
+	types   *ir.Types
+
+	ids       []definition
+	notes     []note
+	grouped   int      // how many decorations came from groups
+	topLevel  []uint32 // the offsets of the instructions outside functions, but for names and decorations
+	functions []function
+
+	typeInfos     []typeInfo
+	members       map[member][]decoration
+	structIDs     map[*ir.Type]uint32 // nil unless some member is decorated
+	compounds     map[*ir.Value]compound
+	sets          map[uint32]string // the imported instruction sets
+	aliasNodes    map[uint32]*ir.Metadata
+	symbols       []symbol
+	entryPoints   []entryPoint
+	attributes    map[spv.FunctionControl]*ir.Attributes // of functions whose parameters have none
+	small         [32]*ir.Value                          // i32 constants
+	undefinedLane *ir.Value
+}
+
+// decoder reads instructions on one goroutine.
+type decoder struct {
+	*shared
+	at              uint32 // the offset of the instruction being read, in words from the start of the file
+	depth           int    // of forward references being followed
+	spent           uint64 // see spend
+	b               *ir.Builder
+	lifetimeMarkers [2]*ir.Function
+	body            // zero outside function bodies
+}
+
+func newDecoder(source *spv.Module, options Options) *decoder {
+	m := ir.NewModule()
+	s := &shared{
+		source: source, options: options, module: m, types: m.Types, undefinedLane: ir.Undef(m.Types.I32),
+		compounds: map[*ir.Value]compound{}, sets: map[uint32]string{}, attributes: map[spv.FunctionControl]*ir.Attributes{},
+	}
+	constants := new([len(s.small)]ir.Value)
+	for i := range constants {
+		constants[i] = ir.Value{Op: ir.OpConstInt, Type: m.Types.I32, Imm: uint64(i)}
+		s.small[i] = &constants[i]
+	}
+	return &decoder{shared: s}
+}
+
+func (d *decoder) readBodies(ctx context.Context) error {
+	const wordsPerInstruction = 4
+	decoders := make([]*decoder, parallel.Workers(len(d.functions), len(d.source.Words)/wordsPerInstruction))
+	for i := range decoders {
+		decoders[i] = &decoder{shared: d.shared}
+	}
+	return d.module.InParallel(ctx, len(d.functions), len(decoders), func(worker, index int) error {
+		if f := &d.functions[index]; f.hasBody() && f.wraps == nil {
+			decoders[worker].readBody(f)
+		}
+		return nil
+	})
+}
+
+func (d *decoder) raise(kind fault.Kind, format string, args ...any) {
+	err := fault.New(kind, format, args...)
+	err.Word = int(d.at)
+	panic(err)
+}
+
+// reject ends the read at an instruction that breaks SPIR-V's rules.
+func (d *decoder) reject(format string, args ...any) {
+	d.raise(fault.Invalid, d.instruction(d.at).Op().String()+": "+format, args...)
+}
+
+// refuse ends the read at something that is valid, but that we do not translate.
+func (d *decoder) refuse(format string, args ...any) { d.raise(fault.Unsupported, format, args...) }
+
+func (d *decoder) i32(value uint32) *ir.Value {
+	if value < uint32(len(d.small)) {
+		return d.small[value]
+	}
+	return ir.FromBits(d.types.I32, uint64(value))
+}

@@ -1,0 +1,219 @@
+package reader
+
+import (
+	"errors"
+	"math"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// definition is what is known of one id.
+type definition struct {
+	offset uint32 // of the instruction that defines it; 0 if none does
+	notes  uint32 // its latest name or decoration; 0 if it has none
+	// index is a type's place in typeInfos, a function's in functions, or the ID of a label's or a local value's block.
+	index  uint32
+	global bool
+	flags  idFlags
+	value  *ir.Value
+}
+
+type idFlags uint8
+
+const (
+	isBuilding idFlags = 1 << iota
+	isBuilt
+	isType
+	isDeferred // the value is a constant that only instructions can express: see expand
+	isVolatile
+	isPacked // a pointer into a packed struct
+	isCalled
+	isCalledAgain
+)
+
+// instruction returns the instruction at an offset that the scan has passed.
+func (s *shared) instruction(offset uint32) spv.Instruction {
+	words := s.source.Words[offset-spv.HeaderWords:]
+	return words[:words[0]>>16]
+}
+
+// scan records where every id is defined, what decorates it, and where each function lies.
+func (d *decoder) scan() {
+	if wrong, ok := errors.AsType[*spv.Error](d.source.CheckWordCounts()); ok {
+		panic(&fault.Error{Kind: fault.Invalid, Message: wrong.Message, Word: wrong.Offset})
+	}
+	words := len(d.source.Words)
+	if words > math.MaxInt32 {
+		fault.Exceed("the module is larger than 8 GiB")
+	}
+	// Ids may be sparse, but a small file must not ask for a large table.
+	d.ids = make([]definition, min(uint64(d.source.Bound), 1<<16+16*uint64(words)))
+	d.notes = make([]note, 1, 1+words/32)
+	var open *function
+	for offset, in := range d.source.Instructions() {
+		d.at = uint32(offset)
+		info := in.Op().Info()
+		if info == nil {
+			d.refuse("unknown %s", in.Op())
+		}
+		if info.HasResult {
+			d.scanResult(in, info, open == nil)
+		}
+		if open == nil {
+			open = d.scanTopLevel(in, info)
+		} else if !d.scanInFunction(open, in) {
+			open = nil
+		}
+	}
+	if open != nil {
+		d.at = open.start
+		d.reject("the module ends before this function does")
+	}
+}
+
+func (d *decoder) scanResult(in spv.Instruction, info *spv.InstructionInfo, global bool) {
+	place := 1
+	if info.HasType {
+		place++
+	}
+	if place >= len(in) {
+		d.reject("too few operands")
+	}
+	if in.Op() == spv.OpCompositeConstructContinuedINTEL {
+		return // it may repeat the id of the instruction that it continues
+	}
+	def := d.slot(in[place])
+	if def.offset != 0 {
+		d.reject("%%%d is already defined at word %d", in[place], def.offset)
+	}
+	def.offset, def.global = d.at, global
+}
+
+// scanTopLevel returns the function that the instruction opens, if it does.
+func (d *decoder) scanTopLevel(in spv.Instruction, info *spv.InstructionInfo) *function {
+	d.checkShape(in, info)
+	switch {
+	case in.Op() == spv.OpFunction:
+		d.ids[in[2]].index = uint32(len(d.functions))
+		d.functions = append(d.functions, function{id: in[2], start: d.at})
+		return &d.functions[len(d.functions)-1]
+	case !d.scanAnnotation(in):
+		d.topLevel = append(d.topLevel, d.at)
+	}
+	return nil
+}
+
+// scanInFunction reports whether the function goes on.
+func (d *decoder) scanInFunction(f *function, in spv.Instruction) bool {
+	switch in.Op() {
+	case spv.OpLabel:
+		if f.blocks++; f.blocks == 1 {
+			f.entry = d.at
+		}
+	case spv.OpFunctionCall:
+		if len(in) > 3 {
+			callee := d.slot(in[3])
+			if callee.flags&isCalled != 0 {
+				callee.flags |= isCalledAgain
+			}
+			callee.flags |= isCalled
+		}
+	case spv.OpFunction:
+		d.reject("the function at word %d has not ended", f.start)
+	case spv.OpFunctionEnd:
+		f.end = d.at
+		return false
+	}
+	return true
+}
+
+// checkShape rejects an instruction whose operands do not fit the grammar. Code that runs after it may index the
+// operands that the grammar requires.
+func (d *decoder) checkShape(in spv.Instruction, info *spv.InstructionInfo) {
+	if isCommonShape(in, info) {
+		return
+	}
+	var ctx spv.WalkContext
+	if in.Op() == spv.OpSwitch && len(in) > 1 {
+		ctx.SelectorBits = int(d.declaredType(in[1]).ir.Bits)
+	} else if in.Op() == spv.OpExtInst {
+		in = in[:min(len(in), 5)] // the rest depends on the set
+	}
+	if err := in.Walk(ctx, func(spv.OperandKind, []uint32) {}); err != nil {
+		d.raise(fault.Invalid, "%v", err)
+	}
+}
+
+// isCommonShape spares most instructions the walk.
+func isCommonShape(in spv.Instruction, info *spv.InstructionInfo) bool {
+	const aligned = uint32(spv.MemoryAccessAligned)
+	switch in.Op() {
+	case spv.OpLoad:
+		return len(in) == 6 && in[4] == aligned
+	case spv.OpStore:
+		return len(in) == 5 && in[3] == aligned
+	case spv.OpDecorate:
+		return len(in) == 4 && spv.Decoration(in[2]) == spv.DecorationAlignment || len(in) == 5 && spv.Decoration(in[2]) == argumentAttribute
+	case spv.OpVariable:
+		return len(in) == 4 // the storage class is checked by its type's
+	}
+	if !info.HasType {
+		return false
+	}
+	for i := range info.Operands {
+		switch o := &info.Operands[i]; {
+		case o.Kind != spv.KindIdRef && o.Kind != spv.KindLiteralInteger:
+			return false
+		case o.Quantifier != spv.QuantifierOne:
+			return o.Quantifier == spv.QuantifierVariadic && len(in) >= 3+i
+		}
+	}
+	return len(in) == 3+len(info.Operands)
+}
+
+// slot returns the entry of an id that need not be defined yet.
+func (d *decoder) slot(id uint32) *definition {
+	if id == 0 || id >= uint32(len(d.ids)) {
+		d.rejectID(id)
+	}
+	return &d.ids[id]
+}
+
+// definition returns the entry of an id that the module defines.
+func (d *decoder) definition(id uint32) *definition {
+	if id >= uint32(len(d.ids)) || d.ids[id].offset == 0 {
+		d.rejectID(id)
+	}
+	return &d.ids[id]
+}
+
+func (d *decoder) rejectID(id uint32) {
+	switch {
+	case id == 0 || id >= d.source.Bound:
+		d.reject("%%%d is not between 0 and the module's bound, %d", id, d.source.Bound)
+	case id >= uint32(len(d.ids)):
+		d.raise(fault.Limit, "%%%d is far too large for a module of this size: renumber the ids with spirv-opt --compact-ids", id)
+	}
+	d.reject("%%%d is not defined", id)
+}
+
+// defining returns the instruction that defines an id, which must have this opcode.
+func (d *decoder) defining(id uint32, op spv.Op) spv.Instruction {
+	def := d.definition(id)
+	in := d.instruction(def.offset)
+	if in.Op() != op {
+		d.reject("%%%d is an %s, not an %s", id, in.Op(), op)
+	}
+	if !def.global && op != spv.OpLabel {
+		d.reject("%%%d is defined inside a function", id)
+	}
+	return in
+}
+
+// literalString reads the string at the start of words.
+func literalString(words []uint32) string {
+	text, _ := spv.DecodeString(words)
+	return text
+}
