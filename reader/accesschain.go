@@ -49,9 +49,11 @@ func (d *decoder) accessChain(form chainForm, t *ir.Type, result uint32, operand
 	// The result follows the base, not t: the copy of a built-in variable is private, whatever the module declares.
 	inside, address := elem, base.Type
 	var notes []decoration
-	for _, id := range operands[1:] {
+	for i, id := range operands[1:] {
 		index := d.valueOfKind(id, ir.KindInt)
-		if len(args) > 1 {
+		if len(args) > 1 && inside.Is(ir.CooperativeMatrixType) && i == len(operands)-2 {
+			return d.matrixComponent(t, elem, inside, args, index)
+		} else if len(args) > 1 {
 			index, inside, notes = d.stepInto(inside, index, result)
 		}
 		if index.Type.IsVector() {
@@ -80,9 +82,6 @@ func (d *decoder) inherit(derived, pointer uint32) {
 func (d *decoder) stepInto(t *ir.Type, index *ir.Value, result uint32) (*ir.Value, *ir.Type, []decoration) {
 	if t.IsVector() || t.Kind == ir.KindArray {
 		return index, t.Elem, nil
-	}
-	if t.Is(ir.CooperativeMatrixType) {
-		d.refuse("an access chain into a cooperative matrix is not supported: use OpCompositeExtract and OpCompositeInsert")
 	}
 	field := index.Uniform()
 	if t.Kind != ir.KindStruct || field == nil || field.Imm >= t.Count() {

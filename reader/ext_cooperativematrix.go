@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -35,4 +37,18 @@ func (d *decoder) isMatrixOperation(op spv.Op, t *ir.Type, operands []uint32) bo
 		return false
 	}
 	return t.Is(ir.CooperativeMatrixType)
+}
+
+// matrixComponent ends an access chain whose last index selects a component. The others, in path, lead to the matrix.
+func (d *decoder) matrixComponent(t, elem, matrix *ir.Type, path []*ir.Value, index *ir.Value) *ir.Value {
+	if slices.ContainsFunc(path, func(v *ir.Value) bool { return v.Type.IsVector() }) {
+		d.reject("it cannot index matrices with vectors")
+	}
+	address := path[0]
+	if d.needResult(t, address.Type); len(path) > 2 || !path[1].IsZero() {
+		address = d.b.GEP(elem, address, path[1:]...)
+	}
+	v := d.b.Builtin(ir.Core(spv.OpAccessChain), t, address, index)
+	v.Elem = matrix
+	return v
 }

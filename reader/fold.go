@@ -12,7 +12,10 @@ import (
 func (d *decoder) fold(v *ir.Value) *ir.Value {
 	var folded *ir.Value
 	switch {
-	case v.Op == ir.OpExtractElement || v.Op == ir.OpExtractValue: // the builder has folded what can be
+	case v.Op == ir.OpExtractElement || v.Op == ir.OpExtractValue:
+		if whole, index := v.Args[0], v.Args[1]; index.Op == ir.OpConstInt && index.Imm < whole.Type.Count() {
+			folded = whole.Member(index.Imm)
+		}
 	case v.Op == ir.OpInsertElement || v.Op == ir.OpInsertValue:
 		folded = d.foldInsert(v.Args[0], v.Args[1], v.Args[2])
 	case v.Op == ir.OpShuffle:

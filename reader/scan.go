@@ -50,7 +50,7 @@ func (d *decoder) scan() {
 	}
 	// Ids may be sparse, but a small file must not ask for a large table.
 	d.ids = make([]definition, min(uint64(d.source.Bound), 1<<16+16*uint64(words)))
-	d.notes = make([]note, 1, 1+words/32)
+	d.reserve()
 	var open *function
 	for offset, in := range d.source.Instructions() {
 		d.at = uint32(offset)
@@ -71,6 +71,21 @@ func (d *decoder) scan() {
 		d.at = open.start
 		d.reject("the module ends before this function does")
 	}
+}
+
+// reserve sizes the lists that the scan fills. Counting first is cheaper than growing them.
+func (d *decoder) reserve() {
+	notes, functions := 1, 0
+	for _, in := range d.source.Instructions() {
+		switch in.Op() {
+		case spv.OpName, spv.OpDecorate:
+			notes++
+		case spv.OpFunction:
+			functions++
+		}
+	}
+	d.notes, d.functions = make([]note, 1, notes), make([]function, 0, functions)
+	d.symbols = make([]symbol, 0, functions)
 }
 
 func (d *decoder) scanResult(in spv.Instruction, info *spv.InstructionInfo, global bool) {

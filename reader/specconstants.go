@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"cmp"
 	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -69,18 +70,12 @@ func (d *decoder) specConstantOp(t *ir.Type, in spv.Instruction) *ir.Value {
 		d.reject("%s cannot be a constant", op)
 	}
 	d.b = outer
-	folded := make([]*ir.Value, scratch.ValueCount())
-	constant := func(v *ir.Value) *ir.Value {
-		if v.IsConstant() {
-			return v
-		}
-		return folded[v.ID]
-	}
+	folded := map[*ir.Value]*ir.Value{}
 	for v := range scratch.Instructions() {
 		for i, arg := range v.Args {
-			v.Args[i] = constant(arg)
+			v.Args[i] = cmp.Or(folded[arg], arg)
 		}
-		folded[v.ID] = d.fold(v.With(ir.FlagConstant))
+		folded[v] = d.fold(v.With(ir.FlagConstant))
 	}
-	return constant(result)
+	return cmp.Or(folded[result], result)
 }
