@@ -35,7 +35,9 @@ type nodeLayout struct {
 	flagField string
 	// portable is how many of the fields LLVM 14 takes, if not all. Only those are written.
 	portable int
-	fields   []fieldLayout
+	// preset is the first field when it is absent: the tag that LLVM's text leaves out.
+	preset uint64
+	fields []fieldLayout
 }
 
 // The records that need more than their layout.
@@ -56,7 +58,7 @@ var nodeLayouts = [...]nodeLayout{
 	13: {kind: ir.DISubrange, version: 4, fields: []fieldLayout{{"count", asBound}, {"lowerBound", asBound},
 		{"upperBound", asBound}, {"stride", asBound}}},
 	mdEnumerator: {kind: ir.DIEnumerator, flagField: "isUnsigned"},
-	15: {kind: ir.DIBasicType, sizeFlag: 2, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"size", asSize},
+	15: {kind: ir.DIBasicType, preset: 0x24, sizeFlag: 2, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"size", asSize},
 		{"align", asNumber}, {"encoding", asNumber}, {"flags", asNumber}}},
 	mdFile: {kind: ir.DIFile, fields: []fieldLayout{{"filename", asNode}, {"directory", asNode}, {"checksumkind", asNumber},
 		{"checksum", asNode}, {"source", asNode}}},
@@ -85,7 +87,7 @@ var nodeLayouts = [...]nodeLayout{
 	23: {kind: ir.DILexicalBlockFile, fields: []fieldLayout{{"scope", asNode}, {"file", asNode}, {"discriminator", asStated}}},
 	24: {kind: ir.DINamespace, flagField: "exportSymbols", fields: []fieldLayout{{"scope", asNode}, {"name", asNode}}},
 	25: {kind: ir.DITemplateTypeParameter, fields: []fieldLayout{{"name", asNode}, {"type", asNode}, {"defaulted", asNumber}}},
-	26: {kind: ir.DITemplateValueParameter, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"type", asNode},
+	26: {kind: ir.DITemplateValueParameter, preset: 0x30, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"type", asNode},
 		{"defaulted", asNumber}, {"value", asNode}}},
 	27: {kind: ir.DIGlobalVariable, version: 4, fields: []fieldLayout{{"scope", asNode}, {"name", asNode}, {"linkageName", asNode},
 		{"file", asNode}, {"line", asNumber}, {"type", asNode}, {"isLocal", asStated}, {"isDefinition", asStated},
@@ -97,11 +99,11 @@ var nodeLayouts = [...]nodeLayout{
 	32: {kind: ir.DIModule, fields: []fieldLayout{{"file", asNode}, {"scope", asNode}, {"name", asNode}, {"configMacros", asNode},
 		{"includePath", asNode}, {"apinotes", asNode}, {"line", asNumber}, {"isDecl", asNumber}}},
 	33: {kind: ir.DIMacro, fields: []fieldLayout{{"type", asNumber}, {"line", asNumber}, {"name", asNode}, {"value", asNode}}},
-	34: {kind: ir.DIMacroFile, fields: []fieldLayout{{"type", asNumber}, {"line", asNumber}, {"file", asNode}, {"nodes", asNode}}},
+	34: {kind: ir.DIMacroFile, preset: 3, fields: []fieldLayout{{"type", asNumber}, {"line", asNumber}, {"file", asNode}, {"nodes", asNode}}},
 	37: {kind: ir.DIGlobalVariableExpression, fields: []fieldLayout{{"var", asNode}, {"expr", asNode}}},
 	40: {kind: ir.DILabel, flagField: "isArtificial", portable: 4, fields: []fieldLayout{{"scope", asNode}, {"name", asNode},
 		{"file", asNode}, {"line", asNumber}, {"column", asNumber}}},
-	41: {kind: ir.DIStringType, sizeFlag: 2, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"stringLength", asNode},
+	41: {kind: ir.DIStringType, preset: 0x12, sizeFlag: 2, fields: []fieldLayout{{"tag", asNumber}, {"name", asNode}, {"stringLength", asNode},
 		{"stringLengthExpression", asNode}, {"stringLocationExpression", asNode}, {"size", asSize}, {"align", asNumber},
 		{"encoding", asNumber}}},
 	44: {kind: ir.DICommonBlock, fields: []fieldLayout{{"scope", asNode}, {"declaration", asNode}, {"name", asNode},
@@ -116,6 +118,9 @@ const expressionVersion = 3 << 1
 
 // dwarfOpConsts is DW_OP_consts, in which a generic subrange wraps a constant bound.
 const dwarfOpConsts = 0x11
+
+// versionedLanguage marks a compile unit's language as DWARF 6 has it, with the version apart.
+const versionedLanguage = 1 << 63
 
 // debugOp returns the instruction that stands for calls of f, if it is a debug intrinsic.
 func debugOp(f *ir.Function) ir.Op {

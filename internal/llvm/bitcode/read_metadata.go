@@ -231,8 +231,8 @@ func (s *scope) linkSpecialized(n *ir.Metadata, layout *nodeLayout, ops operands
 	if layout.flagField != "" && flags&2 != 0 {
 		fields = append(fields, ir.Field{Name: layout.flagField, Int: 1})
 	}
-	if n.Kind == ir.DICompileUnit && ops.at(0)>>63 != 0 { // DWARF 6 names the language and its version apart
-		fields[0] = ir.Field{Name: "sourceLanguageName", Int: ops[0] &^ (1 << 63)}
+	if n.Kind == ir.DICompileUnit && ops.at(0)&versionedLanguage != 0 {
+		fields[0] = ir.Field{Name: "sourceLanguageName", Int: ops[0] &^ versionedLanguage}
 		if version := ops.at(len(layout.fields)); version != 0 {
 			fields = append(fields, ir.Field{Name: "sourceLanguageVersion", Int: version})
 		}

@@ -1,7 +1,6 @@
 package bitcode
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -40,7 +39,6 @@ func (r *moduleReader) readSymbols() (initializers []initializer) {
 			unknown("module record", code)
 		}
 	})
-	r.checkNamesDiffer()
 	return initializers
 }
 
@@ -58,22 +56,6 @@ func (r *moduleReader) readOldNames() map[uint64]string {
 		names[id] = ops.text()
 	})
 	return names
-}
-
-func (r *moduleReader) checkNamesDiffer() {
-	names := make([]string, 0, len(r.root.values))
-	for _, g := range r.module.Globals {
-		names = append(names, g.Name)
-	}
-	for _, f := range r.module.Functions {
-		names = append(names, f.Name)
-	}
-	slices.Sort(names)
-	for i := 1; i < len(names); i++ {
-		if names[i] != "" && names[i] == names[i-1] {
-			damaged("two symbols have the name %q", names[i])
-		}
-	}
 }
 
 func (r *moduleReader) describe(s *ir.Symbol, linkage, section, visibility, unnamedAddr uint64) {

@@ -52,6 +52,9 @@ func Fixed(width int) Operand { return Operand{encodingFixed, uint64(width)} }
 // VBR is a number of any size, in chunks of 2 to 32 bits.
 func VBR(width int) Operand { return Operand{encodingVBR, uint64(width)} }
 
+// Char6 is a letter, a digit, a full stop or an underscore.
+func Char6() Operand { return Operand{encodingChar6, 6} }
+
 // Array is all the remaining numbers, each stored as the next operand, the last, says.
 func Array() Operand { return Operand{encoding: encodingArray} }
 

@@ -1,0 +1,366 @@
+package bitcode
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
+)
+
+// Options says how to write.
+type Options struct {
+	// LLVMVersion is the oldest LLVM that must read the output; 0 stands for 16. LLVM 14 needs a module with typed
+	// pointers, and neither it nor LLVM 15 has target extension types.
+	LLVMVersion int
+}
+
+const defaultVersion = 16
+
+// Write encodes a module in source form. It renumbers the module's symbols, and changes nothing else.
+func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err error) {
+	defer fault.Recover(&err)
+	w := newModuleWriter(m, cmp.Or(options.LLVMVersion, defaultVersion))
+
+	// What the bodies need of the module's tables is found in parallel, and numbered in the order of the functions.
+	needs, scanners := make([]bodyNeeds, len(m.Functions)), make([]bodyScanner, m.Workers())
+	fault.Check(w.eachBody(ctx, len(scanners), func(worker int, f *ir.Function) { needs[f.ID] = scanners[worker].scan(w, f) }))
+	w.numberTables(needs)
+	w.writeTables()
+
+	bodies, writers := make([]bitstream.Piece, len(m.Functions)), make([]bodyWriter, len(scanners))
+	fault.Check(w.eachBody(ctx, len(writers), func(worker int, f *ir.Function) {
+		bodies[f.ID], needs[f.ID] = writers[worker].write(w, f, &needs[f.ID]), bodyNeeds{}
+	}))
+	return w.finish(bodies), nil
+}
+
+// moduleWriter holds the module's tables, which do not change once function bodies are being written.
+type moduleWriter struct {
+	module      *ir.Module
+	version     int
+	allocaSpace ir.Space
+	out         *bitstream.Writer
+	ops         []uint64
+	strings     []byte // the names of symbols
+
+	types      typeTable
+	attributes attributeTable
+	constants  constantPool
+	metadata   metadataTable
+	kinds      nameTable
+	syncScopes nameTable
+
+	// The functions are the module's, then the debug intrinsics that it needs.
+	functions []*ir.Function
+	// debugCallees has the value numbers of those intrinsics, by debug instruction.
+	debugCallees [debugOpCount]uint64
+	debugTypes   [debugOpCount]*ir.Type
+}
+
+const debugOpCount = ir.OpDebugLabel - ir.OpDebugDeclare + 1
+
+var debugIntrinsics = [debugOpCount]string{"llvm.dbg.declare", "llvm.dbg.value", "llvm.dbg.label"}
+
+// nameTable numbers strings in the order of their first use.
+type nameTable struct {
+	names []string
+	ids   map[string]uint64
+}
+
+func (t *nameTable) add(name string) uint64 {
+	id, known := t.ids[name]
+	if !known {
+		if t.ids == nil {
+			t.ids = map[string]uint64{}
+		}
+		id = uint64(len(t.names))
+		t.names, t.ids[name] = append(t.names, name), id
+	}
+	return id
+}
+
+func newModuleWriter(m *ir.Module, version int) *moduleWriter {
+	m.Renumber()
+	w := &moduleWriter{module: m, version: version, allocaSpace: layoutSpace(m.DataLayout, "A")}
+	w.types, w.constants = typeTable{version: version}, constantPool{module: m}
+	w.attributes = attributeTable{version: version, types: &w.types}
+	w.metadata = metadataTable{version: version, constants: &w.constants, i64: m.Types.I64}
+	w.syncScopes.add("singlethread")
+	w.syncScopes.add("")
+	return w
+}
+
+func (w *moduleWriter) eachBody(ctx context.Context, workers int, work func(worker int, f *ir.Function)) error {
+	return parallel.For(ctx, len(w.module.Functions), workers, func(worker, index int) error {
+		f := w.module.Functions[index]
+		if f.IsDeclaration() {
+			return nil
+		}
+		return fault.InFunction(fault.Catch(func() { work(worker, f) }), f.Name)
+	})
+}
+
+func (w *moduleWriter) numberTables(needs []bodyNeeds) {
+	m := w.module
+	w.declareDebugIntrinsics(needs)
+	for _, g := range m.Globals {
+		if w.addSymbol(&g.Symbol); g.Init != nil {
+			w.constants.add(g.Init)
+		}
+	}
+	for _, named := range m.Named {
+		for _, n := range named.Nodes {
+			w.metadata.add(n)
+		}
+	}
+	for _, f := range w.functions {
+		w.addSymbol(&f.Symbol)
+	}
+	for i := range needs {
+		w.addNeeds(&needs[i])
+	}
+	w.constants.eachType(w.types.add)
+}
+
+func (w *moduleWriter) declareDebugIntrinsics(needs []bodyNeeds) {
+	m := w.module
+	w.functions = m.Functions[:len(m.Functions):len(m.Functions)]
+	var used [debugOpCount]bool
+	for i := range needs {
+		for op := range used {
+			used[op] = used[op] || needs[i].debugOps[op]
+		}
+	}
+	for op, name := range debugIntrinsics {
+		if !used[op] {
+			continue
+		} else if m.Lookup(name) != nil {
+			fault.Refuse("a symbol has the name %q, which LLVM keeps for debug information: rename it", name)
+		}
+		params := []*ir.Type{m.Types.Metadata, m.Types.Metadata, m.Types.Metadata}
+		if ir.OpDebugDeclare+ir.Op(op) == ir.OpDebugLabel {
+			params = params[:1]
+		}
+		w.debugCallees[op], w.debugTypes[op] = w.symbolCount(), m.Types.Func(m.Types.Void, params, false)
+		w.functions = append(w.functions, m.NewFunction(name, w.debugTypes[op]))
+	}
+}
+
+func (w *moduleWriter) symbolCount() uint64 { return uint64(len(w.module.Globals) + len(w.functions)) }
+
+func (w *moduleWriter) addSymbol(s *ir.Symbol) {
+	w.types.add(s.Elem)
+	w.types.add(s.Type)
+	w.attributes.add(s.Attributes())
+	w.addAttachments(s.Attachments())
+}
+
+func (w *moduleWriter) addAttachments(attached []ir.Attachment) {
+	for _, each := range attached {
+		if w.keeps(each) {
+			w.kinds.add(each.Kind)
+			w.metadata.add(each.Node)
+		}
+	}
+}
+
+// keeps reports whether an attachment is written. A DIAssignID only ties a store to a record that the IR does not have.
+func (w *moduleWriter) keeps(attachment ir.Attachment) bool {
+	return attachment.Node != nil && (w.version >= 16 || attachment.Node.Kind != ir.DIAssignID)
+}
+
+func (w *moduleWriter) appendAttachments(ops []uint64, attached []ir.Attachment) []uint64 {
+	for _, each := range attached {
+		if w.keeps(each) {
+			ops = append(ops, w.kinds.ids[each.Kind], w.metadata.id(each.Node))
+		}
+	}
+	return ops
+}
+
+func (w *moduleWriter) addNeeds(needs *bodyNeeds) {
+	for _, t := range needs.types {
+		w.types.add(t)
+	}
+	for _, attributes := range needs.attributes {
+		w.attributes.add(attributes)
+	}
+	for _, n := range needs.nodes {
+		w.metadata.add(n)
+	}
+	w.addAttachments(needs.attached)
+	for _, name := range needs.syncScopes {
+		w.syncScopes.add(name)
+	}
+}
+
+// The abbreviations of the info block, for each kind of block in the order of [moduleWriter.info].
+const (
+	abbrevLoad = iota
+	abbrevStore
+	abbrevBinary
+	abbrevBinaryFlags
+	abbrevCast
+	abbrevGEP
+	abbrevCall
+	abbrevJump
+	abbrevLocation
+	abbrevLocationAgain
+)
+
+const (
+	abbrevSetType = iota
+	abbrevInteger
+	abbrevNull
+	abbrevString
+)
+
+const (
+	abbrevValueName = iota
+	abbrevBlockName
+)
+
+// The widths of abbreviation IDs.
+const (
+	plainWidth    = 3
+	functionWidth = 4
+)
+
+func (w *moduleWriter) info() bitstream.Info {
+	code, array, number := bitstream.Literal, bitstream.Array(), bitstream.VBR(6)
+	typeID, align, flag := bitstream.Fixed(max(bits.Len(uint(len(w.types.list))), 1)), bitstream.VBR(4), bitstream.Fixed(1)
+	operation := bitstream.Fixed(4)
+	return bitstream.Info{
+		blockFunction: {
+			abbrevLoad:          {code(funcLoad), number, typeID, align, flag},
+			abbrevStore:         {code(funcStore), number, number, align, flag},
+			abbrevBinary:        {code(funcBinary), number, number, operation},
+			abbrevBinaryFlags:   {code(funcBinary), number, number, operation, bitstream.Fixed(8)},
+			abbrevCast:          {code(funcCast), number, typeID, operation},
+			abbrevGEP:           {code(funcGEP), flag, typeID, array, number},
+			abbrevCall:          {code(funcCall), number, bitstream.Fixed(18), array, number},
+			abbrevJump:          {code(funcBr), number},
+			abbrevLocation:      {code(funcLocation), bitstream.VBR(8), number, bitstream.VBR(8), number, flag},
+			abbrevLocationAgain: {code(funcLocationAgain)},
+		},
+		blockConstants: {
+			abbrevSetType: {code(constSetType), typeID},
+			abbrevInteger: {code(constInteger), bitstream.VBR(8)},
+			abbrevNull:    {code(constNull)},
+			abbrevString:  {code(constString), array, bitstream.Fixed(8)},
+		},
+		blockNames: {
+			abbrevValueName: {code(nameValue), bitstream.VBR(8), array, bitstream.Char6()},
+			abbrevBlockName: {code(nameBlock), bitstream.VBR(8), array, bitstream.Char6()},
+		},
+	}
+}
+
+func appendText(ops []uint64, text string) []uint64 {
+	for i := range len(text) {
+		ops = append(ops, uint64(text[i]))
+	}
+	return ops
+}
+
+// textRecord writes a record of some numbers and then a string.
+func (w *moduleWriter) textRecord(code uint64, text string, first ...uint64) {
+	w.ops = appendText(append(w.ops[:0], first...), text)
+	w.out.Record(code, w.ops...)
+}
+
+// writeTables writes all that comes before the bodies, and leaves the module's block open.
+func (w *moduleWriter) writeTables() {
+	m := w.module
+	w.out = bitstream.NewWriter(magic, 4096)
+	w.out.Enter(blockIdentification, plainWidth)
+	w.textRecord(identificationProducer, "spirvbridge")
+	w.out.Record(identificationEpoch, 0)
+	w.out.Leave()
+
+	w.out.Enter(blockModule, plainWidth)
+	w.out.Record(moduleVersion, 2)
+	w.out.SetInfo(w.info())
+	w.types.write(w.out)
+	w.attributes.write(w.out)
+	w.textRecord(moduleTriple, m.Triple)
+	w.textRecord(moduleDataLayout, m.DataLayout)
+	w.textRecord(moduleSourceName, m.SourceName)
+	w.writeSymbols()
+	(&constantWriter{out: w.out, types: &w.types}).write(w.constants.list, w.symbolCount())
+	w.writeMetadata()
+
+	w.out.Enter(blockSyncScopes, plainWidth)
+	for _, name := range w.syncScopes.names {
+		w.textRecord(syncScopeName, name)
+	}
+	w.out.Leave()
+}
+
+func encodeAlign(align uint64) uint64 { return uint64(bits.Len64(align)) }
+
+// writeSymbols writes the records that [moduleReader.readSymbols] describes.
+func (w *moduleWriter) writeSymbols() {
+	var sections nameTable
+	sections.add("")
+	section := func(s *ir.Symbol) uint64 {
+		known := len(sections.names)
+		id := sections.add(s.Section)
+		if len(sections.names) > known {
+			w.textRecord(moduleSection, s.Section)
+		}
+		return id
+	}
+	for _, g := range w.module.Globals {
+		offset, size, t, space := w.addString(g.Name), uint64(len(g.Name)), w.types.id(g.Elem), uint64(g.Type.Space)
+		initializer := uint64(0)
+		if g.Init != nil {
+			initializer = w.constants.add(g.Init).number(w.symbolCount()) + 1
+		}
+		if g.Alias {
+			w.out.Record(moduleAlias, offset, size, t, space, initializer-1, linkageCodes[g.Linkage], uint64(g.Visibility), 0, 0,
+				bit(g.UnnamedAddr))
+			continue
+		}
+		w.out.Record(moduleGlobal, offset, size, t, space<<2|2|bit(g.Constant), initializer, linkageCodes[g.Linkage],
+			encodeAlign(g.Align()), section(&g.Symbol), uint64(g.Visibility), 0, bit(g.UnnamedAddr), bit(g.ExternallyInitialized),
+			0, 0, w.attributes.id(g.Attributes()))
+	}
+	for _, f := range w.functions {
+		w.out.Record(moduleFunction, w.addString(f.Name), uint64(len(f.Name)), w.types.id(f.Elem), uint64(f.CallConv),
+			bit(f.IsDeclaration()), linkageCodes[f.Linkage], w.attributes.id(f.Attributes()), encodeAlign(f.Align()),
+			section(&f.Symbol), uint64(f.Visibility), 0, bit(f.UnnamedAddr), 0, 0, 0, 0, 0, 0, uint64(f.Type.Space))
+	}
+}
+
+// addString returns the place of a symbol's name in the string table.
+func (w *moduleWriter) addString(name string) uint64 {
+	if strings.Contains(name, "\x00") {
+		fault.Refuse("LLVM allows no NUL in the name %q: rename the symbol", name)
+	}
+	w.strings = append(w.strings, name...)
+	return uint64(len(w.strings) - len(name))
+}
+
+func (w *moduleWriter) finish(bodies []bitstream.Piece) []byte {
+	size := len(w.strings) + 64
+	for _, body := range bodies {
+		size += body.Size()
+	}
+	w.out.Grow(size)
+	for i, f := range w.module.Functions {
+		if !f.IsDeclaration() {
+			w.out.Add(bodies[i])
+		}
+	}
+	w.out.Leave()
+	w.out.Enter(blockStrings, plainWidth)
+	w.out.Blob(w.out.Define(bitstream.Literal(stringsBlob), bitstream.Blob()), w.strings)
+	w.out.Leave()
+	return w.out.Bytes()
+}
