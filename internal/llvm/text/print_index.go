@@ -1,0 +1,278 @@
+package text
+
+import (
+	"cmp"
+	"strconv"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+// index is what the printers of all functions share: the name of everything at module level, given in order of first use.
+type index struct {
+	module         *ir.Module
+	oldest, newest int // the versions of LLVM that are to read the text
+	programSpace   ir.Space
+
+	spellings   []string // by type ID
+	spelled     int      // their total length
+	structs     []*ir.Type
+	structNames uniqueNames
+
+	symbolNames map[*ir.Value]string
+	// constants holds those that have operands, and whether each contains an expression that the readers lack.
+	constants map[*ir.Value]bool
+
+	groups       []string
+	groupNumbers map[string]int
+	groupNames   map[setIdentity]string
+
+	nodes    []*ir.Metadata
+	numbers  map[*ir.Metadata]int
+	debugOps [len(debugIntrinsics)]bool
+}
+
+// setIdentity tells shared attribute sets apart without reading them.
+type setIdentity struct {
+	first *ir.Attribute
+	count int
+}
+
+func identityOf(set ir.AttributeSet) setIdentity { return setIdentity{&set[0], len(set)} }
+
+// uniqueNames gives out names that differ, and numbers for what has no name.
+type uniqueNames struct {
+	taken    map[string]struct{}
+	suffixes int
+	unnamed  uint32
+}
+
+// name is a text, or else a number.
+type name struct {
+	text   string
+	number uint32
+}
+
+func (n name) appendTo(out []byte) []byte {
+	if n.text == "" {
+		return strconv.AppendUint(out, uint64(n.number), 10)
+	}
+	return appendName(out, n.text)
+}
+
+func (u *uniqueNames) take(wanted string) name {
+	if wanted == "" || strings.IndexByte(wanted, 0) >= 0 { // LLVM takes no NUL in a name
+		u.unnamed++
+		return name{number: u.unnamed - 1}
+	}
+	if u.taken == nil {
+		u.taken = map[string]struct{}{}
+	}
+	for text := wanted; ; text = wanted + "." + strconv.Itoa(u.suffixes) {
+		before := len(u.taken)
+		if u.taken[text] = struct{}{}; len(u.taken) > before {
+			return name{text: text}
+		}
+		u.suffixes++
+	}
+}
+
+func newIndex(m *ir.Module, options Options) *index {
+	x := &index{module: m, oldest: cmp.Or(options.LLVMVersion, defaultLLVM), newest: cmp.Or(options.LLVMVersion, newestLLVM),
+		programSpace: layoutSpace(m.DataLayout, "P"), spellings: make([]string, m.Types.Count()), constants: map[*ir.Value]bool{},
+		groupNumbers: map[string]int{}, groupNames: map[setIdentity]string{}, numbers: map[*ir.Metadata]int{}}
+	if x.oldest < oldestLLVM {
+		fault.Refuse("LLVM %d is too old: the oldest whose text can be written is %d", x.oldest, oldestLLVM)
+	}
+	x.nameSymbols()
+	for _, named := range m.Named {
+		for _, n := range named.Nodes {
+			x.visitNode(n)
+		}
+	}
+	for _, g := range m.Globals {
+		if x.visitValue(&g.Value); g.Init != nil {
+			x.visitOperand(g.Init)
+		}
+	}
+	for _, f := range m.Functions {
+		x.visitFunction(f)
+	}
+	// Both lists grow as they are read, which keeps long chains off the stack.
+	for i := 0; i < len(x.nodes); i++ {
+		for _, op := range x.nodes[i].Ops {
+			x.visitNode(op)
+		}
+		x.visitFields(x.nodes[i])
+	}
+	for i := 0; i < len(x.structs); i++ {
+		for _, field := range x.structs[i].Fields {
+			x.visitType(field)
+		}
+	}
+	return x
+}
+
+// nameSymbols lets the symbols that other modules see keep their names, and renames local ones around them.
+func (x *index) nameSymbols() {
+	symbols := make([]*ir.Symbol, 0, len(x.module.Globals)+len(x.module.Functions))
+	for _, g := range x.module.Globals {
+		symbols = append(symbols, &g.Symbol)
+	}
+	for _, f := range x.module.Functions {
+		symbols = append(symbols, &f.Symbol)
+	}
+	x.symbolNames = make(map[*ir.Value]string, len(symbols))
+	var names uniqueNames
+	for _, fixed := range [...]bool{true, false} {
+		for _, symbol := range symbols {
+			if fixed != (symbol.Name != "" && !symbol.Linkage.IsLocal()) {
+				continue
+			}
+			given := names.take(symbol.Name)
+			if fixed && given.text != symbol.Name || isDebugIntrinsic(symbol.Name) {
+				fault.Refuse("the symbol %q cannot keep its name in LLVM IR: it is taken, or holds a NUL", symbol.Name)
+			}
+			x.symbolNames[&symbol.Value] = string(given.appendTo([]byte{'@'}))
+		}
+	}
+}
+
+func (x *index) visitFunction(f *ir.Function) {
+	x.visitValue(&f.Value)
+	x.visitType(f.ResultPointee)
+	for _, param := range f.Params {
+		x.visitType(param.Type)
+		x.visitType(param.Elem)
+	}
+	for _, block := range f.Blocks {
+		for _, v := range block.Instrs {
+			x.visitValue(v)
+			x.visitNode(v.Loc)
+			for _, arg := range v.Args {
+				if arg.IsConstant() {
+					x.visitOperand(arg)
+				}
+			}
+			if v.Op.IsDebug() {
+				x.debugOps[v.Op-ir.OpDebugDeclare] = true
+				x.visitNode(v.DebugRecord().Variable)
+				x.visitNode(v.DebugRecord().Expression)
+			}
+		}
+	}
+}
+
+// visitValue visits all that a symbol or an instruction has beside operands.
+func (x *index) visitValue(v *ir.Value) {
+	x.visitType(v.Type)
+	x.visitType(v.Elem)
+	for _, each := range v.Attachments() {
+		if isPrinted(each) {
+			x.visitNode(each.Node)
+		}
+	}
+	if attributes := v.Attributes(); attributes != nil {
+		x.visitSet(attributes.Result)
+		for _, set := range attributes.Params {
+			x.visitSet(set)
+		}
+		x.visitGroup(attributes.Func)
+	}
+}
+
+func (x *index) visitSet(set ir.AttributeSet) {
+	for i := range set {
+		x.visitType(set[i].Type)
+	}
+}
+
+func (x *index) visitGroup(set ir.AttributeSet) {
+	if len(set) == 0 {
+		return
+	} else if _, seen := x.groupNames[identityOf(set)]; seen {
+		return
+	}
+	x.visitSet(set)
+	reference := ""
+	if text := string(x.appendAttributes(nil, set, true)); text != "" {
+		number, known := x.groupNumbers[text]
+		if !known {
+			number = len(x.groups)
+			x.groupNumbers[text], x.groups = number, append(x.groups, text)
+		}
+		reference = " #" + strconv.Itoa(number)
+	}
+	x.groupNames[identityOf(set)] = reference
+}
+
+// visitOperand visits a constant, and reports whether it contains an expression that the readers lack.
+func (x *index) visitOperand(v *ir.Value) bool {
+	if x.visitType(v.Type); v.Op == ir.OpMetadata {
+		x.visitNode(v.Metadata())
+	}
+	if len(v.Args) == 0 {
+		return false
+	}
+	lacking, seen := x.constants[v]
+	if !seen {
+		x.visitType(v.Elem)
+		lacking = x.newest >= expressionRemoved(v.Op)
+		for _, arg := range v.Args {
+			lacking = x.visitOperand(arg) || lacking
+		}
+		x.constants[v] = lacking
+	}
+	return lacking
+}
+
+func (x *index) visitNode(n *ir.Metadata) {
+	switch {
+	case n == nil || n.Kind == ir.MDString || n.Kind == ir.DIExpression:
+	case n.Kind == ir.MDValue:
+		x.visitOperand(n.Value)
+	default:
+		if _, seen := x.numbers[n]; !seen {
+			x.numbers[n], x.nodes = len(x.nodes), append(x.nodes, n)
+		}
+	}
+}
+
+// visitFields goes in the order of printing, so that numbers do not depend on the order in which a node holds its fields.
+func (x *index) visitFields(n *ir.Metadata) {
+	if n.Kind == ir.MDTuple {
+		return
+	}
+	specs, known := fieldsOf(n.Kind)
+	if !known {
+		fault.Refuse("the metadata node %s cannot be written as text", n.Kind)
+	}
+	for _, spec := range specs {
+		if spec.form == formNode || spec.form == formBound {
+			x.visitNode(n.Node(spec.name))
+		}
+	}
+}
+
+func (x *index) visitType(t *ir.Type) {
+	if t != nil && x.spellings[t.ID] == "" {
+		x.spellType(t)
+	}
+}
+
+func (x *index) spellType(t *ir.Type) {
+	if t.Identified {
+		x.structs = append(x.structs, t)
+		x.spellings[t.ID] = string(x.structNames.take(t.Name).appendTo([]byte{'%'}))
+		return
+	}
+	x.visitType(t.Elem)
+	for _, field := range t.Fields {
+		x.visitType(field)
+	}
+	spelling := x.appendType(make([]byte, 0, 64), t)
+	x.spelled += len(spelling)
+	limitText(x.spelled)
+	x.spellings[t.ID] = string(spelling)
+}
