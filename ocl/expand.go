@@ -1,0 +1,106 @@
+package ocl
+
+import (
+	"context"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// Expand turns a canonical module into source form. For LLVM 14 it gives pointees only to the pointers that stand for
+// handles, and leaves hints for the rest.
+func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error) {
+	defer fault.Recover(&err)
+	m.Renumber()
+	lowerers := make([]*lowerer, m.Workers())
+	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) {
+		if lowerers[worker] == nil {
+			lowerers[worker] = newLowerer(m, options)
+		}
+		expandBuiltins(f, lowerers[worker], options)
+	}))
+	markConvergent(m)
+	writeKernels(m, options)
+	writeSource(m, options.Env)
+	spellHandles(ctx, m, options)
+	return nil
+}
+
+func isBuiltinInstruction(v *ir.Value) bool { return v.Op == ir.OpBuiltin }
+
+func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
+	sweep := func(replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if v.Op != ir.OpBuiltin {
+				return v
+			}
+			return replace(b, v)
+		})
+	}
+	inOpenCL := func(b *ir.Builder, v *ir.Value) *ir.Value {
+		switch op := v.Builtin().Op; {
+		case op == spv.OpSpecConstant: // IR has no such thing: it keeps the value that it has now
+			return v.Args[1]
+		case op == spv.OpSpecConstantComposite:
+			return b.Compose(v.Type, v.Args...)
+		case options.Env == SPVIR && op != spv.OpConstantSampler:
+			return v
+		}
+		if result, ok := table.lower(b, v); ok {
+			return result
+		} else if result = asArithmetic(b, v); result != nil {
+			return result
+		}
+		return v
+	}
+	// The second sweep is for the builtins that arithmetic is made of.
+	for range 2 {
+		if !hasInstruction(f, isBuiltinInstruction) {
+			return
+		}
+		sweep(inOpenCL)
+	}
+	// OpenCL C's image reads take apart what OpSampledImage joined.
+	f.RemoveDead(func(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage })
+	sweep(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Builtin().Op == spv.OpLoad {
+			return lowerVariable(b, v, options.BuiltinGlobals && options.Env == SPVIR)
+		}
+		return lowerFriendly(b, v)
+	})
+}
+
+// markConvergent keeps optimizers from moving the call of a function that may reach a barrier, as clang does.
+func markConvergent(m *ir.Module) {
+	needed := false
+	for _, f := range m.Functions {
+		needed = needed || f.Attributes().OfFunc().Has("convergent")
+	}
+	for _, f := range m.Functions {
+		if needed && !f.IsDeclaration() {
+			attributes := f.Attributes().Clone(len(f.Params))
+			attributes.Func = attributes.Func.With(ir.Attribute{Name: "convergent"})
+			f.SetAttributes(attributes)
+		}
+	}
+}
+
+// spellHandles turns handles into the pointers that the reader of the module expects. OpenCL drivers define their
+// builtins on pointers whatever their LLVM, so OpenCL C's handles stay target types only in SPIR-V friendly IR.
+func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
+	const lastTyped, lastWithoutTargetTypes = 14, 15
+	hasTargetTypes := options.LLVMVersion == 0 || options.LLVMVersion > lastWithoutTargetTypes
+	if hasTargetTypes && options.Env == SPVIR || !m.Types.HasTargets() {
+		return
+	}
+	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
+		switch {
+		case !isHandle(t), hasTargetTypes && shapeOfHandle(t) == "":
+			return nil
+		case !hasTargetTypes && options.LLVMVersion <= lastTyped:
+			return m.Types.PointerTo(m.Types.NamedOpaque(structOfHandle(t, options.Env)), spaceOfHandle(t))
+		}
+		return m.Types.Pointer(spaceOfHandle(t))
+	})))
+}

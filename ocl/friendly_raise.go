@@ -1,0 +1,208 @@
+package ocl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/mangling"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// friendlyFunction is a declaration that stands for a SPIR-V instruction.
+type friendlyFunction struct {
+	friendlyName
+	declaration *ir.Function
+	mangled     []mangling.Type // by parameter, or nil
+}
+
+// recognizeFriendly is [recognize] for the names of SPIR-V friendly IR.
+func recognizeFriendly(f *ir.Function) raiser {
+	if !strings.Contains(f.Name, friendlyPrefix) {
+		return nil
+	}
+	name := plainName(f)
+	if variable, ok := friendlyVariable(name); ok {
+		return func(b *ir.Builder, call *ir.Value) *ir.Value { return raiseVariableCall(b, variable, call) }
+	} else if parsed, ok := parseFriendlyName(name); ok {
+		return (&friendlyFunction{parsed, f, mangledParams(f)}).raise
+	}
+	return nil
+}
+
+func (ff *friendlyFunction) raise(b *ir.Builder, call *ir.Value) *ir.Value {
+	args, attributes := slices.Clone(call.CallArgs()), ff.declaration.Attributes()
+	for i, arg := range args {
+		if set := attributes.OfParam(i); set.Has("byval") && set.Pointee() != nil && ff.builtin.Op.Info().Class != spv.ClassDeviceSideEnqueue {
+			args[i] = b.Load(set.Pointee(), arg, set.Int("align"))
+		}
+	}
+	if !hasStructResult(ff.declaration) {
+		return ff.unwrapped(b, call, call.Type, args)
+	}
+	destination := attributes.OfParam(0)
+	b.Store(ff.unwrapped(b, call, destination.Pointee(), args[1:]), args[0], destination.Int("align"))
+	return nil
+}
+
+// unwrapped emits the operation on the numbers inside C++'s classes of one member, such as SYCL's half.
+func (ff *friendlyFunction) unwrapped(b *ir.Builder, call *ir.Value, result *ir.Type, args []*ir.Value) *ir.Value {
+	isWrapper := func(t *ir.Type) bool { return t.Kind == ir.KindStruct && len(t.Fields) == 1 }
+	if isCollective(ff.builtin) || ff.builtin.Op == spv.OpExtInst {
+		for i := range args {
+			for isWrapper(args[i].Type) {
+				args[i] = b.Extract(args[i], 0)
+			}
+		}
+		if isWrapper(result) {
+			return b.Compose(result, ff.unwrapped(b, call, result.Fields[0], args))
+		}
+	}
+	if !givesBool(ff.builtin) || result.Scalar().IsBool() {
+		return ff.emit(b, call, result, args)
+	} else if !result.Scalar().IsInt() {
+		fault.Reject("%s gives a boolean, not %s", ff.builtin, result)
+	}
+	return b.Resize(ff.emit(b, call, b.Types.Like(result, b.Types.I1), args), result, result.IsVector())
+}
+
+func (ff *friendlyFunction) emit(b *ir.Builder, call *ir.Value, result *ir.Type, args []*ir.Value) *ir.Value {
+	builtin := ff.builtin
+	if builtin.Op == spv.OpSpecConstant {
+		return raiseSpecConstant(b, result, args)
+	} else if builtin.Op != spv.OpExtInst && builtin.Op.Info().HasType == result.IsVoid() {
+		fault.Reject("%s does not give %s", builtin, result)
+	}
+	args = ff.completeOperands(b, result, args)
+	for i, operand := range operandGrammar(builtin, args) {
+		switch arg := args[i]; {
+		case !arg.Type.Scalar().IsInt():
+		case takesBool(builtin, operand) && !arg.Type.Scalar().IsBool():
+			args[i] = b.CompareInt(ir.IntNE, arg, 0)
+		case operand.Kind != spv.KindIdRef && arg.Type.IsInt():
+			args[i] = b.Resize(arg, b.Types.I32, false)
+		}
+	}
+	v := asInstruction(b, builtin, result, args)
+	if v == nil {
+		if builtin.Op == spv.OpLoad {
+			fault.Refuse("this form of %s has no translation", builtin.Op)
+		}
+		args = ff.withTexelSign(b, result, args)
+		v = b.Builtin(builtin, result, args...)
+		v.Elem = ff.pointee(b.Types, result, args)
+	}
+	if !v.IsConstant() && !slices.Contains(args, v) {
+		if v.Type.Scalar().IsFloat() {
+			v.Flags |= call.Flags & ir.FlagsFast
+		}
+		v.SetAttachments(call.Attachments())
+	}
+	return v
+}
+
+func raiseSpecConstant(b *ir.Builder, result *ir.Type, args []*ir.Value) *ir.Value {
+	if len(args) != 2 || args[0].Op != ir.OpConstInt || args[1].Op != ir.OpConstInt && args[1].Op != ir.OpConstFloat {
+		fault.Reject("__spirv_SpecConstant takes a constant id and a constant default value")
+	}
+	value := args[1]
+	switch {
+	case result.IsBool():
+		value = b.Bool(!value.IsZero())
+	case value.Type != result:
+		fault.Reject("a specialization constant of type %s has a default value of type %s", result, value.Type)
+	}
+	return b.Builtin(ir.Core(spv.OpSpecConstant), result, b.Resize(args[0], b.Types.I32, false), value)
+}
+
+// completeOperands mends the operands that callers pass otherwise than SPIR-V has them.
+func (ff *friendlyFunction) completeOperands(b *ir.Builder, result *ir.Type, args []*ir.Value) []*ir.Value {
+	switch builtin := ff.builtin; {
+	case builtin.Op == spv.OpGenericCastToPtr && len(args) == 2:
+		return args[:1] // SYCL passes the storage class, as to the explicit cast
+	case builtin.Op == spv.OpExtInst && len(args) == 2 && len(builtin.Std.Info().Operands) == 3 && nameHas(builtin, "vload"):
+		return append(args, b.I32(int64(result.Lanes())))
+	case builtin.Op == spv.OpBuildNDRange:
+		for i, arg := range args {
+			if arg.Type.IsPointer() && ff.dimensions > 1 {
+				args[i] = b.Load(b.Types.Array(b.Func.Module.SizeType(), uint64(ff.dimensions)), arg, 0)
+			}
+		}
+	case builtin.Op.Info().Class == spv.ClassDeviceSideEnqueue:
+		for i, arg := range args {
+			if arg.Op.IsCast() && arg.Args[0].Op == ir.OpFunction {
+				args[i] = arg.Args[0]
+			}
+		}
+	}
+	return args
+}
+
+// withTexelSign states in the mask of an image's read or write what the name says of an integer texel.
+func (ff *friendlyFunction) withTexelSign(b *ir.Builder, result *ir.Type, args []*ir.Value) []*ir.Value {
+	var maskAt int
+	var unsigned bool
+	switch op := ff.builtin.Op; {
+	case (op == spv.OpImageRead || op == spv.OpImageSampleExplicitLod) && result.Scalar().IsInt() && ff.result != "":
+		maskAt, unsigned = 2, strings.HasPrefix(ff.result, "u")
+	case op == spv.OpImageWrite && args[2].Type.Scalar().IsInt() && len(ff.mangled) > 2:
+		maskAt, unsigned = 3, ff.mangled[2].Kind.IsUnsigned()
+	default:
+		return args
+	}
+	if len(args) == maskAt {
+		args = append(args, b.I32(0))
+	}
+	mask, sign := spv.ImageOperands(args[maskAt].Imm), spv.ImageOperandsSignExtend
+	if unsigned {
+		sign = spv.ImageOperandsZeroExtend
+	}
+	if mask&(spv.ImageOperandsSignExtend|spv.ImageOperandsZeroExtend) == 0 {
+		args[maskAt] = b.I32(int64(mask | sign))
+	}
+	return args
+}
+
+// pointee returns the Elem of the instruction.
+func (ff *friendlyFunction) pointee(types *ir.Types, result *ir.Type, args []*ir.Value) *ir.Type {
+	first := slices.IndexFunc(args, func(arg *ir.Value) bool { return arg.Type.IsPointer() })
+	if first < 0 {
+		return nil
+	} else if !countsElements(ff.builtin) {
+		return impliedPointee(types, ff.builtin, result, args)
+	}
+	if first < len(ff.mangled) && ff.mangled[first].Pointer {
+		if t := typeOfMangled(types, ff.mangled[first]); t != nil && !t.IsVoid() {
+			return t
+		}
+	}
+	if first < len(ff.declaration.Params) && ff.declaration.Params[first].Elem != nil {
+		return ff.declaration.Params[first].Elem
+	}
+	for _, t := range append(ir.TypesOf(args), result) {
+		if t.Is(ir.CooperativeMatrixType) && len(t.Fields) == 1 {
+			return t.Fields[0]
+		}
+	}
+	for _, arg := range args[first:] {
+		if t := evidentPointee(arg); t != nil {
+			return t
+		}
+	}
+	if !ff.builtin.IsStd(spv.OpenCLStdPrefetch) { // a mere hint
+		fault.Refuse("%s needs to know what its operand points to, and the name %q does not say: mangle it with the pointee", ff.builtin, ff.declaration.Name)
+	}
+	return types.I8
+}
+
+// evidentPointee returns the type of the variable, other than an array, that a pointer is the address of; or nil.
+func evidentPointee(pointer *ir.Value) *ir.Type {
+	if pointer.Op == ir.OpAddrSpaceCast {
+		pointer = pointer.Args[0]
+	}
+	if (pointer.Op == ir.OpAlloca || pointer.Op == ir.OpGlobal || pointer.Op == ir.OpParam) && pointer.Elem != nil && pointer.Elem.Kind != ir.KindArray {
+		return pointer.Elem
+	}
+	return nil
+}

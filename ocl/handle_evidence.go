@@ -1,0 +1,152 @@
+package ocl
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/mangling"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// A handleClaim says that a parameter or a result, whose type is a pointer or an i32, is really a handle.
+type handleClaim struct {
+	function *ir.Function
+	position int // of the parameter, or claimResult
+	handle   *ir.Type
+}
+
+const claimResult = -1
+
+// mayBeHandle reports whether source form may use t for a handle: SPIR 1.2's samplers are integers.
+func mayBeHandle(t, handle *ir.Type) bool {
+	return t.IsPointer() || t.IsInt() && t.Bits == 32 && handle.Is(ir.SamplerType)
+}
+
+// handleClaims returns what a module's names and metadata say of handles that its types hide, the surest first.
+func handleClaims(m *ir.Module) []handleClaim {
+	var claims []handleClaim
+	for _, source := range [...]func(*ir.Function, func(int, *ir.Type)){claimsOfMetadata, claimsOfName} {
+		for _, f := range m.Functions {
+			source(f, func(position int, handle *ir.Type) {
+				t := f.Result()
+				if position >= len(f.Params) || handle == nil {
+					return
+				} else if position != claimResult {
+					t = f.Params[position].Type
+				}
+				if mayBeHandle(t, handle) {
+					claims = append(claims, handleClaim{f, position, handle})
+				}
+			})
+		}
+	}
+	return claims
+}
+
+func claimsOfMetadata(f *ir.Function, claim func(position int, handle *ir.Type)) {
+	names := f.Attached(argBaseType)
+	if names == nil {
+		names = f.Attached(argType)
+	}
+	for i, name := range names.Elements() {
+		access := spv.AccessQualifierReadOnly
+		for value, each := range accessNames {
+			if f.Attached(argAccess).Op(i).AsString() == each.keyword {
+				access = spv.AccessQualifier(value)
+			}
+		}
+		if strings.Contains(f.Attached(argQualifiers).Op(i).AsString(), "pipe") {
+			claim(i, f.Module.Types.Pipe(access))
+		} else {
+			claim(i, handleOfSourceName(f.Module.Types, strings.TrimPrefix(name.AsString(), "opencl."), access))
+		}
+	}
+}
+
+func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
+	types, name := f.Module.Types, plainName(f)
+	if f.IsDeclaration() {
+		claimsOfBuiltin(types, name, len(f.Params), claim)
+	}
+	// Demangling costs too much for the many names that hold no handle.
+	if rest := strings.Replace(f.Name, name, "", 1); !strings.Contains(rest, "ocl_") && !strings.Contains(rest, friendlyPrefix) ||
+		!slices.ContainsFunc(f.Params, func(param *ir.Value) bool { return param.Type.IsPointer() || param.Type == types.I32 }) {
+		return
+	}
+	access := spv.AccessQualifierReadOnly
+	if strings.HasPrefix(name, "write_image") {
+		access = spv.AccessQualifierWriteOnly
+	}
+	for i, param := range mangledParams(f) {
+		claim(i, handleOfMangled(types, param, access))
+	}
+}
+
+// claimsOfBuiltin gives what a mangled name does not: results, and the parameters of the builtins that are not mangled.
+func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(position int, handle *ir.Type)) {
+	has := func(part string) bool { return strings.Contains(name, part) }
+	switch {
+	case strings.HasPrefix(name, "async_work_group_"), name == "__spirv_GroupAsyncCopy":
+		claim(claimResult, types.Handle(ir.EventType))
+		claim(params-1, types.Handle(ir.EventType))
+	case name == "__translate_sampler_initializer", name == "__spirv_ConstantSampler":
+		claim(claimResult, types.Handle(ir.SamplerType))
+	case name == "get_default_queue", name == "__spirv_GetDefaultQueue":
+		claim(claimResult, types.Handle(ir.QueueType))
+	case name == "create_user_event", name == "__spirv_CreateUserEvent":
+		claim(claimResult, types.Handle(ir.DeviceEventType))
+	case strings.HasPrefix(name, "__enqueue_kernel_"):
+		claim(0, types.Handle(ir.QueueType))
+	case name == "__spirv_ConstantPipeStorage":
+		claim(claimResult, types.Handle(ir.PipeStorageType))
+	case strings.HasPrefix(name, "__spirv_CreatePipeFromPipeStorage"):
+		claim(claimResult, types.Pipe(accessIf(has("_write"))))
+	case strings.HasPrefix(name, friendlyPrefix):
+		if has("Reserve") && has("PipePackets") {
+			claim(claimResult, types.Handle(ir.ReserveIDType))
+		}
+	case strings.HasPrefix(name, "__get_pipe_"):
+		claim(0, types.Pipe(accessIf(has("_wo"))))
+	case strings.HasPrefix(name, "__") && (has("_read_pipe") || has("_write_pipe")):
+		claim(0, types.Pipe(accessIf(has("_write_pipe"))))
+		if has("_reserve_") {
+			claim(claimResult, types.Handle(ir.ReserveIDType))
+		} else if has("_commit_") || has("_pipe_4") {
+			claim(1, types.Handle(ir.ReserveIDType))
+		}
+	}
+}
+
+func accessIf(writes bool) spv.AccessQualifier {
+	if writes {
+		return spv.AccessQualifierWriteOnly
+	}
+	return spv.AccessQualifierReadOnly
+}
+
+// plainName returns a function's name without its mangling, or a number that made it unique.
+func plainName(f *ir.Function) string {
+	if name, ok := mangling.BaseName(f.Name); ok {
+		return name
+	}
+	name, _, _ := strings.Cut(f.Name, ".")
+	return name
+}
+
+// mangledParams returns what f's name says of each of its parameters, or nil.
+func mangledParams(f *ir.Function) []mangling.Type {
+	signature, _ := mangling.Demangle(f.Name)
+	if hasStructResult(f) && len(signature.Params) == len(f.Params)-1 {
+		return append([]mangling.Type{{Kind: mangling.Other, Pointer: true}}, signature.Params...)
+	} else if len(signature.Params) != len(f.Params) {
+		return nil
+	}
+	return signature.Params
+}
+
+// hasStructResult reports whether f returns its result through its first parameter.
+func hasStructResult(f *ir.Function) bool {
+	attribute := f.Attributes().OfParam(0).Find("sret")
+	return attribute != nil && attribute.Type != nil && len(f.Params) > 0
+}
