@@ -14,12 +14,10 @@ func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error
 	defer fault.Recover(&err)
 	m.Renumber()
 	lowerers := make([]*lowerer, m.Workers())
-	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) {
-		if lowerers[worker] == nil {
-			lowerers[worker] = newLowerer(m, options)
-		}
-		expandBuiltins(f, lowerers[worker], options)
-	}))
+	for worker := range lowerers {
+		lowerers[worker] = newLowerer(m, options)
+	}
+	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) { expandBuiltins(f, lowerers[worker], options) }))
 	markConvergent(m)
 	writeKernels(m, options)
 	writeSource(m, options.Env)
