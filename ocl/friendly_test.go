@@ -64,7 +64,7 @@ func TestFriendlyNamesRoundTrip(t *testing.T) {
 func TestFriendlyCalls(t *testing.T) {
 	for _, c := range []struct{ source, want string }{
 		{callerOf("i1", "__spirv_FUnordLessThan", "float", "float"), "fcmp ult float %a, %b"},
-		{callerOf("i8", "_Z23__spirv_SConvert_Rchari", "i32"), "trunc i32 %a to i8"},
+		{callerOf("i8", "_Z22__spirv_SConvert_Rchari", "i32"), "trunc i32 %a to i8"},
 		{callerOf("i64", "__spirv_ShiftRightArithmetic", "i64", "i32"), "ashr i64 %a"},
 		{callerOf("i32", "__spirv_Load", "ptr", "i32 = 3", "i32 = 16"), "load volatile i32, ptr %a, align 16"},
 		{callerOf("i32", "__spirv_IsInf", "float"), "zext i1"},
