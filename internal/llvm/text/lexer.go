@@ -97,6 +97,9 @@ func (l *lexer) seek(offset int) {
 	l.next()
 }
 
+// here returns where the current token starts. Beside a call in one statement, Go may read the field itself too late.
+func (l *lexer) here() int { return l.start }
+
 func (l *lexer) peek() token {
 	ahead := *l
 	ahead.next()

@@ -2,6 +2,7 @@ package text
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -35,31 +36,24 @@ func (p *parser) attributes(set ir.AttributeSet) ir.AttributeSet {
 
 // functionAttributes reads attributes and references to groups. The result may be shared.
 func (p *parser) functionAttributes() (set ir.AttributeSet) {
-	for shared := false; ; {
+	for {
 		switch {
 		case p.kind == tokenHash && p.numbered:
 			// As in LLVM, a group that is never defined is empty.
 			if group := p.groups.find(&p.lexer, p.token); group != nil && len(set) == 0 {
-				set, shared = *group, true
+				set = slices.Clip(*group) // so that appending copies it
 			} else if group != nil {
-				set, shared = append(unshare(set, shared), *group...), false
+				set = append(set, *group...)
 			}
 			p.next()
 		// A body's next instruction may be a builtin, and no function has that attribute.
 		case p.kind == tokenString || p.kind == tokenWord && attributeSince(p.text) != 0 && (!p.canonical || p.text != "builtin"):
-			set, shared = p.attribute(unshare(set, shared)), false
+			set = p.attribute(set)
 		default:
-			return set[:len(set):len(set)]
+			return slices.Clip(set)
 		}
 		p.limitAttributes(set)
 	}
-}
-
-func unshare(set ir.AttributeSet, shared bool) ir.AttributeSet {
-	if shared {
-		return set[:len(set):len(set)]
-	}
-	return set
 }
 
 // limitAttributes stops a large group, named many times, from filling memory.
@@ -115,7 +109,7 @@ func (p *parser) attribute(set ir.AttributeSet) ir.AttributeSet {
 }
 
 func (p *parser) alignment() uint64 {
-	start, align := p.start, p.unsigned(64)
+	start, align := p.here(), p.unsigned(64)
 	if bits.OnesCount64(align) != 1 || align > 1<<32 {
 		p.rejectAt(start, "an alignment must be a power of two, up to 4294967296")
 	}

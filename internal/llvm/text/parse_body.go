@@ -173,10 +173,9 @@ func (p *parser) result(name token, t *ir.Type) *ir.Value {
 func (p *parser) instructionAttachments(v *ir.Value) {
 	p.attached = p.attached[:0]
 	for p.accept(',') {
-		switch each := p.attachment(); each.Kind {
-		case ir.AttachDebug:
+		if each := p.attachment(); each.Kind == ir.AttachDebug {
 			v.Loc = each.Node
-		default:
+		} else {
 			p.attached = append(p.attached, each)
 		}
 	}

@@ -33,7 +33,7 @@ func (p *parser) callInstruction(v *ir.Value) {
 	p.call.all, p.call.sets = p.call.all[:0], p.call.sets[:0]
 	p.callAttributes()
 	space := p.addressSpace(0)
-	start, stated := p.start, p.anyType()
+	start, stated := p.here(), p.anyType()
 	if p.kind == tokenGlobal && isDebugIntrinsic(p.text) {
 		p.debugIntrinsic(v)
 		return

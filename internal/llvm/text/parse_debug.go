@@ -97,7 +97,7 @@ func (p *parser) debugLocations() bool {
 			p.push(p.typedValue())
 		}
 		return true
-	case p.kind == tokenMetadata || p.kind == tokenTuple: // the value is lost
+	case p.kind == tokenMetadata || p.kind == tokenTuple || p.is("distinct"): // the value is lost
 		p.node()
 	default:
 		p.push(p.typedValue())

@@ -99,7 +99,7 @@ func (p *parser) access(v *ir.Value, isAtomic bool) {
 			p.unexpected("an operation of atomicrmw")
 		}
 	}
-	start, address := p.start, p.push(p.typedValue())
+	start, address := p.here(), p.push(p.typedValue())
 	if cell == nil {
 		cell, isAtomic = p.push(p.nextTypedValue()).Type, true
 		v.Type = cell
@@ -142,7 +142,7 @@ func (p *parser) ordering() ir.Ordering {
 }
 
 func (p *parser) ret() {
-	start, t := p.start, p.anyType()
+	start, t := p.here(), p.anyType()
 	if t != p.function.Result() {
 		p.rejectAt(start, "the function returns %s, not %s", p.function.Result(), t)
 	} else if !t.IsVoid() {
@@ -171,7 +171,7 @@ func (p *parser) switchCases() {
 	p.expect(',')
 	p.successor()
 	for p.expect('['); !p.accept(']'); p.successor() {
-		if start, value := p.start, p.push(p.valueOfType(t)); value.Op != ir.OpConstInt {
+		if start, value := p.here(), p.push(p.valueOfType(t)); value.Op != ir.OpConstInt {
 			p.rejectAt(start, "a case must be a constant integer")
 		}
 		p.expect(',')

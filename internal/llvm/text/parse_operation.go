@@ -151,7 +151,7 @@ func (p *parser) laneOperation(v *ir.Value, start int) {
 		p.expect(',')
 		p.push(p.valueOfType(t))
 		p.expect(',')
-		start, mask := p.start, p.push(p.typedValue())
+		start, mask := p.here(), p.push(p.typedValue())
 		if !isMask(mask, 2*t.Len) {
 			p.rejectAt(start, "a shuffle's mask must be a constant vector of i32, with lanes below %d", 2*t.Len)
 		}
@@ -184,7 +184,7 @@ func (p *parser) acceptOperandComma() bool {
 func (p *parser) memberIndices(t *ir.Type) *ir.Type {
 	p.expect(',')
 	for more := true; more; more = p.acceptOperandComma() {
-		start, index := p.start, p.unsigned(32)
+		start, index := p.here(), p.unsigned(32)
 		if !t.IsAggregate() || index >= t.Count() {
 			p.rejectAt(start, "%s has no member %d", t, index)
 		}
@@ -201,7 +201,7 @@ func (p *parser) elementPointer(v *ir.Value, start int) {
 	p.checkPointer(pointer, t, start)
 	for first := true; p.acceptOperandComma(); first = false {
 		p.acceptWord("inrange")
-		start, index := p.start, p.push(p.typedValue())
+		start, index := p.here(), p.push(p.typedValue())
 		if !index.Type.Scalar().IsInt() {
 			p.rejectAt(start, "an index must be an integer, not %s", index.Type)
 		} else if index.Type.IsVector() {

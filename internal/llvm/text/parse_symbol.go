@@ -197,7 +197,7 @@ func (p *parser) functionHead(text *functionText) {
 	}
 	prefix, convention := p.symbolPrefix(), p.convention()
 	attributes := &ir.Attributes{Result: p.attributes(nil)}
-	start, result := p.start, p.anyType()
+	start, result := p.here(), p.anyType()
 	p.checkResultType(result, start)
 	name := p.take(tokenGlobal, "a function's name")
 	params, variadic := p.parameters(text, attributes)

@@ -238,7 +238,7 @@ func (p *parser) vectorType() (*ir.Type, int) {
 	if p.is("vscale") {
 		p.refuse("a scalable vector")
 	}
-	start, lanes := p.start, p.unsigned(64)
+	start, lanes := p.here(), p.unsigned(64)
 	p.expectWord("x")
 	elem, height := p.typeAndHeight()
 	switch {

@@ -20,7 +20,7 @@ func (p *parser) nextTypedValue() *ir.Value {
 
 // valueOfType reads a type, which must be t, and a value.
 func (p *parser) valueOfType(t *ir.Type) *ir.Value {
-	if start, stated := p.start, p.anyType(); stated != t {
+	if start, stated := p.here(), p.anyType(); stated != t {
 		p.rejectAt(start, "expected the type %s, found %s", t, stated)
 	}
 	return p.value(t)

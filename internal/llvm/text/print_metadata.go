@@ -122,9 +122,9 @@ func (p *printer) field(n *ir.Metadata, spec *fieldSpec, field ir.Field) {
 		p.out = strconv.AppendBool(p.out, field.Int != 0)
 	case spec.form == formBound || spec.form == formSigned && n.Int("isUnsigned") == 0:
 		p.out = strconv.AppendInt(p.out, int64(field.Int), 10)
-	case spec.family == nil:
+	case spec.family == nil || spec.family.flags && field.Int == 0:
 		p.number(field.Int)
-	case spec.family.flags && field.Int != 0:
+	case spec.family.flags:
 		p.debugFlags(spec.family, field.Int)
 	case spec.family == &nameTableFamily: // LLVM checks the number too, so the later kinds become the default
 		p.debugConstant(spec.family, field.Int%(nameTableFamily.portable+1))
