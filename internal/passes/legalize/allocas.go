@@ -1,0 +1,117 @@
+package legalize
+
+import (
+	"math"
+	"math/bits"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+const allowVariableLength = "allow that with --spirv-ext=+SPV_INTEL_variable_length_array"
+
+// hoistAllocas moves allocas to the start of the entry block, with their counts folded into their types.
+func (w *worker) hoistAllocas(f *ir.Function) {
+	accumulates := accumulatingAllocas(f)
+	var hoisted []*ir.Value
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op != ir.OpAlloca {
+			return v
+		}
+		if v.Type.Space != ir.SpacePrivate && v.Type.Space != ir.SpaceGeneric {
+			fault.Refuse("an alloca is in address space %d: only private memory can be allocated", v.Type.Space)
+		}
+		variable, generic := v, v.Type.Space == ir.SpaceGeneric
+		if generic {
+			variable = f.Copy(v)
+			variable.Type = b.Types.Pointer(ir.SpacePrivate)
+		}
+		if w.staysInPlace(variable, accumulates[v]) {
+			b.Append(variable)
+		} else {
+			w.foldCount(variable)
+			hoisted = append(hoisted, variable)
+		}
+		if generic {
+			return b.Cast(ir.OpAddrSpaceCast, variable, v.Type)
+		}
+		return nil
+	})
+	f.Blocks[0].Instrs = slices.Insert(f.Blocks[0].Instrs, 0, hoisted...)
+}
+
+// staysInPlace reports whether an alloca must allocate when it runs. If so it has a count.
+func (w *worker) staysInPlace(alloca *ir.Value, accumulates bool) bool {
+	unknown := len(alloca.Args) > 0 && alloca.Args[0].Op != ir.OpConstInt
+	switch {
+	case unknown && !w.VariableLengthArrays:
+		fault.Refuse("the size of an alloca is not constant: %s", allowVariableLength)
+	case accumulates && !w.VariableLengthArrays:
+		fault.Refuse("an alloca in a loop needs new memory each time round: %s", allowVariableLength)
+	case accumulates && len(alloca.Args) == 0:
+		alloca.Args = []*ir.Value{ir.Int(w.m.Types.I32, 1)}
+	}
+	return unknown || accumulates
+}
+
+func (w *worker) foldCount(alloca *ir.Value) {
+	if len(alloca.Args) == 0 {
+		return
+	}
+	count := alloca.Args[0]
+	if high, size := bits.Mul64(count.Imm, w.m.Layout.Size(alloca.Elem)); high != 0 || size > math.MaxInt64 || !count.IsInt(count.Imm) {
+		fault.Exceed("an alloca of %s elements is larger than any memory", count.Big())
+	}
+	if alloca.Args = nil; count.Imm != 1 {
+		alloca.Elem = w.m.Types.Array(alloca.Elem, count.Imm)
+	}
+}
+
+// accumulatingAllocas returns the allocas in loops whose memory may still be in use when they run again, as its address
+// reaches a phi or is stored. A function that restores the stack frees that memory first.
+func accumulatingAllocas(f *ir.Function) map[*ir.Value]bool {
+	looping := inLoops(f)
+	roots := map[*ir.Value]*ir.Value{}
+	for i, block := range f.Blocks {
+		for _, v := range block.Instrs {
+			switch {
+			case v.Op == ir.OpAlloca && looping[i]:
+				roots[v] = v
+			case v.Callee() != nil && v.Callee().Intrinsic == "llvm.stackrestore":
+				return nil
+			case len(roots) > 0 && v.Op.IsPure():
+				for _, arg := range v.Args {
+					if roots[arg] != nil {
+						roots[v] = roots[arg]
+					}
+				}
+			}
+		}
+	}
+	kept := map[*ir.Value]bool{}
+	for v := range f.Instructions() {
+		for i, arg := range v.Args {
+			if (v.Op == ir.OpPhi || v.Op == ir.OpStore && i == 0) && roots[arg] != nil && !arg.Type.IsBool() {
+				kept[roots[arg]] = true
+			}
+		}
+	}
+	return kept
+}
+
+// inLoops says, by place in f.Blocks, whether a backward edge spans a block, as one does every block of a cycle.
+func inLoops(f *ir.Function) []bool {
+	place := make([]int, f.BlockCount())
+	for i, block := range f.Blocks {
+		place[block.ID] = i
+	}
+	looping, earliest := make([]bool, len(f.Blocks)), len(f.Blocks)
+	for i, block := range slices.Backward(f.Blocks) {
+		for _, succ := range block.Succs {
+			earliest = min(earliest, place[succ.ID])
+		}
+		looping[i] = earliest <= i
+	}
+	return looping
+}

@@ -1,0 +1,29 @@
+package legalize
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+const allowFunctionPointers = "allow them with --spirv-ext=+SPV_INTEL_function_pointers"
+
+// checkCalls makes direct the calls of a function under a cast, and refuses those that need function pointers.
+func (w *worker) checkCalls(f *ir.Function) {
+	for call := range f.Instructions() {
+		if call.Op != ir.OpCall || call.Args[0].Op == ir.OpInlineAsm {
+			continue
+		}
+		switch callee := stripCasts(call.Args[0]).Function(); {
+		case callee != nil && callee.Signature() == call.Elem:
+			call.Args[0] = &callee.Value
+		case callee != nil && callee.Intrinsic != "":
+			fault.Reject("the intrinsic %q is %s, but is called as %s", callee.Name, callee.Signature(), call.Elem)
+		case w.FunctionPointers:
+		case callee != nil:
+			fault.Refuse("%q is %s, but is called as %s, which needs function pointers: correct the declaration, or %s",
+				callee.Name, callee.Signature(), call.Elem, allowFunctionPointers)
+		default:
+			fault.Refuse("an indirect call needs function pointers: %s", allowFunctionPointers)
+		}
+	}
+}

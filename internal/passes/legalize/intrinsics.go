@@ -1,0 +1,157 @@
+package legalize
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+// intrinsic is a call that is being expanded. An expansion may use any type and any constant: later passes see to them.
+type intrinsic struct {
+	builder
+	*worker
+	call *ir.Value
+	name string // without "llvm." and the type suffixes
+	args []*ir.Value
+}
+
+// expansion emits what an intrinsic does, and returns its result: the call itself to keep it, or nil if there is none.
+type expansion func(in *intrinsic) *ir.Value
+
+// expandIntrinsics replaces calls of intrinsics with builtins and plain instructions.
+func (w *worker) expandIntrinsics(f *ir.Function) {
+	removeUnmatchedLifetimes(f)
+	in, trapped := &intrinsic{worker: w}, false
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		callee := v.Callee()
+		if callee == nil || callee.Intrinsic == "" || isLegalIntrinsic(v) {
+			return v
+		}
+		w.checkGrowth(f)
+		in.Builder, in.call, in.name, in.args = b, v, strings.TrimPrefix(callee.Intrinsic, "llvm."), v.CallArgs()
+		trapped = trapped || isTrap(callee)
+		return in.expand()
+	})
+	if trapped {
+		f.SortBlocks()
+	}
+}
+
+func (in *intrinsic) expand() *ir.Value {
+	shape, expand := in.lookUp()
+	switch callee := in.call.Callee(); {
+	case expand == nil && in.isKept():
+		return in.call
+	case expand == nil:
+		fault.Refuse("the intrinsic %q has no translation: --spirv-allow-unknown-intrinsics would keep it as an imported function", callee.Name)
+	case !in.hasShape(shape):
+		in.reject()
+	}
+	return expand(in)
+}
+
+func (in *intrinsic) lookUp() (shape string, expand expansion) {
+	for _, family := range [...]func(string) (string, expansion){integerIntrinsic, floatIntrinsic, memoryIntrinsic, hintIntrinsic, vectorIntrinsic} {
+		if shape, expand = family(in.name); expand != nil {
+			break
+		}
+	}
+	return shape, expand
+}
+
+func (in *intrinsic) isKept() bool {
+	return in.KeepIntrinsic != nil && in.KeepIntrinsic(in.call.Callee().Name)
+}
+
+func (in *intrinsic) reject() {
+	fault.Reject("the intrinsic %q is called with the wrong operands or type, %s", in.call.Callee().Name, in.call.Elem)
+}
+
+func (in *intrinsic) require(condition bool) {
+	if !condition {
+		in.reject()
+	}
+}
+
+// hasShape checks the result and then each operand against a letter, so that expansions can trust them.
+//
+//	I F T  integers, floats, or anything: all capitals stand for one type
+//	i f b  any integers, any floats, or i1s, with as many lanes as the capitals
+//	E      one lane of the capitals' type
+//	n c    a scalar integer; a constant one
+//	p m v  a pointer; metadata; void
+//	? *    anything; any further operands
+func (in *intrinsic) hasShape(shape string) bool {
+	shape, open := strings.CutSuffix(shape, "*")
+	if count := 1 + len(in.args); count < len(shape) || count > len(shape) && !open {
+		return false
+	}
+	at := func(i int) *ir.Value {
+		if i == 0 {
+			return in.call
+		}
+		return in.args[i-1]
+	}
+	main := at(max(strings.IndexAny(shape, "IFT"), 0)).Type
+	for i := range len(shape) {
+		if !fitsLetter(shape[i], at(i), main) {
+			return false
+		}
+	}
+	return true
+}
+
+func fitsLetter(letter byte, v *ir.Value, main *ir.Type) bool {
+	t := v.Type
+	alike := t.IsVector() == main.IsVector() && t.Lanes() == main.Lanes()
+	switch letter {
+	case 'T':
+		return t == main
+	case 'I', 'i':
+		return t.Scalar().IsInt() && alike && (letter == 'i' || t == main)
+	case 'F', 'f':
+		return t.Scalar().IsFloat() && alike && (letter == 'f' || t == main)
+	case 'b':
+		return isBools(t) && alike
+	case 'E':
+		return main.IsVector() && t == main.Elem
+	case 'n':
+		return t.IsInt()
+	case 'c':
+		return v.Op == ir.OpConstInt
+	case 'p':
+		return t.IsPointer()
+	case 'm':
+		return v.Op == ir.OpMetadata
+	case 'v':
+		return t.IsVoid()
+	}
+	return true
+}
+
+// results builds a struct result, whose type it checks.
+func (in *intrinsic) results(members ...*ir.Value) *ir.Value {
+	in.require(in.call.Type.Kind == ir.KindStruct && slices.Equal(in.call.Type.Fields, ir.TypesOf(members)))
+	return in.Compose(in.call.Type, members...)
+}
+
+// inherit gives an instruction the fast-math flags, the name and the attachments of the call.
+func (in *intrinsic) inherit(v *ir.Value) *ir.Value {
+	v.SetLocalName(in.call.LocalName())
+	v.SetAttachments(in.call.Attachments())
+	return v.With(in.call.Flags & ir.FlagsFast)
+}
+
+// isLegalIntrinsic reports whether a call of an intrinsic can stay as it is.
+func isLegalIntrinsic(call *ir.Value) bool {
+	in := intrinsic{call: call, args: call.CallArgs()}
+	switch callee := call.Callee(); {
+	case callee.Intrinsic == "llvm.memcpy":
+		return in.hasShape(copyShape) && !in.args[2].IsUndef() && !in.args[2].IsZero()
+	case isLifetime(callee):
+		return in.hasShape(lifetimeShape) && isVariable(in.args[1])
+	}
+	return false
+}

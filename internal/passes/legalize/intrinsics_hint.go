@@ -1,0 +1,105 @@
+package legalize
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// hintIntrinsic knows the intrinsics that speak to the optimizer, a profiler or a debugger, and compute nothing.
+func hintIntrinsic(name string) (string, expansion) {
+	switch name {
+	case "donothing", "sideeffect", "pseudoprobe", "fake.use", "prefetch", "invariant.end", "experimental.noalias.scope.decl",
+		"codeview.annotation", "debugtrap", "instrprof.increment", "instrprof.increment.step", "instrprof.value.profile",
+		"instrprof.cover", "instrprof.timestamp":
+		return "v*", func(*intrinsic) *ir.Value { return nil }
+	case "annotation", "ssa.copy", "launder.invariant.group", "strip.invariant.group", "threadlocal.address":
+		return "TT*", func(in *intrinsic) *ir.Value { return in.args[0] }
+	case "invariant.start":
+		return "p*", func(in *intrinsic) *ir.Value { return ir.Null(in.call.Type) }
+	case "allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition":
+		return "b*", func(in *intrinsic) *ir.Value { return ir.Int(in.call.Type, 1) }
+	case "is.constant":
+		return "b?", func(in *intrinsic) *ir.Value {
+			return ir.Int(in.call.Type, pick[int64](in.args[0].IsConstant() && !in.isComputedMember(in.args[0]), 1, 0))
+		}
+	case "objectsize": // the answer for an unknown object, which is always allowed
+		return "npc*", func(in *intrinsic) *ir.Value { return limit(in.call.Type, false, in.args[1].IsZero()) }
+	case "expect", "expect.with.probability":
+		return "III*", func(in *intrinsic) *ir.Value {
+			if t := in.call.Type; !in.ExpectAssume || !isNative(t) && !isBools(t) {
+				return in.args[0]
+			}
+			return in.Builtin(ir.Core(spirvmodule.OpExpectKHR), in.call.Type, in.args[:2]...)
+		}
+	case "assume":
+		return "vb", func(in *intrinsic) *ir.Value {
+			if !in.ExpectAssume {
+				return nil
+			}
+			return in.Builtin(ir.Core(spirvmodule.OpAssumeTrueKHR), in.call.Type, in.args[0])
+		}
+	case "var.annotation":
+		return "vpp*", func(in *intrinsic) *ir.Value { in.annotate(stripCasts(in.args[0])); return nil }
+	case "ptr.annotation":
+		return "TTp*", func(in *intrinsic) *ir.Value { return in.annotate(in.args[0]) }
+	case "trap", "ubsantrap":
+		return "v*", (*intrinsic).trap
+	}
+	return "", nil
+}
+
+func isTrap(f *ir.Function) bool {
+	return f.Intrinsic == "llvm.trap" || f.Intrinsic == "llvm.ubsantrap"
+}
+
+// trap returns, as SPIR-V cannot abort. To fall into the unreachable that follows would let a driver drop the guard.
+func (in *intrinsic) trap() *ir.Value {
+	if in.isKept() {
+		return in.call
+	}
+	if result := in.Func.Result(); result.IsVoid() {
+		in.Return()
+	} else {
+		in.Return(ir.Null(result))
+	}
+	in.Start(in.Func.NewBlock())
+	return nil
+}
+
+// annotate decorates a pointer, or a copy of it if it is no instruction, and returns that.
+func (in *intrinsic) annotate(pointer *ir.Value) *ir.Value {
+	text, ok := stringAt(in.args[1])
+	if !ok || !pointer.Type.IsPointer() {
+		return pointer
+	}
+	if pointer.IsConstant() || pointer.Op == ir.OpParam {
+		pointer = in.GEP(in.Types.I8, pointer, in.I32(0))
+	}
+	addUserSemantic(in.Types, pointer, text)
+	return pointer
+}
+
+// stringAt returns the text of the C string that is the variable at an address.
+func stringAt(address *ir.Value) (string, bool) {
+	g := stripCasts(address).Global()
+	if g == nil || g.Init == nil || g.Init.Op != ir.OpConstData && g.Init.Op != ir.OpConstNull {
+		return "", false
+	}
+	text, _, _ := bytes.Cut(g.Init.Data(), []byte{0})
+	return string(text), true
+}
+
+func addUserSemantic(types *ir.Types, target *ir.Value, text string) {
+	old := target.Attached(ir.AttachDecorations).Elements()
+	known := slices.ContainsFunc(old, func(decoration *ir.Metadata) bool {
+		kind, _ := decoration.Op(0).AsInt()
+		return kind == uint64(spirvmodule.DecorationUserSemantic) && decoration.Op(1).AsString() == text
+	})
+	if !known {
+		decoration := ir.NewTuple(ir.NewConstant(ir.Int(types.I32, int64(spirvmodule.DecorationUserSemantic))), ir.NewString(text))
+		target.Attach(ir.AttachDecorations, ir.NewTuple(append(slices.Clip(old), decoration)...))
+	}
+}

@@ -1,0 +1,189 @@
+package legalize
+
+import (
+	"bytes"
+	"fmt"
+	"math/bits"
+
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+const (
+	copyShape     = "vppnc"
+	lifetimeShape = "vcp"
+
+	maxStoresInLine  = 64      // in a fill without a loop
+	maxFillConstant  = 1 << 12 // bytes of constant memory to copy a fill from
+	maxMoveTemporary = 256     // bytes of private memory to move through
+)
+
+// memoryIntrinsic knows the intrinsics on memory and addresses.
+func memoryIntrinsic(name string) (string, expansion) {
+	switch name {
+	case "memcpy", "memcpy.inline":
+		return copyShape, (*intrinsic).plainCopy
+	case "memmove":
+		return copyShape, (*intrinsic).move
+	case "memset", "memset.inline":
+		return "vpnnc", (*intrinsic).fill
+	case "experimental.memset.pattern":
+		return "vp?nc", func(in *intrinsic) *ir.Value { return in.storeEach(in.args[1], in.args[2]) }
+	case "lifetime.start", "lifetime.end":
+		return lifetimeShape, func(in *intrinsic) *ir.Value {
+			variable := stripCasts(in.args[1])
+			return in.Intrinsic("llvm."+in.name, []*ir.Type{variable.Type}, in.Types.Void, in.args[0], variable)
+		}
+	case "stacksave": // without arrays of variable length, the stack never moves
+		return "p", func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, ir.Null(in.call.Type)) }
+	case "stackrestore":
+		return "vp", func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, nil) }
+	case "ptrmask":
+		return "TTi", (*intrinsic).maskPointer
+	}
+	return "", nil
+}
+
+func isLifetime(f *ir.Function) bool {
+	return f != nil && (f.Intrinsic == "llvm.lifetime.start" || f.Intrinsic == "llvm.lifetime.end")
+}
+
+func isVariable(v *ir.Value) bool { return v.Op == ir.OpAlloca && len(v.Args) == 0 }
+
+// removeUnmatchedLifetimes removes all of f's lifetime markers if one is on no known variable. To remove only that one
+// could leave a variable ended and never started again.
+func removeUnmatchedLifetimes(f *ir.Function) {
+	isMarker := func(v *ir.Value) bool { return isLifetime(v.Callee()) && len(v.Args) == 3 && v.Type.IsVoid() }
+	for v := range f.Instructions() {
+		if isMarker(v) && !isVariable(stripCasts(v.Args[2])) {
+			f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value { return pick(isMarker(v), nil, v) })
+			return
+		}
+	}
+}
+
+func (in *intrinsic) maskPointer() *ir.Value {
+	in.require(in.call.Type.Scalar().IsPointer())
+	address := in.bitsOf(in.args[0])
+	cleared := in.Binary(ir.OpAnd, address, in.Resize(in.Not(in.args[1]), address.Type, false))
+	return in.GEP(in.Types.I8, in.args[0], in.negate(cleared))
+}
+
+// alignment returns what the call says of a pointer operand.
+func (in *intrinsic) alignment(operand int) uint64 {
+	return max(in.call.Attributes().OfParam(operand).Int("align"), 1)
+}
+
+// The length and the volatile flag are the last two operands of every fill and copy.
+func (in *intrinsic) isEmpty() bool { return in.args[2].IsUndef() || in.args[2].IsZero() }
+
+func (in *intrinsic) accessFlags() ir.Flags { return pick(in.args[3].IsZero(), 0, ir.FlagVolatile) }
+
+// copyMemory emits a call of llvm.memcpy.
+func (b builder) copyMemory(to *ir.Value, toAlign uint64, from *ir.Value, fromAlign uint64, size, volatile *ir.Value) *ir.Value {
+	if !isNative(size.Type) {
+		size = b.Resize(size, b.Func.Module.SizeType(), false)
+	}
+	call := b.Intrinsic("llvm.memcpy", []*ir.Type{to.Type, from.Type, size.Type}, b.Types.Void, to, from, size, volatile)
+	call.SetAttributes(&ir.Attributes{Params: []ir.AttributeSet{{{Name: "align", Int: toAlign}}, {{Name: "align", Int: fromAlign}}}})
+	return call
+}
+
+func (in *intrinsic) plainCopy() *ir.Value {
+	if in.isEmpty() {
+		return nil
+	}
+	return in.copyMemory(in.args[0], in.alignment(0), in.args[1], in.alignment(1), in.args[2], in.args[3])
+}
+
+// units returns the widest integer, up to size_t, in which memory of this alignment can be filled or copied, and how many
+// of them the length makes.
+func (in *intrinsic) units(align uint64) (unit *ir.Type, count *ir.Value) {
+	length := in.Resize(in.args[2], in.m.SizeType(), false)
+	size := min(ir.AlignAt(align, knownFactor(in.args[2])), uint64(in.layout().PointerBits/8))
+	return in.Types.Int(uint32(8 * size)), in.shift(ir.OpLShr, length, uint32(bits.TrailingZeros64(size)))
+}
+
+// knownFactor returns a number that has no more trailing zero bits than x.
+func knownFactor(x *ir.Value) uint64 {
+	switch {
+	case x.Op == ir.OpConstInt:
+		return x.Imm
+	case x.Op == ir.OpShl && x.Args[1].Op == ir.OpConstInt:
+		return 1 << min(x.Args[1].Imm, 3)
+	case (x.Op == ir.OpMul || x.Op == ir.OpAnd) && x.Args[1].Op == ir.OpConstInt:
+		return x.Args[1].Imm
+	}
+	return 1
+}
+
+func (in *intrinsic) fill() *ir.Value {
+	value, length := in.args[1], in.args[2]
+	in.require(value.Type == in.Types.I8)
+	if in.isEmpty() {
+		return nil
+	}
+	unit, count := in.units(in.alignment(0))
+	if isWord(value) && isWord(length) && length.Imm <= maxFillConstant && count.Imm > 2 && !in.FillWithStores {
+		source := in.fillConstant(byte(value.Imm), length.Imm)
+		align := min(in.alignment(0), source.Align())
+		return in.copyMemory(in.args[0], align, source, align, length, in.args[3])
+	}
+	return in.storeEach(in.fold(ir.OpMul, in.Resize(value, unit, false), ir.FromBits(unit, 0x0101010101010101)), count)
+}
+
+// fillConstant returns constant memory that holds one byte over and over. Drivers turn a copy of it back into a fill.
+func (in *intrinsic) fillConstant(value byte, size uint64) *ir.Value {
+	t := in.Types.Array(in.Types.I8, size)
+	return &in.m.DeclareGlobal(fmt.Sprintf("spirvbridge.fill.%d.%d", value, size), t, ir.SpaceConstant, func(g *ir.Global) {
+		g.Linkage, g.Constant, g.UnnamedAddr, g.Init = ir.Internal, true, true, ir.Null(t)
+		if g.SetAlign(16); value != 0 {
+			g.Init = ir.Data(t, bytes.Repeat([]byte{value}, int(size)))
+		}
+	}).Value
+}
+
+// storeEach stores count copies of a value at the first operand.
+func (in *intrinsic) storeEach(value, count *ir.Value) *ir.Value {
+	size := in.layout().Size(value.Type)
+	count = in.Resize(count, in.m.SizeType(), false)
+	store := func(index *ir.Value) {
+		align := ir.AlignAt(in.alignment(0), pick(isWord(index), index.Imm*size, size))
+		in.Store(value, in.GEP(value.Type, in.args[0], index), align).With(in.accessFlags())
+	}
+	if !isWord(count) || count.Imm > maxStoresInLine {
+		in.Repeat(count, store)
+		return nil
+	}
+	for i := range count.Imm {
+		store(ir.FromBits(count.Type, i))
+	}
+	return nil
+}
+
+// mayOverlap reports whether pointers into two spaces can reach the same memory, of which the first is written.
+func mayOverlap(to, from ir.Space) bool {
+	return from != ir.SpaceConstant && (to == from || to == ir.SpaceGeneric || from == ir.SpaceGeneric || isGlobal(to) && isGlobal(from))
+}
+
+func (in *intrinsic) move() *ir.Value {
+	to, from, length := in.args[0], in.args[1], in.args[2]
+	if in.isEmpty() || !mayOverlap(to.Type.Space, from.Type.Space) {
+		return in.plainCopy()
+	}
+	align := min(in.alignment(0), in.alignment(1))
+	unit, count := in.units(align)
+	if isWord(length) && length.Imm <= maxMoveTemporary {
+		temporary := in.Alloca(in.Types.Array(unit, count.Imm))
+		in.copyMemory(temporary, temporary.Align(), from, in.alignment(1), length, in.args[3])
+		return in.copyMemory(to, in.alignment(0), temporary, temporary.Align(), length, in.args[3])
+	}
+	common := pick(to.Type == from.Type, to.Type, in.Types.Pointer(ir.SpaceGeneric))
+	backwards := in.Compare(ir.IntUGT, in.Cast(ir.OpAddrSpaceCast, to, common), in.Cast(ir.OpAddrSpaceCast, from, common))
+	last := in.fold(ir.OpSub, count, ir.Int(count.Type, 1))
+	in.Repeat(count, func(step *ir.Value) {
+		index := in.Select(backwards, in.Binary(ir.OpSub, last, step), step)
+		value := in.Load(unit, in.GEP(unit, from, index), 0).With(in.accessFlags())
+		in.Store(value, in.GEP(unit, to, index), 0).With(in.accessFlags())
+	})
+	return nil
+}

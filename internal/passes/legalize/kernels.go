@@ -1,0 +1,87 @@
+package legalize
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+// passesByValue reports whether a kernel must take a value of type t by byval, as its packed form has other bytes than
+// those that the host passes.
+func (w *worker) passesByValue(t *ir.Type) bool {
+	return w.valueNeeds(t) != 0 && (!t.IsInt() || t.Bits > 64)
+}
+
+func (w *worker) takesOddValues(kernel *ir.Function) bool {
+	return slices.ContainsFunc(kernel.Signature().Fields, w.passesByValue)
+}
+
+// wrapKernels moves the body of each chosen kernel to an internal function. The kernel calls that, and so does whatever
+// called the kernel.
+func (w *worker) wrapKernels(ctx context.Context, chosen func(kernel *ir.Function) bool) {
+	var bodies map[*ir.Value]*ir.Function
+	for _, f := range w.m.Functions {
+		if f.Kernel != nil && !f.IsDeclaration() && chosen(f) {
+			if bodies == nil {
+				bodies = map[*ir.Value]*ir.Function{}
+			}
+			bodies[&f.Value] = w.wrapKernel(f)
+		}
+	}
+	if bodies == nil {
+		return
+	}
+	fault.Check(w.m.MapConstants(ctx, func(c *ir.Value) *ir.Value {
+		if body := bodies[c]; body != nil {
+			return &body.Value
+		}
+		return c
+	}))
+	fault.Check(w.m.ForEachBody(ctx, func(_ int, f *ir.Function) {
+		for v := range f.Instructions() {
+			if callee := v.Callee(); callee != nil && ir.CallConv(v.Imm) == ir.CallSPIRKernel {
+				v.Imm = uint64(callee.CallConv)
+			}
+		}
+	}))
+}
+
+func (w *worker) wrapKernel(kernel *ir.Function) *ir.Function {
+	body := w.m.AddFunction(w.m.UnusedName(kernel.Name+".body"), kernel.Signature())
+	body.Linkage, body.CallConv = ir.Internal, ir.CallSPIRFunc
+	body.TakeBody(kernel)
+	body.SetAttributes(kernel.Attributes())
+	body.Attach(ir.AttachDebug, kernel.Attached(ir.AttachDebug))
+	kernel.Attach(ir.AttachDebug, nil)
+
+	b := ir.NewBuilder(kernel)
+	attributes := kernel.Attributes().Clone(len(kernel.Params))
+	args := collect(len(kernel.Params), func(i int) *ir.Value {
+		param, t := kernel.Params[i], kernel.Params[i].Type
+		if !w.passesByValue(t) {
+			return param
+		}
+		param.Type = b.Types.Pointer(ir.SpacePrivate)
+		attributes.Params[i] = ir.AttributeSet{{Name: "byval", Type: t}}
+		return b.Load(t, param, 0)
+	})
+	kernel.Elem = b.Types.Func(kernel.Result(), ir.TypesOf(kernel.Params), kernel.Signature().Variadic)
+	kernel.SetAttributes(attributes)
+	forward(b, body, args)
+	return body
+}
+
+// forward ends a function with a call whose result it returns.
+func forward(b *ir.Builder, callee *ir.Function, args []*ir.Value) {
+	call := b.Call(callee, args...)
+	if attributes := callee.Attributes(); attributes != nil {
+		call.SetAttributes(&ir.Attributes{Result: attributes.Result, Params: attributes.Params})
+	}
+	if call.Type.IsVoid() {
+		b.Return()
+	} else {
+		b.Return(call)
+	}
+}

@@ -1,0 +1,155 @@
+package legalize
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+)
+
+const metadataSection = "llvm.metadata"
+
+// removeGlobals deletes the variables for which remove holds.
+func (l *legalizer) removeGlobals(remove func(*ir.Global) bool) {
+	count := len(l.m.Globals)
+	if l.m.Globals = slices.DeleteFunc(l.m.Globals, remove); len(l.m.Globals) < count {
+		l.m.Renumber()
+	}
+}
+
+// resolveAliases puts what each alias stands for in its place. An exported alias of a function becomes a function that
+// calls it.
+func (l *legalizer) resolveAliases(ctx context.Context) {
+	var aliases []*ir.Global
+	for _, g := range l.m.Globals {
+		if g.Alias {
+			aliases = append(aliases, g)
+		}
+	}
+	if len(aliases) == 0 {
+		return
+	}
+	targets, depth := map[*ir.Value]*ir.Value{}, 0
+	var resolver ir.ConstantMap
+	resolver.Replace = func(c *ir.Value) *ir.Value {
+		if g := c.Global(); g == nil || !g.Alias {
+			return c
+		} else if targets[c] == nil {
+			if depth++; depth > 64 {
+				fault.Reject("the alias %q stands for itself, or for a chain of over 64 others", g.Name)
+			}
+			targets[c] = resolver.Of(g.Init)
+			depth--
+		}
+		return targets[c]
+	}
+	for _, alias := range aliases {
+		resolver.Of(&alias.Value)
+	}
+	l.removeGlobals(func(g *ir.Global) bool { return g.Alias })
+	fault.Check(l.m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(targets[c] != nil, targets[c], c) }))
+	for _, alias := range aliases {
+		if !alias.Linkage.IsLocal() {
+			l.exportAlias(alias, stripCasts(targets[&alias.Value]).Function())
+		}
+	}
+}
+
+func (l *legalizer) exportAlias(alias *ir.Global, target *ir.Function) {
+	if target == nil || target.Signature().Variadic {
+		l.warn(fmt.Sprintf("the alias %q is not exported, as SPIR-V has no aliases: let other modules use what it stands for", alias.Name))
+		return
+	}
+	f := l.m.AddFunction(alias.Name, target.Signature())
+	f.Linkage, f.Visibility, f.CallConv = alias.Linkage, alias.Visibility, ir.CallSPIRFunc
+	f.SetAttributes(target.Attributes())
+	forward(ir.NewBuilder(f), target, f.Params)
+}
+
+// removeSpecialVariables removes the variables through which a front end speaks to LLVM.
+func (l *legalizer) removeSpecialVariables() {
+	for _, g := range l.m.Globals {
+		if g.Name == "llvm.global.annotations" && g.Init != nil {
+			l.annotateSymbols(g.Init.Args)
+		}
+	}
+	l.removeGlobals(func(g *ir.Global) bool {
+		switch g.Name {
+		case "llvm.used", "llvm.compiler.used", "llvm.global.annotations", "llvm.embedded.module", "llvm.cmdline":
+			return true
+		case "llvm.global_ctors", "llvm.global_dtors":
+			empty := g.Init == nil || g.Init.IsZero()
+			if !empty && !l.FunctionPointers {
+				fault.Refuse("%s lists functions to run, which needs function pointers: %s", g.Name, allowFunctionPointers)
+			}
+			return empty
+		}
+		return false
+	})
+}
+
+func (l *legalizer) annotateSymbols(entries []*ir.Value) {
+	for _, entry := range entries {
+		if entry.Op != ir.OpConstAggregate || len(entry.Args) < 2 {
+			continue
+		}
+		symbol := stripCasts(entry.Args[0])
+		if text, ok := stringAt(entry.Args[1]); ok && (symbol.Op == ir.OpGlobal || symbol.Op == ir.OpFunction) {
+			addUserSemantic(l.m.Types, symbol, text)
+		}
+	}
+}
+
+// removeUnusedSymbols removes the intrinsics that are no longer called, and the strings that only annotations used.
+func (l *legalizer) removeUnusedSymbols(used map[*ir.Function]bool) {
+	unused := func(f *ir.Function) bool { return f.Intrinsic != "" && f.IsDeclaration() && !used[f] }
+	if slices.ContainsFunc(l.m.Functions, func(f *ir.Function) bool { return isTrap(f) && unused(f) }) {
+		l.warn("SPIR-V cannot abort a kernel: a trap only returns from its function")
+	}
+	l.m.Functions = slices.DeleteFunc(l.m.Functions, unused)
+	l.m.Renumber()
+	if slices.ContainsFunc(l.m.Globals, func(g *ir.Global) bool { return g.Section == metadataSection }) {
+		l.removeMetadataVariables()
+	}
+}
+
+func (l *legalizer) removeMetadataVariables() {
+	seen := map[*ir.Value]bool{}
+	var work []*ir.Value
+	keep := func(symbol *ir.Value) {
+		if g := symbol.Global(); g != nil && g.Section == metadataSection {
+			g.Section, work = "", append(work, g.Init)
+		}
+	}
+	for _, g := range l.m.Globals {
+		if g.Section != metadataSection {
+			work = append(work, g.Init)
+		}
+	}
+	for _, f := range l.m.Functions {
+		for v := range f.Instructions() {
+			for _, arg := range v.Args {
+				if !v.Op.IsDebug() {
+					keep(arg)
+				}
+			}
+		}
+	}
+	for len(work) > 0 {
+		initializer := work[len(work)-1]
+		if work = work[:len(work)-1]; initializer != nil {
+			initializer.References(seen, keep)
+		}
+	}
+	lost := func(v *ir.Value) bool { return v.Global() != nil && v.Global().Section == metadataSection }
+	for _, f := range l.m.Functions {
+		for v := range f.Instructions() {
+			if v.Op.IsDebug() && slices.ContainsFunc(v.Args, lost) {
+				v.Args = nil
+			}
+		}
+	}
+	l.removeGlobals(func(g *ir.Global) bool { return g.Section == metadataSection })
+}
