@@ -9,13 +9,14 @@ import (
 
 // body is the state of reading one function.
 type body struct {
-	function *function
-	blocks   []block // by ID
-	prologue ir.Block
-	tree     *ir.Dominators
-	expanded map[*ir.Value]*ir.Value
-	phis     []pendingPhi
-	hasLoops bool
+	function  *function
+	blocks    []block // by ID
+	prologue  ir.Block
+	tree      *ir.Dominators
+	expanded  map[*ir.Value]*ir.Value
+	phis      []pendingPhi
+	hasLoops  bool
+	deferring bool // operands are not to be expanded
 	// leadingAllocas counts the variables that start the entry block. The prologue goes after them.
 	leadingAllocas int
 	// lostLifetime says that some lifetime marker could not be kept, so that none may be.

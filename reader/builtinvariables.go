@@ -1,6 +1,8 @@
 package reader
 
 import (
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -33,23 +35,65 @@ func (d *decoder) builtinVariable(variable spv.BuiltIn, t *ir.Type) *ir.Value {
 	return address
 }
 
-// builtinContents returns the part of a built-in variable that a load of a t from this pointer gives, as a deferred
-// constant. It returns nil if the pointer leads elsewhere, or not to a known part.
-func (d *decoder) builtinContents(pointer uint32, t *ir.Type) *ir.Value {
+// builtinPlace returns the built-in variable that a pointer leads into, and the offset in it. The variable is nil if the
+// pointer leads elsewhere, or not to a known place.
+func (d *decoder) builtinPlace(pointer uint32) (variable *ir.Value, offset uint64) {
+	const maxSteps = 8
 	address := d.unexpanded(pointer)
 	if d.ids[pointer].flags&isDeferred == 0 {
+		return nil, 0
+	}
+	for range maxSteps {
+		switch address.Op {
+		case ir.OpAlloca:
+			return address, offset
+		case ir.OpGEP:
+			step, known := d.constantOffset(address)
+			if offset += step; !known {
+				return nil, 0
+			}
+		case ir.OpAddrSpaceCast:
+		default:
+			return nil, 0
+		}
+		address = address.Args[0]
+	}
+	return nil, 0
+}
+
+// builtinAddress returns, as a deferred constant, an address that an instruction computes from a built-in variable and
+// constants. It returns nil for any other instruction.
+func (d *decoder) builtinAddress(in spv.Instruction, t *ir.Type) *ir.Value {
+	operands := in[3:]
+	if form, isChain := chainFormOf(in.Op()); form.untyped {
+		operands = operands[1:]
+	} else if !isChain && in.Op() != spv.OpBitcast && in.Op() != spv.OpPtrCastToGeneric {
 		return nil
 	}
-	offset := uint64(0)
-	for ; address.Op == ir.OpGEP || address.Op == ir.OpAddrSpaceCast; address = address.Args[0] {
-		if address.Op == ir.OpGEP {
-			step, ok := d.constantOffset(address)
-			if offset += step; !ok {
-				return nil
-			}
-		}
+	if variable, _ := d.builtinPlace(operands[0]); variable == nil {
+		return nil
 	}
-	if address.Op != ir.OpAlloca {
+	if slices.ContainsFunc(operands[1:], func(index uint32) bool { return d.unexpanded(index).Op != ir.OpConstInt }) {
+		return nil
+	}
+	base, block := d.unexpanded(operands[0]), d.b.Block
+	aside := &ir.Block{ID: block.ID}
+	d.b.Block, d.deferring = aside, true
+	v := d.expression(in.Op(), t, in[2], in[3:])
+	d.b.Block, d.deferring = block, false
+	if v == base {
+		return v
+	} else if len(aside.Instrs) != 1 || v.Op != ir.OpGEP && v.Op != ir.OpAddrSpaceCast {
+		return nil
+	}
+	return v.With(ir.FlagConstant)
+}
+
+// builtinContents returns the part of a built-in variable that a load of a t from this pointer gives, as a deferred
+// constant, or nil.
+func (d *decoder) builtinContents(pointer uint32, t *ir.Type) *ir.Value {
+	address, offset := d.builtinPlace(pointer)
+	if address == nil {
 		return nil
 	}
 	contents, size := address.Args[0], d.module.Layout.Size(t)
@@ -91,6 +135,10 @@ func (d *decoder) readBuiltinUse(in spv.Instruction, t *ir.Type) bool {
 		if d.ids[in[3]].flags&isDeferred != 0 && len(in) == 5 && whole.Op == ir.OpConstAggregate &&
 			uint64(in[4]) < whole.Type.Count() && whole.Args[in[4]].Type == t {
 			part = whole.Args[in[4]]
+		}
+	default:
+		if t.IsPointer() {
+			part = d.builtinAddress(in, t)
 		}
 	}
 	switch {

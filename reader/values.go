@@ -7,7 +7,7 @@ import (
 // value returns the operand that an id names, having checked that it is a value that can be used here.
 func (d *decoder) value(id uint32) *ir.Value {
 	v := d.unexpanded(id)
-	if d.ids[id].flags&isDeferred != 0 && d.function != nil {
+	if d.ids[id].flags&isDeferred != 0 && d.function != nil && !d.deferring {
 		return d.expand(v)
 	}
 	return v
@@ -88,7 +88,9 @@ func (d *decoder) needResult(t, computed *ir.Type) {
 // expand turns a deferred constant into instructions at the start of the function, once. Deferred constants are
 // samplers, built-in variables, and the operations on addresses for which LLVM has no constant expression.
 func (d *decoder) expand(c *ir.Value) *ir.Value {
-	if !isCompound(c) || !d.compounds[c].deferred {
+	if !isCompound(c) {
+		return c
+	} else if m, global := d.compounds[c]; global && !m.deferred {
 		return c
 	} else if v := d.expanded[c]; v != nil {
 		return v
