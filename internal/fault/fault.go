@@ -20,6 +20,7 @@ const (
 	Unsupported             // the input is sound, but we cannot translate it, at least with these options
 	Limit                   // the input is past one of our stated limits
 	Internal                // we broke one of our own rules
+	Option                  // the options are wrong, whatever the input
 )
 
 // MaxNesting limits how deep types, constants and inline metadata may nest, so that recursion over them is safe.

@@ -1,0 +1,44 @@
+// Package cmdline holds what the two commands share: the order of arguments, and input and output files.
+package cmdline
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+)
+
+// FlagsFirst moves flags and their values ahead of the other arguments, since urfave/cli stops reading flags at the
+// first file name. Args does not include the name of the program or subcommand.
+func FlagsFirst(args []string, flags []cli.Flag) []string {
+	var front, files []string
+	for i := 0; i < len(args); i++ {
+		switch arg := args[i]; {
+		case arg == "--":
+			files, i = append(files, args[i+1:]...), len(args)
+		case arg == "-" || !strings.HasPrefix(arg, "-"):
+			files = append(files, arg)
+		case !takesValue(flags, strings.TrimLeft(arg, "-")):
+			front = append(front, arg)
+		case i+1 == len(args):
+			return append(front, arg) // so that the missing value is what is reported
+		default:
+			front, i = append(front, arg, args[i+1]), i+1
+		}
+	}
+	return slices.Concat(front, []string{"--"}, files)
+}
+
+func takesValue(flags []cli.Flag, name string) bool {
+	for _, flag := range flags {
+		if !slices.Contains(flag.Names(), name) {
+			continue
+		} else if generic, ok := flag.(*cli.GenericFlag); ok {
+			_, optional := generic.Value.(interface{ IsBoolFlag() bool })
+			return !optional
+		}
+		documented, ok := flag.(cli.DocGenerationFlag)
+		return ok && documented.TakesValue()
+	}
+	return false
+}

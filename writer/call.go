@@ -1,0 +1,49 @@
+package writer
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// intrinsic returns the encoder of an intrinsic that legalization leaves because SPIR-V has an instruction for it.
+func intrinsic(name string) func(*encoder, *ir.Value) {
+	switch name {
+	case "llvm.memcpy":
+		return (*encoder).copyMemory
+	case "llvm.lifetime.start":
+		return func(e *encoder, v *ir.Value) { e.lifetime(spv.OpLifetimeStart, v) }
+	case "llvm.lifetime.end":
+		return func(e *encoder, v *ir.Value) { e.lifetime(spv.OpLifetimeStop, v) }
+	case "llvm.stacksave":
+		return (*encoder).saveMemory
+	case "llvm.stackrestore":
+		return (*encoder).restoreMemory
+	case "llvm.masked.gather":
+		return (*encoder).gather
+	case "llvm.masked.scatter":
+		return (*encoder).scatter
+	}
+	return nil
+}
+
+// isInstruction reports whether calls of f become instructions, so that it needs no declaration.
+func isInstruction(f *ir.Function) bool { return f.Intrinsic != "" && intrinsic(f.Intrinsic) != nil }
+
+func (e *encoder) call(v *ir.Value) {
+	callee := v.Callee()
+	switch {
+	case callee != nil && isInstruction(callee):
+		intrinsic(callee.Intrinsic)(e, v)
+	case len(v.CallArgs()) > len(v.Elem.Fields):
+		fault.Refuse("SPIR-V has no calls with a variable number of arguments, except of printf")
+	case v.Args[0].Op == ir.OpInlineAsm:
+		e.callAssembly(v)
+	case callee == nil || callee.Signature() != v.Elem:
+		e.callPointer(v)
+	default:
+		args := e.arguments(v, callee)
+		e.result(spv.OpFunctionCall, v).id(e.symbol(&callee.Value)).ids(args...).end()
+		e.decorateAliasing(v)
+	}
+}

@@ -1,0 +1,201 @@
+package writer
+
+import (
+	"encoding/binary"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// number is a scalar constant of at most 64 bits.
+type number struct {
+	t    *ir.Type
+	bits uint64
+}
+
+func (w *writer) number(t *ir.Type, bits uint64) ref {
+	id := w.numbers[number{t, bits}]
+	if id != 0 {
+		return id
+	}
+	switch needArithmetic(&w.needs, t); {
+	case t.IsBool() && bits == 0:
+		id = w.declareNew(spv.OpConstantFalse, w.typeID(t))
+	case t.IsBool():
+		id = w.declareNew(spv.OpConstantTrue, w.typeID(t))
+	case t.Bits <= 32:
+		id = w.declareNew(spv.OpConstant, w.typeID(t), uint32(bits))
+	default:
+		id = w.declareNew(spv.OpConstant, w.typeID(t), uint32(bits), uint32(bits>>32))
+	}
+	w.numbers[number{t, bits}] = id
+	return id
+}
+
+// needArithmetic notes that values of t exist. For half, that takes more than pointers to it do.
+func needArithmetic(needs *spv.Requirements, t *ir.Type) {
+	if scalar := t.Scalar(); scalar.IsFloat() && scalar.Bits == 16 && !scalar.Brain {
+		needs.AddCapability(spv.CapabilityFloat16)
+	}
+}
+
+// numberWords returns a scalar constant as a literal.
+func numberWords(v *ir.Value) []uint32 {
+	if v.Type.Bits <= 64 {
+		return []uint32{uint32(v.Imm), uint32(v.Imm >> 32)}[:(v.Type.Bits+31)/32]
+	}
+	data, words := append(slices.Clone(v.Data()), 0, 0, 0), make([]uint32, (v.Type.Bits+31)/32)
+	for i := range words {
+		words[i] = binary.LittleEndian.Uint32(data[4*i:])
+	}
+	return words
+}
+
+// constant returns the id of a constant, a variable's address, or a builtin that SPIR-V has at module level.
+func (w *writer) constant(v *ir.Value) ref {
+	switch {
+	case v.Op == ir.OpGlobal:
+		return w.symbol(v)
+	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:
+		return w.number(v.Type, v.Imm)
+	case v.Op == ir.OpConstNull:
+		return w.null(v.Type)
+	case v.IsUndef():
+		return w.declare(spv.OpUndef, w.typeID(v.Type))
+	}
+	if w.constants[v] == 0 {
+		id := w.declareConstant(v)
+		w.constants[v] = id
+	}
+	return w.constants[v]
+}
+
+func (w *writer) null(t *ir.Type) ref {
+	if !hasNull(t) {
+		return w.declare(spv.OpUndef, w.typeID(t)) // nothing can tell a null image or sampler from any other
+	}
+	return w.declare(spv.OpConstantNull, w.typeID(t))
+}
+
+func hasNull(t *ir.Type) bool {
+	return !t.Is(ir.ImageType) && !t.Is(ir.SampledImageType) && !t.Is(ir.SamplerType) && !t.Is(ir.PipeType) && !t.Is(ir.PipeStorageType)
+}
+
+func (w *writer) constantIDs(values []*ir.Value) []uint32 {
+	ids := make([]uint32, len(values))
+	for i, v := range values {
+		ids[i] = uint32(w.constant(v))
+	}
+	return ids
+}
+
+func (w *writer) declareConstant(v *ir.Value) ref {
+	switch v.Op {
+	case ir.OpConstInt:
+		return w.declare(spv.OpConstant, w.typeID(v.Type), numberWords(v)...)
+	case ir.OpConstData:
+		if v.IsZero() {
+			return w.null(v.Type)
+		}
+		ids := make([]uint32, v.Type.Len)
+		for i := range ids {
+			ids[i] = uint32(w.number(v.Type.Elem, v.DataBits(uint64(i))))
+		}
+		return w.declare(spv.OpConstantComposite, w.typeID(v.Type), ids...)
+	case ir.OpConstAggregate:
+		return w.composite(v)
+	case ir.OpFunction:
+		return w.functionPointer(v)
+	case ir.OpBuiltin:
+		return w.hoisted(v)
+	case ir.OpMetadata, ir.OpInlineAsm:
+		fault.Refuse("SPIR-V cannot pass %s as a value", v.Op)
+	}
+	return w.expression(v)
+}
+
+func (w *writer) composite(v *ir.Value) ref {
+	if len(v.Args) == 0 {
+		return w.null(v.Type)
+	}
+	ids := w.constantIDs(v.Args)
+	if v.Op != ir.OpBuiltin && !slices.ContainsFunc(v.Args, func(member *ir.Value) bool { return !w.isPlain(member) }) {
+		return w.declare(spv.OpConstantComposite, w.typeID(v.Type), ids...)
+	}
+	w.late[v] = true
+	return w.declare(spv.OpSpecConstantComposite, w.typeID(v.Type), ids...)
+}
+
+// isPlain reports whether a declared constant is known before the module is specialized and loaded.
+func (w *writer) isPlain(v *ir.Value) bool {
+	return v.Op <= ir.OpConstData && !w.late[v] || v.Op == ir.OpFunction
+}
+
+// expression declares a constant expression as an OpSpecConstantOp.
+func (w *writer) expression(v *ir.Value) ref {
+	op, operands := w.opcode(v), w.constantIDs(v.Args)
+	switch {
+	case op == spv.OpCopyObject:
+		return ref(operands[0])
+	case op == spv.OpNop:
+		fault.Refuse("SPIR-V has no constant %s that gives %s: compute the value in a kernel", v.Op, v.Type)
+	case op == spv.OpUntypedPtrAccessChainKHR || op == spv.OpUntypedInBoundsPtrAccessChainKHR:
+		operands = append(w.typeIDs(v.Elem), operands...)
+	}
+	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), append([]uint32{uint32(op)}, operands...)...)
+}
+
+// isHoisted reports whether an instruction of a function is a declaration in SPIR-V.
+func isHoisted(v *ir.Value, depth int) bool {
+	switch v.Builtin().Op {
+	case spv.OpConstantSampler, spv.OpConstantPipeStorage, spv.OpSpecConstant:
+		return true
+	case spv.OpSpecConstantComposite:
+		return depth < 16 && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !arg.IsConstant() && !isHoisted(arg, depth+1) })
+	}
+	return false
+}
+
+func (w *writer) hoisted(v *ir.Value) ref {
+	op := v.Builtin().Op
+	if op == spv.OpSpecConstantComposite {
+		return w.composite(v)
+	}
+	var literals []uint32
+	for _, arg := range v.Args {
+		if arg.Op > ir.OpConstFloat {
+			fault.Refuse("the operands of %s must be constant numbers", op)
+		}
+		literals = append(literals, numberWords(arg)...)
+	}
+	if op == spv.OpSpecConstant {
+		return w.specConstant(v, literals[0], literals[1:])
+	}
+	if err := spv.Instruction(spv.AppendInstruction(nil, op, append([]uint32{0, 0}, literals...)...)).Walk(spv.WalkContext{}, func(spv.OperandKind, []uint32) {}); err != nil {
+		fault.Reject("%v", err)
+	}
+	return w.declare(op, w.typeID(v.Type), literals...)
+}
+
+func (w *writer) specConstant(v *ir.Value, specID uint32, initial []uint32) ref {
+	key := specKey{specID, number{v.Type, v.Args[1].Imm}}
+	if id := w.specConstants[key]; id != 0 {
+		return id
+	}
+	op := spv.OpSpecConstant
+	if v.Type.IsBool() {
+		op, initial = [...]spv.Op{spv.OpSpecConstantFalse, spv.OpSpecConstantTrue}[initial[0]&1], nil
+	}
+	id := w.declareNew(op, w.typeID(v.Type), initial...)
+	w.decorate(id, spv.DecorationSpecId, specID)
+	w.specConstants[key] = id
+	return id
+}
+
+// specKey is a specialization constant's SpecId and default.
+type specKey struct {
+	id      uint32
+	initial number
+}

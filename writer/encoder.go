@@ -1,0 +1,120 @@
+package writer
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// encoder is one worker. It keeps its wishes and buffers from one function to the next.
+type encoder struct {
+	w *writer
+	annotations
+	body *code
+
+	wishes  []wish
+	types   []ref // by type ID
+	numbers map[number]ref
+	std     ref
+	scratch []ref
+	usedBy  []*ir.Function // by id, the latest function that mentioned each symbol
+
+	// These describe the function in hand.
+	function       *ir.Function
+	values, labels []ref // by ID
+	localCount     int
+	traits
+}
+
+func (e *encoder) start(w *writer, f *ir.Function) {
+	if e.w == nil {
+		e.w, e.body, e.numbers = w, &e.sections[body], map[number]ref{}
+		e.usedBy = make([]*ir.Function, w.firstFunction+ref(len(w.module.Functions)))
+	}
+	e.function, e.localCount, e.traits = f, 0, traits{}
+	e.values = append(e.values[:0], make([]ref, f.ValueCount())...)
+	e.labels = append(e.labels[:0], make([]ref, f.BlockCount())...)
+}
+
+func (e *encoder) newID() ref {
+	e.localCount++
+	return localRef + ref(e.localCount-1)
+}
+
+func (e *encoder) wish(wished wish) ref {
+	e.wishes = append(e.wishes, wished)
+	return sharedRef + ref(len(e.wishes)-1)
+}
+
+// later returns a placeholder for what declare will add at module level. Equal calls must give one id.
+func (e *encoder) later(declare func() ref) ref { return e.wish(wish{declare: declare}) }
+
+// typeID returns a placeholder for the type of a value.
+func (e *encoder) typeID(t *ir.Type) ref {
+	if int(t.ID) < len(e.types) && e.types[t.ID] != 0 {
+		return e.types[t.ID]
+	}
+	e.types = append(e.types, make([]ref, max(int(t.ID)+1-len(e.types), 0))...)
+	needArithmetic(&e.needs, t)
+	e.types[t.ID] = e.wish(wish{t: t})
+	return e.types[t.ID]
+}
+
+// value returns the id of an operand.
+func (e *encoder) value(v *ir.Value) ref {
+	if !v.IsConstant() {
+		if e.values[v.ID] == 0 {
+			e.values[v.ID] = e.newID()
+		}
+		return e.values[v.ID]
+	}
+	switch {
+	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:
+		id := e.numbers[number{v.Type, v.Imm}]
+		if id == 0 {
+			id = e.wish(wish{constant: v})
+			e.numbers[number{v.Type, v.Imm}] = id
+		}
+		return id
+	case v.Op == ir.OpGlobal:
+		return e.symbol(v)
+	case v.Op == ir.OpFunction:
+		e.symbol(v)
+	}
+	return e.wish(wish{constant: v})
+}
+
+// symbol returns the id of a variable or of a function itself, and notes the use.
+func (e *encoder) symbol(v *ir.Value) ref {
+	id := e.w.symbol(v)
+	if e.usedBy[id] != e.function {
+		e.usedBy[id], e.symbols = e.function, append(e.symbols, v)
+	}
+	return id
+}
+
+func (e *encoder) label(block *ir.Block) ref {
+	if e.labels[block.ID] == 0 {
+		e.labels[block.ID] = e.newID()
+	}
+	return e.labels[block.ID]
+}
+
+// result begins the instruction that defines v.
+func (e *encoder) result(op spv.Op, v *ir.Value) *code {
+	return e.body.begin(op).id(e.typeID(v.Type)).id(e.value(v))
+}
+
+// operands adds values to the instruction in hand.
+func (e *encoder) operands(values ...*ir.Value) *code {
+	for _, v := range values {
+		e.body.id(e.value(v))
+	}
+	return e.body
+}
+
+// temporary adds an instruction for which the IR has no value, and returns its id.
+func (e *encoder) temporary(op spv.Op, t *ir.Type, operands ...ref) ref {
+	id := e.newID()
+	e.body.begin(op).ids(e.typeID(t), id).ids(operands...).end()
+	return id
+}

@@ -1,0 +1,68 @@
+package writer
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/spirvbridge/spirvbridge/internal/auxdata"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// preserveAuxData records the attributes and metadata of symbols, which SPIR-V itself has no place for.
+func (w *writer) preserveAuxData() {
+	if !w.target.AuxData {
+		return
+	}
+	for _, g := range w.module.Globals {
+		w.auxData(&g.Symbol, auxdata.VariableAttribute, auxdata.VariableMetadata)
+	}
+	for _, f := range w.module.Functions {
+		if !isInstruction(f) {
+			w.auxData(&f.Symbol, auxdata.FunctionAttribute, auxdata.FunctionMetadata)
+		}
+	}
+}
+
+func (w *writer) auxData(s *ir.Symbol, forAttribute, forMetadata auxdata.Instruction) {
+	record := func(kind auxdata.Instruction, operands ...ref) {
+		void, set := w.typeID(w.module.Types.Void), w.set(auxdata.Set)
+		subject := w.stringID(s.Name)
+		w.declarations.begin(spv.OpExtInst).ids(void, w.newID(), set).literal(uint32(kind)).id(subject).ids(operands...).end()
+	}
+	for _, attribute := range s.Attributes().OfFunc() {
+		switch {
+		case attribute.Text != "":
+			record(forAttribute, w.stringID(attribute.Name), w.stringID(attribute.Text))
+		case attribute.Int != 0:
+			record(forAttribute, w.stringID(attribute.Name+"("+strconv.FormatUint(attribute.Int, 10)+")"))
+		default:
+			record(forAttribute, w.stringID(attribute.Name))
+		}
+	}
+	for _, attached := range s.Attachments() {
+		if operands, ok := w.auxOperands(attached); ok {
+			record(forMetadata, operands...)
+		}
+	}
+}
+
+// auxOperands returns the name and elements of an attachment, if it is a flat list of strings and numbers.
+func (w *writer) auxOperands(attached ir.Attachment) ([]ref, bool) {
+	isFlat := func(n *ir.Metadata) bool {
+		return n.Is(ir.MDString) || n.Is(ir.MDValue) && n.Value.Op <= ir.OpConstFloat
+	}
+	if !attached.Node.Is(ir.MDTuple) || attached.Kind == ir.AttachDecorations ||
+		slices.ContainsFunc(attached.Node.Ops, func(n *ir.Metadata) bool { return !isFlat(n) }) {
+		return nil, false
+	}
+	operands := []ref{w.stringID(attached.Kind)}
+	for _, n := range attached.Node.Ops {
+		if n.Is(ir.MDString) {
+			operands = append(operands, w.stringID(n.Text))
+		} else {
+			operands = append(operands, w.constant(n.Value))
+		}
+	}
+	return operands, true
+}

@@ -1,0 +1,48 @@
+package writer
+
+import (
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// With SPV_KHR_untyped_pointers, pointers stay opaque. Only ByVal and Sret parameters keep a type, since nothing else
+// would tell the size of what they stand for: the caller casts to it, and the callee casts it away.
+
+// signature returns the type of f in SPIR-V.
+func (w *writer) signature(f *ir.Function) *ir.Type {
+	if w.module.TypedPointers {
+		return f.Signature()
+	}
+	params := slices.Clone(f.Signature().Fields)
+	for i, param := range params {
+		if pointee := f.Attributes().OfParam(i).Pointee(); pointee != nil {
+			params[i] = w.module.Types.PointerTo(pointee, param.Space)
+		}
+	}
+	return w.module.Types.Func(f.Result(), params, false)
+}
+
+// untypeParameters makes the body see each typed parameter through a cast.
+func (e *encoder) untypeParameters(f *ir.Function) {
+	for i, t := range e.w.signature(f).Fields {
+		if param := f.Params[i]; t != param.Type {
+			e.values[param.ID] = e.temporary(spv.OpBitcast, param.Type, e.value(param))
+		}
+	}
+}
+
+// arguments returns the ids that a direct call passes.
+func (e *encoder) arguments(call *ir.Value, callee *ir.Function) []ref {
+	params := e.w.signature(callee).Fields
+	e.scratch = e.scratch[:0]
+	for i, arg := range call.CallArgs() {
+		id := e.value(arg)
+		if arg.Type != params[i] {
+			id = e.temporary(spv.OpBitcast, params[i], id)
+		}
+		e.scratch = append(e.scratch, id)
+	}
+	return e.scratch
+}

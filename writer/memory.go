@@ -1,0 +1,61 @@
+package writer
+
+import (
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+func (e *encoder) variable(v *ir.Value) {
+	switch {
+	case v.Type.Space != ir.SpacePrivate:
+		fault.Refuse("an alloca must be in the private address space, and this one is in %d", v.Type.Space)
+	case len(v.Args) > 0:
+		e.variableLengthArray(v)
+	case v.Type.Elem == nil:
+		e.needs.Add(e.result(spv.OpUntypedVariableKHR, v).literal(uint32(spv.StorageClassFunction)).id(e.typeID(v.Elem)).end())
+	default:
+		e.result(spv.OpVariable, v).literal(uint32(spv.StorageClassFunction)).end()
+	}
+	e.align(e.value(v), v.Align())
+}
+
+// memoryOperands ends a load, a store or a copy.
+func (e *encoder) memoryOperands(v *ir.Value, align uint64, volatile bool) {
+	at := len(e.body.words)
+	e.body.literal(0)
+	var mask spv.MemoryAccess
+	if volatile {
+		mask |= spv.MemoryAccessVolatile
+	}
+	if align != 0 {
+		mask |= spv.MemoryAccessAligned
+		e.body.literal(alignment(align))
+	}
+	if len(v.Attachments()) > 0 {
+		if v.Attached("nontemporal") != nil {
+			mask |= spv.MemoryAccessNontemporal
+		}
+		mask |= e.aliasOperands(v)
+	}
+	e.body.words[at] = uint32(mask)
+	e.body.end()
+}
+
+func (e *encoder) copyMemory(v *ir.Value) {
+	args, attributes := v.CallArgs(), v.Attributes()
+	if args[2].IsZero() {
+		return // SPIR-V forbids a constant size of 0
+	}
+	e.body.begin(spv.OpCopyMemorySized)
+	e.operands(args[:3]...)
+	// One set of operands serves both pointers: two would need SPIR-V 1.4.
+	e.memoryOperands(v, max(min(attributes.OfParam(0).Int("align"), attributes.OfParam(1).Int("align")), 1), !args[3].IsZero())
+}
+
+// lifetime marks a whole variable, which SPIR-V says with a size of 0.
+func (e *encoder) lifetime(op spv.Op, v *ir.Value) {
+	if variable := v.CallArgs()[1]; variable.Op == ir.OpAlloca && variable.Type.Elem != nil {
+		e.body.begin(op).id(e.value(variable)).literal(0).end()
+	}
+}

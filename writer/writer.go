@@ -1,0 +1,211 @@
+// Package writer turns legal canonical IR into SPIR-V. Package translator is the way to use it.
+//
+// Function bodies are encoded in parallel, with placeholders for ids. A serial merge then hands out ids in source
+// order, and declares each type and constant where it is first met, so the output never depends on scheduling.
+package writer
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// maxBound is the highest id bound that every consumer must take.
+const maxBound = 4194303
+
+// writer holds what the functions of a module share. While they are encoded, only module, target and the symbols' ids
+// are read; the rest belongs to the serial steps.
+type writer struct {
+	module *ir.Module
+	target *target.SPIRV
+	bound  uint32
+
+	firstGlobal, firstFunction ref
+
+	annotations
+	imports, modes, strings, aliasing, declarations code
+
+	types         []ref // by type ID
+	numbers       map[number]ref
+	constants     map[*ir.Value]ref
+	interned      map[string]ref
+	variables     map[spv.BuiltIn]ref
+	sets          map[string]ref
+	scopes        map[*ir.Metadata]ref
+	variableTypes map[spv.BuiltIn]*ir.Type
+	mentions      [][]*ir.Value // by variable, the symbols in its initializer
+	specConstants map[specKey]ref
+	late          map[*ir.Value]bool // composites that hold an address or a specialization constant
+	nesting       map[*ir.Type]int   // of structs
+
+	units []unit // by function ID
+}
+
+// Write translates m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
+func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ *spv.Module, err error) {
+	defer fault.Recover(&err)
+	m.Renumber()
+	w := &writer{
+		module: m, target: to, bound: 1, units: make([]unit, len(m.Functions)),
+		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{},
+		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
+		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
+	}
+	w.firstGlobal, w.firstFunction = w.newIDs(len(m.Globals)), w.newIDs(len(m.Functions))
+	encoders := make([]encoder, m.Workers())
+	fault.Check(m.InParallel(ctx, len(m.Functions), len(encoders), func(worker, index int) error {
+		f := m.Functions[index]
+		return fault.InFunction(fault.Catch(func() { w.units[index] = encoders[worker].encode(w, f) }), f.Name)
+	}))
+	w.declareGlobals()
+	for _, f := range m.Functions {
+		fault.Check(ctx.Err())
+		fault.Check(fault.InFunction(fault.Catch(func() { w.merge(&w.units[f.ID]) }), f.Name))
+	}
+	for i := range encoders {
+		w.needs.Merge(&encoders[i].needs)
+	}
+	w.preserveAuxData()
+	return w.assemble(w.declareKernels()), nil
+}
+
+func (w *writer) newIDs(count int) ref {
+	if count > maxBound-int(w.bound) {
+		fault.Exceed("the module needs more than %d ids, which is SPIR-V's limit: split it", maxBound)
+	}
+	w.bound += uint32(count)
+	return ref(w.bound - uint32(count))
+}
+
+func (w *writer) newID() ref { return w.newIDs(1) }
+
+// symbol returns the id of a variable or a function.
+func (w *writer) symbol(v *ir.Value) ref {
+	if v.Op == ir.OpGlobal {
+		return w.firstGlobal + ref(v.ID)
+	}
+	return w.firstFunction + ref(v.ID)
+}
+
+// set returns the id of an extended instruction set.
+func (w *writer) set(name string) ref {
+	if w.sets[name] == 0 {
+		w.sets[name] = w.newID()
+		w.needs.Add(w.imports.begin(spv.OpExtInstImport).id(w.sets[name]).text(name).end())
+	}
+	return w.sets[name]
+}
+
+// stringID returns the id of an OpString.
+func (w *writer) stringID(text string) ref {
+	key := "\x00\x00" + text // no opcode is 0
+	if w.interned[key] == 0 {
+		w.interned[key] = w.newID()
+		w.strings.begin(spv.OpString).id(w.interned[key]).text(text).end()
+	}
+	return w.interned[key]
+}
+
+// resolve settles the version, capabilities and extensions.
+func (w *writer) resolve() spv.Declarations {
+	declared, err := w.needs.Resolve(w.target.MaxVersion, w.target.Allows)
+	unmet, ok := errors.AsType[*spv.RequirementError](err)
+	if !ok {
+		return declared
+	}
+	refusal := fault.New(fault.Unsupported, "%s", target.Explain(unmet))
+	for _, f := range w.module.Functions { // encode again, one by one, to learn which function it was
+		var alone encoder
+		alone.encode(w, f)
+		if _, own := alone.needs.Resolve(w.target.MaxVersion, w.target.Allows); own != nil && own.Error() == err.Error() {
+			refusal.Function = f.Name
+			break
+		}
+	}
+	panic(refusal)
+}
+
+// assemble joins the sections in the order that the specification gives.
+func (w *writer) assemble(kernels []entryPoint) *spv.Module {
+	w.needs.AddCapability(spv.CapabilityKernel)
+	w.needs.AddCapability(spv.CapabilityAddresses)
+	if len(kernels) == 0 {
+		w.needs.AddCapability(spv.CapabilityLinkage)
+	}
+	declared := w.resolve()
+	sections := [][]uint32{nil, w.imports.words, w.memoryModel(), w.entryPoints(kernels, declared.Version), w.modes.words,
+		w.strings.words, w.source()}
+	sections = w.appendSection(sections, names)
+	sections = append(sections, w.aliasing.words)
+	sections = w.appendSection(sections, decorations)
+	sections = w.appendHints(sections, &declared)
+	sections = append(sections, w.declarations.words)
+	for _, wanted := range [...]bool{true, false} {
+		for _, f := range w.module.Functions {
+			if f.IsDeclaration() == wanted {
+				sections = append(sections, w.units[f.ID].section(body))
+			}
+		}
+	}
+	var head code
+	for _, capability := range declared.Capabilities {
+		head.begin(spv.OpCapability).literal(uint32(capability)).end()
+	}
+	for _, extension := range declared.Extensions {
+		head.begin(spv.OpExtension).text(extension).end()
+	}
+	sections[0] = head.words
+	return &spv.Module{Version: declared.Version, Bound: w.bound, Words: slices.Concat(sections...)}
+}
+
+func (w *writer) appendSection(sections [][]uint32, which section) [][]uint32 {
+	sections = append(sections, w.sections[which].words)
+	for i := range w.units {
+		if words := w.units[i].section(which); len(words) > 0 {
+			sections = append(sections, words)
+		}
+	}
+	return sections
+}
+
+// appendHints adds the decorations that are not worth a higher version, if the module can have them as it is.
+func (w *writer) appendHints(sections [][]uint32, declared *spv.Declarations) [][]uint32 {
+	if declared.Version >= spv.Version11 {
+		sections = w.appendSection(sections, sizeHints)
+	}
+	const extension = "SPV_KHR_no_integer_wrap_decoration"
+	withWraps := w.appendSection(sections, wrapHints)
+	switch {
+	case declared.Version >= spv.Version14:
+		return withWraps
+	case len(withWraps) > len(sections)+1 && w.target.Allows(extension):
+		declared.Extensions = append(declared.Extensions, extension)
+		return withWraps
+	}
+	return sections
+}
+
+func (w *writer) memoryModel() []uint32 {
+	addressing := spv.AddressingModelPhysical64
+	if w.module.Layout.PointerBits == 32 {
+		addressing = spv.AddressingModelPhysical32
+	}
+	return spv.AppendInstruction(nil, spv.OpMemoryModel, uint32(addressing), uint32(spv.MemoryModelOpenCL))
+}
+
+func (w *writer) source() []uint32 {
+	var c code
+	source := &w.module.Source
+	for _, extension := range source.Extensions {
+		c.begin(spv.OpSourceExtension).text(extension).end()
+	}
+	if source.Language != spv.SourceLanguageUnknown {
+		c.begin(spv.OpSource).literal(uint32(source.Language), source.Version).end()
+	}
+	return c.words
+}
