@@ -35,6 +35,8 @@ func lowerFriendly(b *ir.Builder, v *ir.Value) *ir.Value {
 	}
 	callee := friendlyCallee{builtin: builtin, result: v.Type, params: ir.TypesOf(args), pointees: pointees}
 	switch {
+	case builtin.Op == spv.OpSubgroupBlockReadINTEL:
+		signature.Params[0].Const = true
 	case builtin.IsStd(spv.OpenCLStdPrintf):
 		callee.params, callee.variadic, signature.Params = callee.params[:1], true, append(signature.Params[:1], mangling.Type{Kind: mangling.Ellipsis})
 	case givesBool(builtin):

@@ -76,6 +76,8 @@ func friendlyNameOf(v *ir.Value) string {
 	switch builtin.Op {
 	case spv.OpExtInst:
 		name = friendlyStdPrefix + builtin.Std.String()
+	case spv.OpSDot, spv.OpUDot, spv.OpSUDot, spv.OpSDotAccSat, spv.OpUDotAccSat, spv.OpSUDotAccSat:
+		name += "KHR" // consumers know them as they were before SPIR-V 1.6 took them in
 	case spv.OpBuildNDRange:
 		name += "_" + strconv.FormatUint(max(v.Args[0].Type.Len, 1), 10) + "D"
 	case spv.OpGenericCastToPtrExplicit:

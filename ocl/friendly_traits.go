@@ -151,7 +151,13 @@ func hasUnsignedOperand(v *ir.Value, position int) bool {
 	name, last := grammarOf(builtin).Name, position == len(v.Args)-1
 	switch builtin.Op {
 	case spv.OpExtInst:
-		return strings.HasPrefix(name, "u_") || name == "nan" || last && (name == "s_upsample" || name == "prefetch" || strings.HasPrefix(name, "shuffle"))
+		return strings.HasPrefix(name, "u_") || last && name == "s_upsample"
+	case spv.OpBitFieldSExtract, spv.OpBitFieldInsert:
+		return position >= len(v.Args)-2
+	case spv.OpUDot, spv.OpUDotAccSat, spv.OpBitFieldUExtract:
+		return true
+	case spv.OpSUDot, spv.OpSUDotAccSat, spv.OpEnqueueMarker:
+		return position == 1
 	case spv.OpConvertUToF, spv.OpUConvert, spv.OpSatConvertUToS, spv.OpSubgroupBlockReadINTEL, spv.OpSubgroupBlockWriteINTEL:
 		return true
 	case spv.OpAtomicUMin, spv.OpAtomicUMax:
@@ -169,7 +175,7 @@ func hasUnsignedOperand(v *ir.Value, position int) bool {
 	case spv.OpImageWrite:
 		return position == 2 && len(v.Args) > 3 && spv.ImageOperands(v.Args[3].Imm)&spv.ImageOperandsZeroExtend != 0
 	}
-	return builtin.Op.Info().Class == spv.ClassNonUniform && position == 3 // a cluster's size
+	return nameHas(builtin, "NonUniform") && position == 3 // a cluster's size
 }
 
 // impliedPointee returns what the data pointers of an operation point to, if its other operands or its result tell.

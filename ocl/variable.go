@@ -21,10 +21,14 @@ func typeOfVariable(m *ir.Module, variable spv.BuiltIn, declared *ir.Type) *ir.T
 		return m.SizeType()
 	case variable == spv.BuiltInWorkDim, spv.BuiltInSubgroupSize <= variable && variable <= spv.BuiltInSubgroupLocalInvocationId:
 		return m.Types.I32
-	case spv.BuiltInSubgroupEqMask <= variable && variable <= spv.BuiltInSubgroupLtMask:
+	case isSubgroupMask(variable):
 		return m.Types.Vector(m.Types.I32, 4)
 	}
 	return declared
+}
+
+func isSubgroupMask(variable spv.BuiltIn) bool {
+	return spv.BuiltInSubgroupEqMask <= variable && variable <= spv.BuiltInSubgroupLtMask
 }
 
 // readVariableAs reads a variable, or with a dimension one of its components, as an integer or vector of type t.
@@ -193,6 +197,9 @@ func constantOffset(layout *ir.Layout, address *ir.Value) (uint64, bool) {
 func lowerVariable(b *ir.Builder, v *ir.Value, asGlobal bool) *ir.Value {
 	m, variable := b.Func.Module, v.Builtin().Variable
 	name := friendlyVariablePrefix + variable.String()
+	if isSubgroupMask(variable) {
+		name += "KHR" // as consumers know them
+	}
 	if !asGlobal {
 		signature := mangling.Signature{Name: name}
 		if len(v.Args) == 1 {
