@@ -57,11 +57,6 @@ func (e *encoder) computation(v *ir.Value) {
 		if v.Op.IsBinary() {
 			e.arithmeticFlags(v)
 		}
-	case v.Op == ir.OpICmp && v.Args[0].Type.Scalar().IsPointer(): // OpPtrEqual would need SPIR-V 1.4
-		address := e.w.module.Types.Like(v.Type, e.w.module.SizeType())
-		x := e.temporary(spv.OpConvertPtrToU, address, e.value(v.Args[0]))
-		y := e.temporary(spv.OpConvertPtrToU, address, e.value(v.Args[1]))
-		e.result(comparisonOps[v.Predicate()], v).ids(x, y).end()
 	case v.Op == ir.OpZExt:
 		e.result(spv.OpSelect, v)
 		e.operands(v.Args[0], ir.Int(v.Type, 1), ir.Null(v.Type)).end()

@@ -33,13 +33,6 @@ const (
 // Allows reports whether the module may use an extension.
 func (t *SPIRV) Allows(extension string) bool { return t.Extensions[extension] }
 
-// Has reports whether the module may use a capability.
-func (t *SPIRV) Has(capability spv.Capability) bool {
-	var needs spv.Requirements
-	needs.AddCapability(capability)
-	return t.Meets(&needs)
-}
-
 // Meets reports whether the module may use all of these.
 func (t *SPIRV) Meets(needs *spv.Requirements) bool {
 	_, err := needs.Resolve(t.MaxVersion, t.Allows)
@@ -50,7 +43,9 @@ func (t *SPIRV) Meets(needs *spv.Requirements) bool {
 func Explain(unmet *spv.RequirementError) string {
 	version, extension := "--spirv-max-version="+unmet.Version.String(), "--spirv-ext=+"+unmet.Extension
 	switch {
-	case unmet.Version != spv.VersionNone && unmet.Extension != "":
+	case unmet.Version == spv.VersionNone && unmet.Extension != "" && !CanWrite(unmet.Extension):
+		return unmet.Error() + ", which is not supported"
+	case unmet.Version != spv.VersionNone && CanWrite(unmet.Extension):
 		return unmet.Error() + ": use " + version + " or " + extension
 	case unmet.Version != spv.VersionNone:
 		return unmet.Error() + ": use " + version

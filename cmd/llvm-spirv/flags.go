@@ -1,0 +1,138 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator"
+)
+
+// The headings in --help.
+const (
+	general  = "1. Actions and files"
+	forward  = "2. Writing SPIR-V"
+	backward = "3. Writing LLVM IR (-r)"
+)
+
+func (j *job) flags() []cli.Flag {
+	return slices.Concat(j.generalFlags(), j.forwardFlags(), j.backwardFlags(), inertFlags(), refusedFlags())
+}
+
+func (j *job) generalFlags() []cli.Flag {
+	return []cli.Flag{
+		valueFlag(general, "o", "write to `FILE`, or with - to the standard output (default: the input's name, with another ending)",
+			func(path string) error {
+				if j.output = path; path == "" {
+					return errors.New("name a file")
+				}
+				return nil
+			}),
+		boolFlag(general, "r", "translate SPIR-V to LLVM IR", &j.reverse),
+		boolFlag(general, "s", "write the legalized LLVM IR from which SPIR-V would be made", &j.regularize),
+		boolFlag(general, "to-text", "convert binary SPIR-V to the .spt text form", &j.toText),
+		boolFlag(general, "to-binary", "convert the .spt text form to binary SPIR-V", &j.toBinary),
+		boolFlag(general, "spec-const-info", "list a module's specialization constants", &j.specConstInfo),
+		boolFlag(general, "spirv-print-report", "list a module's version, capabilities and extensions", &j.report),
+		boolFlag(general, "version", "print the version", &j.version),
+	}
+}
+
+func (j *job) forwardFlags() []cli.Flag {
+	return []cli.Flag{
+		valueFlag(forward, "spirv-max-version", "use no SPIR-V above `VERSION`, 1.0 to 1.6", func(text string) error {
+			var known bool
+			if j.spirv.MaxVersion, known = spirvmodule.ParseVersion(text); !known {
+				return errors.New("use 1.0 to 1.6")
+			}
+			return nil
+		}),
+		valueFlag(forward, "spirv-ext", "allow or forbid extensions, by a `LIST` such as -all,+SPV_KHR_linkonce_odr", func(list string) error {
+			j.spirv.Extensions = append(j.spirv.Extensions, commaList(list)...)
+			return nil
+		}),
+		boolFlag(forward, "spirv-text", "write the .spt text form", &j.spt),
+		boolFlag(forward, "spirv-tools-dis", "write assembly that spirv-as takes", &j.assembly),
+		choiceFlag(forward, "spirv-fp-contract", "let kernels fuse a product with a sum as the input says, never, or always", &j.spirv.Contraction,
+			choices[translator.Contraction]{{"on", translator.ContractAsInput}, {"off", translator.ContractNever}, {"fast", translator.ContractAlways}}),
+		&cli.GenericFlag{
+			Category: forward, Name: "spirv-allow-unknown-intrinsics", Value: optionalValue{j.allowIntrinsics},
+			Usage: "import unknown intrinsics as functions; after an =, only those with one of these `PREFIXES`",
+		},
+		boolFlag(forward, "preserve-ocl-kernel-arg-type-metadata-through-string", "keep the source's type names of kernel arguments", &j.spirv.KernelArgTypes),
+		boolFlag(forward, "spirv-preserve-auxdata", "keep the attributes and metadata of functions and variables", &j.spirv.PreserveAuxData),
+		boolFlag(forward, "spirv-emit-function-ptr-addr-space", "put pointers to functions in CodeSectionINTEL", &j.spirv.FunctionPointerAddressSpace),
+	}
+}
+
+func (j *job) allowIntrinsics(prefixes string) error {
+	if prefixes == "true" || prefixes == "" { // the flag stood alone
+		prefixes = "llvm."
+	}
+	j.spirv.UnknownIntrinsics = append(j.spirv.UnknownIntrinsics, commaList(prefixes)...)
+	return nil
+}
+
+func (j *job) backwardFlags() []cli.Flag {
+	return []cli.Flag{
+		boolFlag(backward, "S", "write text, as an output name that ends in .ll also does", &j.llvm.Text),
+		valueFlag(backward, "llvm-version", "write for LLVM `N`, from 14 on (default: N of a program named llvm-spirv-N, else 16 and later)",
+			func(text string) (err error) {
+				major, _, _ := strings.Cut(text, ".")
+				if j.llvm.LLVMVersion, err = strconv.Atoi(major); err != nil || j.llvm.LLVMVersion < 14 {
+					return errors.New("use a major version from 14 on")
+				}
+				return nil
+			}),
+		choiceFlag(backward, "spirv-target-env", "name builtins as this environment does", &j.llvm.TargetEnv,
+			choices[translator.TargetEnv]{{"CL1.2", translator.CL12}, {"CL2.0", translator.CL20}, {"SPV-IR", translator.SPVIR}}),
+		choiceFlag(backward, "spirv-builtin-format", "under SPV-IR, the form of built-in variables", &j.llvm.BuiltinGlobals,
+			choices[bool]{{"function", false}, {"global", true}}),
+		boolFlag(backward, "spirv-gen-kernel-arg-name-md", "give every kernel its kernel_arg_name metadata", &j.llvm.KernelArgNames),
+		valueFlag(backward, "spec-const", "set specialization constants, by a `LIST` such as \"1:i32:42 2:f32:0.5\"", func(list string) error {
+			values, err := parseSpecConstants(list)
+			j.llvm.SpecConstants = append(j.llvm.SpecConstants, values...)
+			return err
+		}),
+	}
+}
+
+// inertFlags are the Khronos translator's for what we always do, or what cannot change a result.
+func inertFlags() (flags []cli.Flag) {
+	for _, name := range [...]string{"spirv-lower-const-expr", "spirv-verify-regularize-passes", "spirv-erase-cl-md", "spirv-expand-step"} {
+		flags = append(flags, &cli.BoolFlag{Name: name, Hidden: true})
+	}
+	return flags
+}
+
+// refusedFlags are the Khronos translator's for what we do not do. Each is taken with the value that says what we do.
+func refusedFlags() (flags []cli.Flag) {
+	for _, each := range [...]struct{ name, ours, why string }{
+		{"spirv-mem2reg", "false", "run opt -passes=mem2reg first"},
+		{"spirv-debug", "false", "--spirv-tools-dis and -s show what is written"},
+		{"spirv-replace-fmuladd-with-ocl-mad", "true", "llvm.fmuladd always becomes OpenCL.std's mad"},
+		{"spirv-ext-inst", "OpenCL.std", "intrinsics always use OpenCL.std"},
+	} {
+		check := setter(func(value string) error {
+			if value != each.ours {
+				return fmt.Errorf("it is not supported: %s", each.why)
+			}
+			return nil
+		})
+		flag := &cli.GenericFlag{Name: each.name, Hidden: true, Value: check}
+		if _, err := strconv.ParseBool(each.ours); err == nil {
+			flag.Value = optionalValue{check}
+		}
+		flags = append(flags, flag)
+	}
+	return flags
+}
+
+func commaList(list string) []string {
+	return strings.FieldsFunc(list, func(r rune) bool { return r == ',' || r == ' ' })
+}

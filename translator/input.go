@@ -1,0 +1,106 @@
+package translator
+
+import (
+	"bytes"
+	"context"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/ocl"
+	"github.com/spirvbridge/spirvbridge/reader"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// MaxInputSize is the most bytes that any function takes.
+const MaxInputSize = 1 << 30
+
+func checkSize(input []byte) {
+	if len(input) == 0 {
+		fault.Reject("the input is empty")
+	} else if len(input) > MaxInputSize {
+		fault.Exceed("the input is larger than the limit of %d MiB", MaxInputSize>>20)
+	}
+}
+
+func isSPIRV(input []byte) bool { return spirvmodule.IsBinary(input) || spirvmodule.IsText(input) }
+
+// canonical reads input of any of our formats.
+func canonical(ctx context.Context, input []byte) *ir.Module {
+	if isSPIRV(input) {
+		return fromSPIRV(ctx, decode(input), reader.Options{})
+	}
+	return fromLLVM(ctx, input)
+}
+
+// fromLLVM reads bitcode or text into canonical IR.
+func fromLLVM(ctx context.Context, input []byte) *ir.Module {
+	checkSize(input)
+	var m *ir.Module
+	switch {
+	case bitcode.Is(input):
+		m = must(bitcode.Read(ctx, input))
+	case isSPIRV(input):
+		fault.Reject("this is already SPIR-V: use -r to translate it to LLVM IR")
+	default:
+		var err error
+		if m, err = text.Parse(ctx, input); err != nil {
+			rejectOtherLanguage(input)
+			fault.Check(err)
+		}
+	}
+	checkTriple(m.Triple)
+	fault.Check(m.Check(ctx))
+	fault.Check(ocl.Canonicalize(ctx, m, ocl.CanonicalOptions{}))
+	return m
+}
+
+func checkTriple(triple string) {
+	const advice = "compile with -target spir64, or -target spir for 32-bit pointers"
+	arch, _, _ := strings.Cut(triple, "-")
+	switch arch, _, _ = strings.Cut(arch, "v1."); arch { // spirv64v1.4 names a version
+	case "spir", "spir64", "spirv32", "spirv64":
+	case "":
+		fault.Refuse("the module has no target triple: %s", advice)
+	default:
+		fault.Refuse("the module is for the target %q: %s", triple, advice)
+	}
+}
+
+// rejectOtherLanguage names what text that did not parse as LLVM IR seems to be, if it seems to be anything.
+func rejectOtherLanguage(input []byte) {
+	has := func(word string) bool { return bytes.Contains(input, []byte(word)) }
+	switch {
+	case has("target triple") || has("\ndefine ") || bytes.HasPrefix(input, []byte("define ")):
+	case has("OpCapability") || has("OpMemoryModel"):
+		fault.Reject("this is SPIR-V assembly: assemble it with spirv-as, and use -r")
+	case bytes.HasPrefix(input, []byte("\x7fELF")):
+		fault.Reject("this is an ELF object, not LLVM IR: compile with clang -target spir64 -c -emit-llvm")
+	case has("kernel void") || has("__kernel") || has("get_global_id(") || has("#include") || has("#pragma OPENCL"):
+		fault.Reject("this is OpenCL C: compile it with clang -target spir64 -c -emit-llvm, or with spirvbridge compile")
+	}
+}
+
+// decode reads binary SPIR-V or the .spt form.
+func decode(input []byte) *spirvmodule.Module {
+	checkSize(input)
+	switch {
+	case spirvmodule.IsBinary(input):
+		return must(spirvmodule.Decode(input))
+	case spirvmodule.IsText(input):
+		return must(spirvmodule.DecodeText(input))
+	case bitcode.Is(input) || bytes.Contains(input, []byte("target triple")):
+		fault.Reject("this is LLVM IR, not SPIR-V: leave out -r to translate it")
+	}
+	rejectOtherLanguage(input)
+	fault.Reject("this is not SPIR-V: word 0 is not its magic number")
+	return nil
+}
+
+func fromSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
+	m := must(reader.Read(ctx, module, options))
+	fault.Check(ocl.ResolveImports(ctx, m))
+	return m
+}

@@ -1,0 +1,128 @@
+package translator
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
+	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
+	"github.com/spirvbridge/spirvbridge/internal/target"
+	"github.com/spirvbridge/spirvbridge/reader"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/writer"
+)
+
+// SPIRVOptions say what SPIR-V to write. The zero value gives the lowest version that holds the module, with no extension.
+type SPIRVOptions struct {
+	// MaxVersion is the highest version to use. Zero is 1.6.
+	MaxVersion spirvmodule.Version
+	// Extensions says which extensions the module may use. The entries apply in order: a name, with or without a "+",
+	// allows it; "-" and a name forbids it; "+all" and "-all" stand for every name. "+all" leaves out
+	// SPV_KHR_untyped_pointers.
+	Extensions []string
+	// Contraction says which kernels may fuse a multiplication with an addition.
+	Contraction Contraction
+	// UnknownIntrinsics are the prefixes of LLVM intrinsics to import as functions, should SPIR-V have nothing for
+	// them. "llvm." is all of them.
+	UnknownIntrinsics []string
+	// KernelArgTypes keeps the source's type names of kernel arguments, for clGetKernelArgInfo.
+	KernelArgTypes bool
+	// PreserveAuxData keeps the attributes and metadata of functions and variables, as non-semantic instructions.
+	PreserveAuxData bool
+	// FunctionPointerAddressSpace puts pointers to functions in the CodeSectionINTEL storage class.
+	FunctionPointerAddressSpace bool
+	// Warn, if set, gets one line for each thing that the output leaves out, and that does not change what it computes.
+	Warn func(message string)
+}
+
+// Contraction says which kernels may fuse a multiplication with an addition.
+type Contraction uint8
+
+// The choices of contraction.
+const (
+	// ContractAsInput allows it in a kernel only if the input allows it for every operation there.
+	ContractAsInput = Contraction(target.ContractAsInput)
+	// ContractNever allows it in none.
+	ContractNever = Contraction(target.ContractNever)
+	// ContractAlways allows it in all.
+	ContractAlways = Contraction(target.ContractAlways)
+)
+
+// ToSPIRV translates LLVM bitcode or text into a binary SPIR-V module.
+func ToSPIRV(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		to := options.target()
+		return options.write(ctx, fromLLVM(ctx, input), to)
+	})
+}
+
+// Rewrite translates a SPIR-V module into one that keeps to other options, such as a lower version or fewer extensions.
+// Specialization constants take their defaults.
+func Rewrite(ctx context.Context, spirv []byte, options SPIRVOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		to := options.target()
+		return options.write(ctx, fromSPIRV(ctx, decode(spirv), reader.Options{}), to)
+	})
+}
+
+// Regularize returns the bitcode of what [ToSPIRV] would write: legalized, and with builtins under their SPIR-V names.
+func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		to := options.target()
+		m := fromLLVM(ctx, input)
+		fault.Check(legalize.Run(ctx, m, options.legalization(to)))
+		return (&LLVMOptions{TargetEnv: SPVIR}).write(ctx, m)
+	})
+}
+
+func (o *SPIRVOptions) target() *target.SPIRV {
+	to := &target.SPIRV{
+		MaxVersion: cmp.Or(o.MaxVersion, spirvmodule.Version16), Extensions: allowedExtensions(o.Extensions, false),
+		Contraction: target.Contraction(o.Contraction), KernelArgTypes: o.KernelArgTypes, AuxData: o.PreserveAuxData,
+		CodeSection: o.FunctionPointerAddressSpace,
+	}
+	if known, _ := spirvmodule.ParseVersion(to.MaxVersion.String()); known != to.MaxVersion {
+		badOption("%#x is not a version of SPIR-V from 1.0 to 1.6", uint32(o.MaxVersion))
+	}
+	maps.DeleteFunc(to.Extensions, func(name string, _ bool) bool { return !target.CanWrite(name) })
+	if to.Allows("SPV_EXT_shader_atomic_float16_add") { // it only widens this one
+		to.Extensions["SPV_EXT_shader_atomic_float_add"] = true
+	}
+	if to.AuxData { // asking for the data allows what carries it
+		to.Extensions["SPV_KHR_non_semantic_info"] = true
+	}
+	return to
+}
+
+func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
+	add, minMax := to.Allows("SPV_EXT_shader_atomic_float_add"), to.Allows("SPV_EXT_shader_atomic_float_min_max")
+	return legalize.Options{
+		ArbitraryIntegers:    to.Allows("SPV_INTEL_arbitrary_precision_integers"),
+		LongVectors:          to.Allows("SPV_EXT_long_vector"),
+		PointerVectors:       to.Allows("SPV_INTEL_masked_gather_scatter"),
+		VariableLengthArrays: to.Allows("SPV_INTEL_variable_length_array"),
+		ExpectAssume:         to.Allows("SPV_KHR_expect_assume"),
+		BitInstructions:      to.Allows("SPV_KHR_bit_instructions"),
+		ArithmeticFence:      to.Allows("SPV_EXT_arithmetic_fence"),
+		FunctionPointers:     to.Allows("SPV_INTEL_function_pointers"),
+		FloatAtomicAdd:       legalize.FloatWidths{Half: to.Allows("SPV_EXT_shader_atomic_float16_add"), Float: add, Double: add},
+		FloatAtomicMinMax:    legalize.FloatWidths{Half: minMax, Float: minMax, Double: minMax},
+		Warn:                 o.Warn,
+		KeepIntrinsic: func(name string) bool {
+			return slices.ContainsFunc(o.UnknownIntrinsics, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+		},
+	}
+}
+
+func (o *SPIRVOptions) write(ctx context.Context, m *ir.Module, to *target.SPIRV) []byte {
+	fault.Check(legalize.Run(ctx, m, o.legalization(to)))
+	if !to.Allows(untypedPointers) {
+		fault.Check(pointers.Infer(ctx, m, pointers.ForSPIRV))
+	}
+	return must(writer.Write(ctx, m, to)).Encode()
+}
