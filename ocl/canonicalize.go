@@ -22,6 +22,7 @@ func Canonicalize(ctx context.Context, m *ir.Module, _ CanonicalOptions) (err er
 	readKernels(ctx, m)
 	raiseVariables(ctx, m)
 	raiseCalls(ctx, m)
+	clearBlockAddresses(ctx, m)
 	return nil
 }
 

@@ -107,3 +107,12 @@ func TestBadKernelMetadata(t *testing.T) {
 	wantCanonicalError(t, modes+"!{ptr @k, i32 17, i32 1}", "has 1 operands, not 3")
 	wantCanonicalError(t, "define spir_kernel void @k() !reqd_work_group_size !0 { ret void }\n!0 = !{!\"x\"}", "no 32-bit integer")
 }
+
+func TestBlockLiteralsLoseTheirFunction(t *testing.T) {
+	const literal = `
+@literal = addrspace(1) constant { i32, ptr addrspace(4) } { i32 16, ptr addrspace(4) addrspacecast (ptr @__k_block_invoke to ptr addrspace(4)) }
+define void @__k_block_invoke() { ret void }
+`
+	wantText(t, canonicalModule(t, literal), "ptr addrspace(4) null")
+	wantText(t, canonicalModule(t, literal+"define void @f(ptr %block) {\ncall void %block()\nret void\n}"), "addrspacecast (ptr @__k_block_invoke")
+}
