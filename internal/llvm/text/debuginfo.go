@@ -21,7 +21,7 @@ var (
 	tagFamily        = debugFamily{prefix: "DW_TAG_", constants: dwarfTags[:], portable: 0x4109}
 	encodingFamily   = debugFamily{prefix: "DW_ATE_", constants: dwarfEncodings[:], portable: 0x12}
 	languageFamily   = debugFamily{prefix: "DW_LANG_", constants: dwarfLanguages[:], portable: 0x25}
-	conventionFamily = debugFamily{prefix: "DW_CC_", constants: dwarfConventions[:], portable: 0xcb}
+	conventionFamily = debugFamily{prefix: "DW_CC_", constants: dwarfConventions[:], portable: 0xc6}
 	operationFamily  = debugFamily{prefix: "DW_OP_", constants: dwarfOperations[:], portable: 0x1005}
 	flagFamily       = debugFamily{prefix: "DIFlag", constants: debugFlags[:], portable: 1 << 29, flags: true}
 	spFlagFamily     = debugFamily{prefix: "DISPFlag", constants: subprogramFlags[:], portable: 1 << 11, flags: true}
@@ -74,9 +74,9 @@ const (
 	formString
 	formUnsigned
 	formBool
-	formSize    // an unsigned number, or from LLVM 21 on a node
-	formBound   // a signed number or a node; zero is not the same as absent
-	formSigned  //
+	formSize  // an unsigned number, or from LLVM 21 on a node
+	formBound // a signed number or a node; zero is not the same as absent
+	formSigned
 	formPresent // an unsigned number; zero is not the same as absent
 )
 

@@ -56,7 +56,9 @@ var dwarfConventions = [...]debugConstant{
 	{"normal", 0x1}, {"program", 0x2}, {"nocall", 0x3}, {"pass_by_reference", 0x4}, {"pass_by_value", 0x5},
 	{"GNU_renesas_sh", 0x40}, {"GNU_borland_fastcall_i386", 0x41}, {"LLVM_vectorcall", 0xc0}, {"LLVM_Win64", 0xc1},
 	{"LLVM_X86_64SysV", 0xc2}, {"LLVM_AAPCS", 0xc3}, {"LLVM_AAPCS_VFP", 0xc4}, {"LLVM_IntelOclBicc", 0xc5},
-	{"LLVM_SpirFunction", 0xc6}, {"LLVM_DeviceKernel", 0xc7}, {"LLVM_Swift", 0xc8}, {"LLVM_PreserveMost", 0xc9},
+	{"LLVM_SpirFunction", 0xc6}, {"LLVM_DeviceKernel", 0xc7},
+	{"LLVM_OpenCLKernel", 0xc7}, // its name before LLVM 21
+	{"LLVM_Swift", 0xc8}, {"LLVM_PreserveMost", 0xc9},
 	{"LLVM_PreserveAll", 0xca}, {"LLVM_X86RegCall", 0xcb}, {"LLVM_M68kRTD", 0xcc}, {"LLVM_PreserveNone", 0xcd},
 	{"LLVM_RISCVVectorCall", 0xce}, {"LLVM_SwiftTail", 0xcf}, {"LLVM_RISCVVLSCall", 0xd0},
 }

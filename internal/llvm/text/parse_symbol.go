@@ -41,6 +41,10 @@ func (p *parser) symbolDefinitions(globals []entity, functions []*functionText) 
 		}
 		p.globalTail(g)
 	}
+	heights := map[*ir.Value]int{}
+	for i, g := range p.module.Globals {
+		p.aliasHeight(&g.Value, heights, globals[i].name, 1)
+	}
 	for _, f := range functions {
 		if f.function != nil {
 			p.seek(f.start)
@@ -128,6 +132,32 @@ func (p *parser) aliasee() (v *ir.Value) {
 		p.rejectAt(start, "an alias must stand for a pointer, not %s", v.Type)
 	}
 	return v
+}
+
+// aliasHeight measures a constant with its aliases expanded, and rejects an alias that leads back to itself.
+func (p *parser) aliasHeight(v *ir.Value, heights map[*ir.Value]int, root token, depth int) int {
+	const measuring = -1
+	parts := v.Args
+	if g := v.Global(); g != nil && g.Alias {
+		parts = []*ir.Value{g.Init}
+	}
+	if len(parts) == 0 {
+		return 0
+	}
+	p.limitNesting(depth, root.start)
+	switch heights[v] {
+	case measuring:
+		p.rejectAt(root.start, "the alias %s stands for itself, or for one that does", root.spelling())
+	case 0:
+		heights[v] = measuring
+		below := 0
+		for _, part := range parts {
+			below = max(below, p.aliasHeight(part, heights, root, depth+1))
+		}
+		heights[v] = below + 1
+		p.limitNesting(below+1, root.start)
+	}
+	return heights[v]
 }
 
 func (p *parser) globalTail(g *ir.Global) {

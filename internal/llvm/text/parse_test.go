@@ -52,7 +52,7 @@ func TestNumbers(t *testing.T) {
 		"float 0x7FF0000020000000": 0x7f800001, "float f0x3F800001": 0x3f800001, "float -inf": 0xff800000, "float +qnan": 0x7fc00000,
 		"float -nan(0x5)": 0xffc00005, "float +snan(0x1)": 0x7f800001, "float 0x1.8p+1": 0x40400000,
 		"double 1.0e+01": 0x4024000000000000, "double 0x7FF0000000000001": 0x7ff0000000000001, "double f0x0000000000000002": 2,
-		"half 0xH7C01": 0x7c01, "half -2.0": 0xc000, "half f0x0001": 1, "half 0x7FF8000000000000": 0x7e00,
+		"half 0xH7C01": 0x7c01, "half 9.997550e-02": 0x2e66, "float 9.999940e-41": 0x116c2, "half -2.0": 0xc000, "half f0x0001": 1, "half 0x7FF8000000000000": 0x7e00,
 		"bfloat 0xR7FC1": 0x7fc1, "bfloat 1.0": 0x3f80,
 	} {
 		if got := mustParse(t, "@g = global "+constant).Globals[0].Init.Imm; got != want {
@@ -129,7 +129,10 @@ func TestLaterSpellingsBecomeTheOldest(t *testing.T) {
 		{inFunction("#dbg_declare(!{}, !0, !DIExpression(), !2)") + debug, "@llvm.dbg.declare(metadata !{}, "},
 		{inFunction("call void @llvm.dbg.addr(metadata ptr %p, metadata !0, metadata !DIExpression(DW_OP_LLVM_fragment, 0, 8))") + debug,
 			"@llvm.dbg.value(metadata ptr %p, metadata !0, metadata !DIExpression(DW_OP_deref, DW_OP_LLVM_fragment, 0, 8))"},
-		{"!a = !{!1}" + debug, "distinct !DISubprogram(spFlags: DISPFlagLocalToUnit | DISPFlagDefinition)"},
+		{"!a = !{!1}" + debug, "distinct !DISubprogram(type: !1, spFlags: DISPFlagLocalToUnit | DISPFlagDefinition)\n" +
+			"!1 = !DISubroutineType(types: null)"},
+		{"!a = !{!DISubroutineType(cc: DW_CC_LLVM_OpenCLKernel, types: null)}", "(cc: 199, "},
+		{"!a = !{!DISubroutineType(cc: DW_CC_LLVM_DeviceKernel, types: null)}", "(cc: 199, "},
 		{"!a = !{!DISubrange(count: i32 -1)}\n!a = !{!{}}", "!a = !{!0, !1}\n\n!0 = !DISubrange(count: -1)"},
 	} {
 		if got := mustPrint(t, mustParse(t, each.source), 0); !strings.Contains(got, each.want) {
@@ -172,6 +175,7 @@ func TestFaultsHaveAKindAndAPlace(t *testing.T) {
 			{"@g = global float 0x3FB999999999999A", "1:19: 0x3FB999999999999A is not a constant of the type float"},
 			{"@g = global i8 0, align 3", "1:25: an alignment must be a power of two"},
 			{"%a = type { [1 x %b] }\n%b = type { %a }", "1:1: the type %a contains itself"},
+			{"@a = alias i8, ptr @b\n@b = alias i8, getelementptr (i8, ptr @a, i32 1)", "1:1: the alias @a stands for itself"},
 			{"!a = !{!3}", "1:8: !3 is not defined"},
 			{"!0 = !DIFile(filename: 3)", `1:24: expected a string, found "3"`},
 			{"define void @f(i8* %p) {\nload i32, i8* %p }", "2:11: expected a pointer to i32, found i8*"},

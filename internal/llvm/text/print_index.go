@@ -28,9 +28,10 @@ type index struct {
 	groupNumbers map[string]int
 	groupNames   map[setIdentity]string
 
-	nodes    []*ir.Metadata
-	numbers  map[*ir.Metadata]int
-	debugOps [len(debugIntrinsics)]bool
+	nodes            []*ir.Metadata
+	numbers          map[*ir.Metadata]int
+	unknownSignature ir.Metadata
+	debugOps         [len(debugIntrinsics)]bool
 }
 
 // setIdentity tells shared attribute sets apart without reading them.
@@ -85,6 +86,7 @@ func newIndex(m *ir.Module, options Options) *index {
 	if x.oldest < oldestLLVM {
 		fault.Refuse("LLVM %d is too old: the oldest whose text can be written is %d", x.oldest, oldestLLVM)
 	}
+	x.unknownSignature.Kind = ir.DISubroutineType
 	x.nameSymbols()
 	for _, named := range m.Named {
 		for _, n := range named.Nodes {
@@ -250,9 +252,19 @@ func (x *index) visitFields(n *ir.Metadata) {
 	}
 	for _, spec := range specs {
 		if spec.form == formNode || spec.form == formBound {
-			x.visitNode(n.Node(spec.name))
+			field, _ := x.fieldOf(n, spec)
+			x.visitNode(field.Node)
 		}
 	}
+}
+
+// fieldOf returns a field as it is to be written: from LLVM 23 on, a subprogram must have a type.
+func (x *index) fieldOf(n *ir.Metadata, spec *fieldSpec) (ir.Field, bool) {
+	field, present := n.Field(spec.name)
+	if field.Node == nil && spec == &typeField && n.Kind == ir.DISubprogram && x.newest >= 23 {
+		return ir.Field{Node: &x.unknownSignature}, true
+	}
+	return field, present
 }
 
 func (x *index) visitType(t *ir.Type) {

@@ -86,7 +86,7 @@ func (p *printer) nodeDefinition(number int) {
 	specs, _ := fieldsOf(n.Kind)
 	count := 0
 	for _, spec := range specs {
-		if field, present := n.Field(spec.name); spec.since <= p.oldest && (spec.required || spec.isStated(field, present)) {
+		if field, present := p.fieldOf(n, spec); spec.since <= p.oldest && (spec.required || spec.isStated(field, present)) {
 			p.separate(count)
 			p.write(spec.name, ": ")
 			p.field(n, spec, field)

@@ -202,6 +202,17 @@ func TestLLVMReadsWhatWeMeant(t *testing.T) {
 			sameText(t, withoutIntrinsics(again), withoutIntrinsics(theirs))
 		})
 	}
+	t.Run("23", func(t *testing.T) {
+		reread := func(text string) string {
+			return string(testtool.Run(t, []byte(text), testtool.Clang23.Path(t, "bin", "clang-23"), "-target", "spir64-unknown-unknown",
+				"-x", "ir", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm", "-", "-o", "-"))
+		}
+		theirs := reread(mustPrint(t, mustParse(t, opaque), 0))
+		if !strings.Contains(theirs, "+snan(0x1)") || !strings.Contains(theirs, "#dbg_label(") {
+			t.Errorf("a NaN or the debug information is lost:\n%s", theirs)
+		}
+		sameText(t, withoutIntrinsics(reread(mustPrint(t, mustParse(t, theirs), 0))), withoutIntrinsics(theirs))
+	})
 	t.Run("expressions", func(t *testing.T) {
 		if got := disassemble(t, 22, mustPrint(t, mustParse(t, removedExpressions), 0)); !strings.Contains(got, "= mul i64 ptrtoint") {
 			t.Error(got)
