@@ -79,7 +79,6 @@ const (
 	signedInts   class = 1<<mangling.Char | 1<<mangling.Short | 1<<mangling.Int | 1<<mangling.Long
 	unsignedInts class = 1<<mangling.UChar | 1<<mangling.UShort | 1<<mangling.UInt | 1<<mangling.ULong
 	ints               = signedInts | unsignedInts
-	ints16       class = 1<<mangling.Short | 1<<mangling.UShort
 	ints32       class = 1<<mangling.Int | 1<<mangling.UInt
 	ints64       class = 1<<mangling.Long | 1<<mangling.ULong
 	wordInts           = ints32 | ints64
@@ -118,7 +117,6 @@ func (c class) hasLanes(lanes uint8) bool {
 type operation interface {
 	// pick returns the instruction for an element type.
 	pick(mangling.Kind) ir.Builtin
-	all() []ir.Builtin
 	has(ir.Builtin) bool
 }
 
@@ -143,28 +141,16 @@ func byKind[Op any](ops []Op, kind mangling.Kind) Op {
 	return ops[0]
 }
 
-func builtinsOf[Op comparable](ops []Op, builtin func(Op) ir.Builtin) []ir.Builtin {
-	all := make([]ir.Builtin, len(ops))
-	for i, op := range ops {
-		all[i] = builtin(op)
-	}
-	return slices.Compact(all)
-}
-
 func (o core) pick(kind mangling.Kind) ir.Builtin { return ir.Core(byKind(o, kind)) }
-func (o core) all() []ir.Builtin                  { return builtinsOf(o, ir.Core) }
 func (o core) has(b ir.Builtin) bool              { return slices.Contains(o, b.Op) }
 
 func (o std) pick(kind mangling.Kind) ir.Builtin { return ir.Std(byKind(o, kind)) }
-func (o std) all() []ir.Builtin                  { return builtinsOf(o, ir.Std) }
 func (o std) has(b ir.Builtin) bool              { return b.Op == spv.OpExtInst && slices.Contains(o, b.Std) }
 
 func (o anyOf) pick(mangling.Kind) ir.Builtin { return ir.Core(o[0]) }
-func (o anyOf) all() []ir.Builtin             { return core(o).all() }
 func (o anyOf) has(b ir.Builtin) bool         { return core(o).has(b) }
 
 func (o input) pick(mangling.Kind) ir.Builtin { return ir.Variable(spv.BuiltIn(o)) }
-func (o input) all() []ir.Builtin             { return []ir.Builtin{o.pick(mangling.Void)} }
 func (o input) has(b ir.Builtin) bool         { return b == o.pick(mangling.Void) }
 
 // A bridge carries values between a call and an instruction. The regular one is [operands].
