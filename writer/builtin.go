@@ -17,6 +17,12 @@ func (e *encoder) builtin(v *ir.Value) {
 	case spv.OpSpecConstantComposite: // some member is computed
 		b.Op = spv.OpCompositeConstruct
 	}
+	if b.Float8 != ir.NoFloat8 {
+		e.convertFloat8(v, b)
+		return
+	} else if b.IsStd(spv.OpenCLStdFma) && e.w.target.Allows("SPV_KHR_fma") {
+		b = ir.Core(spv.OpFmaKHR)
+	}
 	args := e.fitImageOperands(b.Op, v.Args)
 	e.byGrammar(v, b, args)
 	e.operandNeeds(v, b, args)

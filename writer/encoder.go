@@ -11,12 +11,13 @@ type encoder struct {
 	annotations
 	body *code
 
-	wishes  []wish
-	types   []ref // by type ID
-	numbers map[number]ref
-	std     ref
-	scratch []ref
-	usedBy  []*ir.Function // by id, the latest function that mentioned each symbol
+	wishes    []wish
+	types     []ref // by type ID
+	numbers   map[number]ref
+	std       ref
+	scratch   []ref
+	specSized map[*ir.Value]ref // the array behind each alloca of such a size
+	usedBy    []*ir.Function    // by id, the latest function that mentioned each symbol
 
 	// These describe the function in hand.
 	function       *ir.Function
@@ -27,7 +28,7 @@ type encoder struct {
 
 func (e *encoder) start(w *writer, f *ir.Function) {
 	if e.w == nil {
-		e.w, e.body, e.numbers = w, &e.sections[body], map[number]ref{}
+		e.w, e.body, e.numbers, e.specSized = w, &e.sections[body], map[number]ref{}, map[*ir.Value]ref{}
 		e.usedBy = make([]*ir.Function, w.firstFunction+ref(len(w.module.Functions)))
 	}
 	e.function, e.localCount, e.traits = f, 0, traits{}

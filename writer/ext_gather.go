@@ -22,7 +22,14 @@ func (e *encoder) pointersTo(data *ir.Type, pointers *ir.Value) ref {
 	if lane.Elem == nil || lane.Elem == data.Elem {
 		return e.value(pointers)
 	}
-	return e.temporary(spv.OpBitcast, types.Like(data, types.PointerTo(data.Elem, lane.Space)), e.value(pointers))
+	return e.castPointers(e.newID(), types.Like(data, types.PointerTo(data.Elem, lane.Space)), pointers)
+}
+
+// castPointers casts a vector of pointers, which OpBitcast cannot.
+func (e *encoder) castPointers(id ref, t *ir.Type, pointers *ir.Value) ref {
+	addresses := e.temporary(spv.OpConvertPtrToU, e.w.module.Types.Like(t, e.w.module.SizeType()), e.value(pointers))
+	e.body.begin(spv.OpConvertUToPtr).ids(e.typeID(t), id, addresses).end()
+	return id
 }
 
 func (e *encoder) gather(v *ir.Value) {

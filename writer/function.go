@@ -126,7 +126,7 @@ func parameterAttribute(name string) (spv.FunctionParameterAttribute, bool) {
 
 func (e *encoder) blocks(f *ir.Function) {
 	loops := e.planLoops(f)
-	e.hoist(f)
+	specSized := e.hoist(f)
 	for _, block := range f.Blocks {
 		e.body.begin(spv.OpLabel).id(e.label(block)).end()
 		e.name(e.label(block), block.Name)
@@ -135,6 +135,7 @@ func (e *encoder) blocks(f *ir.Function) {
 			for ; rest[0].Op == ir.OpAlloca && len(rest[0].Args) == 0 || rest[0].Op.IsDebug(); rest = rest[1:] {
 				e.instruction(rest[0])
 			}
+			e.declareSpecSized(specSized)
 			e.untypeParameters(f)
 		}
 		for _, v := range rest[:len(rest)-1] {
@@ -149,10 +150,14 @@ func (e *encoder) blocks(f *ir.Function) {
 }
 
 // hoist gives their module-level ids to the instructions that SPIR-V has as constants, before any phi asks for them.
-func (e *encoder) hoist(f *ir.Function) {
+// It returns the allocas whose sizes are such constants.
+func (e *encoder) hoist(f *ir.Function) (specSized []*ir.Value) {
 	for v := range f.Instructions() {
 		if v.Op == ir.OpBuiltin && isHoisted(v, 0) {
 			e.values[v.ID] = e.wish(wish{constant: v})
+		} else if v.Op == ir.OpAlloca && len(v.Args) > 0 && v.Args[0].Builtin().Op == spv.OpSpecConstant {
+			specSized = append(specSized, v)
 		}
 	}
+	return specSized
 }

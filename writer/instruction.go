@@ -48,6 +48,8 @@ func (e *encoder) computation(v *ir.Value) {
 	switch op := e.w.opcode(v); {
 	case op == spv.OpLogicalNotEqual && v.Op == ir.OpXor && v.Args[1].Uniform() != nil && !v.Args[1].IsZero():
 		e.result(spv.OpLogicalNot, v).id(e.value(v.Args[0])).end()
+	case op == spv.OpBitcast && v.Type.IsVector() && v.Type.Elem.IsPointer():
+		e.castPointers(e.value(v), v.Type, v.Args[0])
 	case op != spv.OpNop:
 		if e.result(op, v); v.Op == ir.OpGEP && op != spv.OpCopyObject && v.Type.Scalar().Elem == nil {
 			e.body.id(e.typeID(v.Elem))

@@ -15,7 +15,7 @@ type loopPlan struct {
 }
 
 type loop struct {
-	merge, latch ref
+	merge, latch ref      // with no merge, the hint is that of SPV_INTEL_unstructured_loop_controls
 	control      []uint32 // the mask and its parameters
 }
 
@@ -39,7 +39,7 @@ func (e *encoder) planLoops(f *ir.Function) *loopPlan {
 			hinted := loop{latch: e.label(latch), control: control}
 			if exit := exitOf(header, latch, dominators); exit != nil && !merges[exit] {
 				merges[exit], hinted.merge = true, e.label(exit)
-			} else {
+			} else if !e.w.target.Allows("SPV_INTEL_unstructured_loop_controls") {
 				hinted.merge = e.newID()
 				plan.spareMerges = append(plan.spareMerges, hinted.merge)
 			}
@@ -108,7 +108,10 @@ func (e *encoder) loopControl(hints *ir.Metadata) []uint32 {
 
 // loopHint writes a block's hint, if it has one, right before its branch.
 func (e *encoder) loopHint(plan *loopPlan, block *ir.Block) {
-	if hinted, ok := plan.headers[block]; ok {
+	if hinted, ok := plan.headers[block]; ok && hinted.merge == 0 {
+		e.needs.Add(e.body.begin(spv.OpLoopControlINTEL).literal(hinted.control...).end())
+		e.needs.AddEnumerant(spv.KindLoopControl, hinted.control[0]) // the grammar has plain literals here
+	} else if ok {
 		e.needs.Add(e.body.begin(spv.OpLoopMerge).ids(hinted.merge, hinted.latch).literal(hinted.control...).end())
 	}
 }

@@ -10,6 +10,9 @@ func (e *encoder) variable(v *ir.Value) {
 	switch {
 	case v.Type.Space != ir.SpacePrivate:
 		fault.Refuse("an alloca must be in the private address space, and this one is in %d", v.Type.Space)
+	case len(v.Args) > 0 && e.specSized[v] != 0:
+		e.result(spv.OpBitcast, v).id(e.specSized[v]).end()
+		return
 	case len(v.Args) > 0:
 		e.variableLengthArray(v)
 	case v.Type.Elem == nil:
@@ -18,6 +21,19 @@ func (e *encoder) variable(v *ir.Value) {
 		e.result(spv.OpVariable, v).literal(uint32(spv.StorageClassFunction)).end()
 	}
 	e.align(e.value(v), v.Align())
+}
+
+// declareSpecSized writes, among the function's variables, the arrays whose lengths are specialization constants.
+func (e *encoder) declareSpecSized(allocas []*ir.Value) {
+	for _, v := range allocas {
+		pointer := e.later(func() ref {
+			array := e.w.declare(spv.OpTypeArray, 0, uint32(e.w.typeID(v.Elem)), uint32(e.w.constant(v.Args[0])))
+			return e.w.declare(spv.OpTypePointer, 0, uint32(spv.StorageClassFunction), uint32(array))
+		})
+		e.specSized[v] = e.newID()
+		e.body.begin(spv.OpVariable).ids(pointer, e.specSized[v]).literal(uint32(spv.StorageClassFunction)).end()
+		e.align(e.specSized[v], v.Align())
+	}
 }
 
 // memoryOperands ends a load, a store or a copy.
@@ -55,7 +71,7 @@ func (e *encoder) copyMemory(v *ir.Value) {
 
 // lifetime marks a whole variable, which SPIR-V says with a size of 0.
 func (e *encoder) lifetime(op spv.Op, v *ir.Value) {
-	if variable := v.CallArgs()[1]; variable.Op == ir.OpAlloca && variable.Type.Elem != nil {
+	if variable := v.CallArgs()[1]; variable.Op == ir.OpAlloca && len(variable.Args) == 0 && variable.Type.Elem != nil {
 		e.body.begin(op).id(e.value(variable)).literal(0).end()
 	}
 }

@@ -28,6 +28,27 @@ type Builtin struct {
 	Variable  spirvmodule.BuiltIn   // when Op is OpLoad
 	Rounding  Rounding
 	Saturated bool
+	// Float8 says that the i8 operand or result of a conversion holds a floating-point number of this format. Such a
+	// result that is Saturated is clamped to the largest normal number.
+	Float8 Float8
+}
+
+// Float8 is a format of SPV_EXT_float8. LLVM has no such types.
+type Float8 uint8
+
+// The formats.
+const (
+	NoFloat8 Float8 = iota
+	E4M3
+	E5M2
+)
+
+// Encoding returns SPIR-V's name for a format.
+func (f Float8) Encoding() spirvmodule.FPEncoding {
+	if f == E4M3 {
+		return spirvmodule.FPEncodingFloat8E4M3EXT
+	}
+	return spirvmodule.FPEncodingFloat8E5M2EXT
 }
 
 // Rounding is the rounding mode of a conversion.
@@ -92,11 +113,13 @@ func (v *Value) Builtin() Builtin {
 		return Builtin{}
 	}
 	return Builtin{Op: spirvmodule.Op(v.Imm & 0xffff), Std: spirvmodule.OpenCLStd(v.Imm >> 16 & 0xffff),
-		Variable: spirvmodule.BuiltIn(v.Imm >> 32 & 0xffff), Rounding: Rounding(v.Imm >> 48), Saturated: v.Imm>>56 != 0}
+		Variable: spirvmodule.BuiltIn(v.Imm >> 32 & 0xffff), Rounding: Rounding(v.Imm >> 48), Saturated: v.Imm>>56&1 != 0,
+		Float8: Float8(v.Imm >> 57)}
 }
 
 // SetBuiltin sets what [Value.Builtin] returns, and returns v.
 func (v *Value) SetBuiltin(b Builtin) *Value {
-	v.Imm = uint64(b.Op) | uint64(b.Std)<<16 | uint64(b.Variable)<<32 | uint64(b.Rounding)<<48 | boolBit(b.Saturated)<<56
+	v.Imm = uint64(b.Op) | uint64(b.Std)<<16 | uint64(b.Variable)<<32 | uint64(b.Rounding)<<48 | boolBit(b.Saturated)<<56 |
+		uint64(b.Float8)<<57
 	return v
 }
