@@ -14,6 +14,11 @@ func (e *encoder) builtin(v *ir.Value) {
 	case spv.OpLoad:
 		e.readVariable(v, b.Variable)
 		return
+	case spv.OpAccessChain:
+		if v.Type.Elem == nil {
+			e.untypedAccessChain(v)
+			return
+		}
 	case spv.OpSpecConstantComposite: // some member is computed
 		b.Op = spv.OpCompositeConstruct
 	}

@@ -3,6 +3,7 @@ package writer
 import (
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -45,4 +46,20 @@ func (e *encoder) arguments(call *ir.Value, callee *ir.Function) []ref {
 		e.scratch = append(e.scratch, id)
 	}
 	return e.scratch
+}
+
+// untypedAccessChain steps into a variable whose type a GEP cannot index, such as a cooperative matrix.
+func (e *encoder) untypedAccessChain(v *ir.Value) {
+	base := v.Args[0]
+	for base.Op == ir.OpAddrSpaceCast {
+		base = base.Args[0]
+	}
+	indexed := base.Elem
+	if base.Op == ir.OpGEP {
+		indexed = base.Indexed()
+	} else if base.Op != ir.OpAlloca && base.Op != ir.OpGlobal {
+		fault.Refuse("with untyped pointers, __spirv_AccessChain needs the address of a variable or of its member")
+	}
+	e.result(spv.OpUntypedAccessChainKHR, v).id(e.typeID(indexed))
+	e.needs.Add(e.operands(v.Args...).end())
 }

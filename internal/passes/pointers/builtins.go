@@ -24,7 +24,7 @@ func (t *typer) operandPointee(v *ir.Value, position int) *ir.Type {
 		return types.Handle(ir.DeviceEventType)
 	case takesBlock(v) && position > 0 && v.Args[position-1].Op == ir.OpFunction:
 		return types.I8 // the block literal
-	case takesBlock(v):
+	case takesBlock(v), builtin.Op == spv.OpAccessChain:
 		return nil
 	case v.Type.IsPointer():
 		return t.resultPointee(v)
