@@ -21,7 +21,6 @@ const (
 	attrReadOnly              = 21
 	attrAlignStack            = 25
 	attrSRet                  = 29
-	attrUWTable               = 33
 	attrInAlloca              = 38
 	attrDereferenceable       = 41
 	attrDereferenceableOrNull = 42

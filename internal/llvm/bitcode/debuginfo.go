@@ -6,16 +6,15 @@ import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 type storage uint8
 
 const (
-	asNode       storage = iota // a node's number plus one, or zero
-	asNumber                    // absent when zero
-	asStated                    // a number that LLVM's text states even when it is zero
-	asSigned                    // a 32-bit number with its sign extended
-	asScope                     // a node's number
-	asBound                     // a node that may be a constant, in which case it is held as a number
-	asSize                      // a number; with the layout's sizeFlag, a node that may be a constant
-	asOptional                  // a number plus one, or zero
-	asTrueUnless                // a boolean that is true when absent
-	asUnused                    // zero
+	asNode     storage = iota // a node's number plus one, or zero
+	asNumber                  // absent when zero
+	asStated                  // a number that LLVM's text states even when it is zero
+	asSigned                  // a 32-bit number with its sign extended
+	asScope                   // a node's number
+	asBound                   // a node that may be a constant, in which case it is held as a number
+	asSize                    // a number; with the layout's sizeFlag, a node that may be a constant
+	asOptional                // a number plus one, or zero
+	asUnused                  // zero
 )
 
 type fieldLayout struct {
@@ -74,7 +73,7 @@ var nodeLayouts = [...]nodeLayout{
 	mdCompileUnit: {kind: ir.DICompileUnit, fields: []fieldLayout{{"language", asStated}, {"file", asNode}, {"producer", asNode},
 		{"isOptimized", asStated}, {"flags", asNode}, {"runtimeVersion", asStated}, {"splitDebugFilename", asNode},
 		{"emissionKind", asStated}, {"enums", asNode}, {"retainedTypes", asNode}, {"", asUnused}, {"globals", asNode},
-		{"imports", asNode}, {"dwoId", asNumber}, {"macros", asNode}, {"splitDebugInlining", asTrueUnless},
+		{"imports", asNode}, {"dwoId", asNumber}, {"macros", asNode}, {"splitDebugInlining", asStated},
 		{"debugInfoForProfiling", asNumber}, {"nameTableKind", asNumber}, {"rangesBaseAddress", asNumber}, {"sysroot", asNode},
 		{"sdk", asNode}}},
 	21: {kind: ir.DISubprogram, version: 6, fields: []fieldLayout{{"scope", asNode}, {"name", asNode}, {"linkageName", asNode},
@@ -121,6 +120,9 @@ const dwarfOpConsts = 0x11
 
 // versionedLanguage marks a compile unit's language as DWARF 6 has it, with the version apart.
 const versionedLanguage = 1 << 63
+
+// subprogramIsDefinition is a bit of spFlags.
+const subprogramIsDefinition = 1 << 3
 
 // debugOp returns the instruction that stands for calls of f, if it is a debug intrinsic.
 func debugOp(f *ir.Function) ir.Op {

@@ -11,8 +11,6 @@ import (
 	"context"
 	"encoding/binary"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
@@ -155,7 +153,7 @@ func (r *moduleReader) moduleRecord(code uint64, ops operands) {
 		r.module.SetTriple(ops.text())
 	case moduleDataLayout:
 		r.module.DataLayout = ops.text()
-		r.allocaSpace, r.programSpace = layoutSpace(r.module.DataLayout, "A"), layoutSpace(r.module.DataLayout, "P")
+		r.allocaSpace, r.programSpace = r.module.LayoutSpace("A"), r.module.LayoutSpace("P")
 	case moduleSourceName:
 		r.module.SourceName = ops.text()
 	case moduleSection:
@@ -169,17 +167,6 @@ func (r *moduleReader) moduleRecord(code uint64, ops operands) {
 	case moduleGlobal, moduleFunction, moduleAlias, moduleAliasOld:
 		r.symbols.add(code, 0, ops)
 	}
-}
-
-// layoutSpace returns the address space that a data layout gives after this letter, or 0.
-func layoutSpace(layout, letter string) ir.Space {
-	for part := range strings.SplitSeq(layout, "-") {
-		if number, found := strings.CutPrefix(part, letter); found {
-			space, _ := strconv.ParseUint(number, 10, 24) // a part that is no number is not the one we want
-			return ir.Space(space)
-		}
-	}
-	return 0
 }
 
 func (r *moduleReader) readTables() {
@@ -247,6 +234,9 @@ type scope struct {
 	inFunction          bool
 	// early holds the stand-ins for values that are used before they are defined. Imm is the value's number.
 	early []*ir.Value
+
+	// locations holds a function's DILocations, for its instructions to share.
+	locations map[locationKey]*ir.Metadata
 
 	constantSlab []ir.Value
 	nodeSlab     []ir.Metadata

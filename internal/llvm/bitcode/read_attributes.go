@@ -120,20 +120,20 @@ func appendMemory(set ir.AttributeSet, effects uint64) ir.AttributeSet {
 	add := func(code int) { set = append(set, ir.Attribute{Name: attributeNames[code]}) }
 	switch {
 	case effects == 0:
-		add(attrReadNone)
-		return set
-	case effects&^reads == 0:
-		add(attrReadOnly)
-	case effects&reads == 0:
-		add(attrWriteOnly)
-	}
-	switch {
 	case effects&^0b0011 == 0:
 		add(attrArgMemOnly)
 	case effects&^0b1100 == 0:
 		add(attrInaccessibleOnly)
 	case effects&^0b1111 == 0:
 		add(attrInaccessibleOrArgOnly)
+	}
+	switch {
+	case effects == 0:
+		add(attrReadNone)
+	case effects&^reads == 0:
+		add(attrReadOnly)
+	case effects&reads == 0:
+		add(attrWriteOnly)
 	}
 	return set
 }

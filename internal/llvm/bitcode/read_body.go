@@ -23,7 +23,6 @@ type bodyReader struct {
 	valueRoom, operandRoom, operandCount int
 
 	lastLocation *ir.Metadata
-	locations    map[locationKey]*ir.Metadata
 	// carriers hold the attachments, and attributes, that many instructions have in common.
 	carriers  map[string]*ir.Value
 	key       []byte
@@ -34,8 +33,8 @@ type bodyReader struct {
 
 func newBodyReader(r *moduleReader) *bodyReader {
 	return &bodyReader{
-		scope:     scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, inFunction: true},
-		locations: map[locationKey]*ir.Metadata{}, carriers: map[string]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
+		scope:    scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, inFunction: true},
+		carriers: map[string]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
 	}
 }
 
@@ -44,9 +43,7 @@ func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
 	r.instrs, r.records, r.blockEnds, r.saved.flat = r.instrs[:0], r.records[:0], r.blockEnds[:0], r.saved.flat[:0]
 	r.valueRoom, r.operandRoom, r.operandCount, r.lastLocation, r.hasBundle = 0, 0, 0, nil, false
-	if len(r.locations) > 0 {
-		r.locations = map[locationKey]*ir.Metadata{}
-	}
+	r.locations = nil
 	r.body.Open(block, r.info)
 }
 

@@ -23,8 +23,7 @@ func (r *bodyReader) location() {
 	n := r.locations[key]
 	if n == nil {
 		n = r.newNode(ir.DILocation)
-		r.linkSpecialized(n, &nodeLayouts[mdLocation], operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
-		r.locations[key] = n
+		r.link(n, mdLocation, operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
 	}
 	r.lastInstruction().Loc, r.lastLocation = n, n
 }

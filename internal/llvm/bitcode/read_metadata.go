@@ -211,6 +211,12 @@ func (s *scope) link(n *ir.Metadata, code uint64, ops operands) {
 	default:
 		s.linkSpecialized(n, &nodeLayouts[code], ops)
 	}
+	if code == mdLocation && s.inFunction && !n.Distinct {
+		if s.locations == nil {
+			s.locations = map[locationKey]*ir.Metadata{}
+		}
+		s.locations[locationKey{ops.at(1), ops.at(2), ops.at(3) + 1, ops.at(4), ops.at(5)}] = n
+	}
 }
 
 func (s *scope) linkSpecialized(n *ir.Metadata, layout *nodeLayout, ops operands) {
@@ -268,8 +274,6 @@ func (s *scope) field(layout fieldLayout, coded uint64, sizesAreNodes bool) (fie
 		field.Int, present = coded, true
 	case asOptional:
 		field.Int, present = max(coded, 1)-1, coded != 0
-	case asTrueUnless:
-		present = coded == 0
 	case asBound:
 		field.Node, field.Int = numberOrNode(s.optionalNode(coded))
 		present = coded != 0

@@ -130,7 +130,7 @@ func (r *moduleReader) function(name string, ops operands) *ir.Function {
 	expectKind(signature, isFunc)
 	if isUnsizedLifetime(name, signature) {
 		signature = r.module.Types.Func(signature.Elem, []*ir.Type{r.module.Types.I64, signature.Fields[0]}, false)
-		attributes = withSizeParam(attributes)
+		attributes = withSizeParam(attributes, ir.Attribute{Name: "immarg"})
 	}
 	r.root.budget.spend(uint64(len(signature.Fields)) * 10)
 	f := r.module.AddFunction(name, signature)
@@ -157,11 +157,8 @@ func isUnsizedLifetime(name string, signature *ir.Type) bool {
 	return len(signature.Fields) == 1 && strings.HasPrefix(name, "llvm.lifetime.")
 }
 
-func withSizeParam(attributes *ir.Attributes) *ir.Attributes {
-	if attributes.OfParam(0) == nil {
-		return attributes
-	}
-	return &ir.Attributes{Func: attributes.Func, Params: []ir.AttributeSet{nil, attributes.Params[0]}}
+func withSizeParam(attributes *ir.Attributes, size ...ir.Attribute) *ir.Attributes {
+	return &ir.Attributes{Func: attributes.OfFunc(), Params: []ir.AttributeSet{size, attributes.OfParam(0)}}
 }
 
 func (r *moduleReader) setInitializers(initializers []initializer) {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
-	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
@@ -60,6 +59,8 @@ type moduleWriter struct {
 	// debugCallees has the value numbers of those intrinsics, by debug instruction.
 	debugCallees [debugOpCount]uint64
 	debugTypes   [debugOpCount]*ir.Type
+	// These stand for the operand, and the expression, of a debug instruction that has none.
+	lost, noExpression *ir.Metadata
 }
 
 const debugOpCount = ir.OpDebugLabel - ir.OpDebugDeclare + 1
@@ -86,7 +87,8 @@ func (t *nameTable) add(name string) uint64 {
 
 func newModuleWriter(m *ir.Module, version int) *moduleWriter {
 	m.Renumber()
-	w := &moduleWriter{module: m, version: version, allocaSpace: layoutSpace(m.DataLayout, "A")}
+	w := &moduleWriter{module: m, version: version, allocaSpace: m.LayoutSpace("A")}
+	w.lost, w.noExpression = ir.NewTuple(), &ir.Metadata{Kind: ir.DIExpression}
 	w.types, w.constants = typeTable{version: version}, constantPool{module: m}
 	w.attributes = attributeTable{version: version, types: &w.types}
 	w.metadata = metadataTable{version: version, constants: &w.constants, i64: m.Types.I64}
@@ -139,8 +141,6 @@ func (w *moduleWriter) declareDebugIntrinsics(needs []bodyNeeds) {
 	for op, name := range debugIntrinsics {
 		if !used[op] {
 			continue
-		} else if m.Lookup(name) != nil {
-			fault.Refuse("a symbol has the name %q, which LLVM keeps for debug information: rename it", name)
 		}
 		params := []*ir.Type{m.Types.Metadata, m.Types.Metadata, m.Types.Metadata}
 		if ir.OpDebugDeclare+ir.Op(op) == ir.OpDebugLabel {
@@ -162,21 +162,21 @@ func (w *moduleWriter) addSymbol(s *ir.Symbol) {
 
 func (w *moduleWriter) addAttachments(attached []ir.Attachment) {
 	for _, each := range attached {
-		if w.keeps(each) {
+		if isWritten(each) {
 			w.kinds.add(each.Kind)
 			w.metadata.add(each.Node)
 		}
 	}
 }
 
-// keeps reports whether an attachment is written. A DIAssignID only ties a store to a record that the IR does not have.
-func (w *moduleWriter) keeps(attachment ir.Attachment) bool {
-	return attachment.Node != nil && (w.version >= 16 || attachment.Node.Kind != ir.DIAssignID)
+// isWritten reports whether an attachment is written. A DIAssignID only ties a store to a record that the IR does not have.
+func isWritten(attachment ir.Attachment) bool {
+	return attachment.Node != nil && attachment.Node.Kind != ir.DIAssignID
 }
 
 func (w *moduleWriter) appendAttachments(ops []uint64, attached []ir.Attachment) []uint64 {
 	for _, each := range attached {
-		if w.keeps(each) {
+		if isWritten(each) {
 			ops = append(ops, w.kinds.ids[each.Kind], w.metadata.id(each.Node))
 		}
 	}
@@ -306,6 +306,7 @@ func encodeAlign(align uint64) uint64 { return uint64(bits.Len64(align)) }
 
 // writeSymbols writes the records that [moduleReader.readSymbols] describes.
 func (w *moduleWriter) writeSymbols() {
+	names := w.claimVisibleNames()
 	var sections nameTable
 	sections.add("")
 	section := func(s *ir.Symbol) uint64 {
@@ -317,7 +318,8 @@ func (w *moduleWriter) writeSymbols() {
 		return id
 	}
 	for _, g := range w.module.Globals {
-		offset, size, t, space := w.addString(g.Name), uint64(len(g.Name)), w.types.id(g.Elem), uint64(g.Type.Space)
+		offset, size := w.addName(&names, &g.Symbol)
+		t, space := w.types.id(g.Elem), uint64(g.Type.Space)
 		initializer := uint64(0)
 		if g.Init != nil {
 			initializer = w.constants.add(g.Init).number(w.symbolCount()) + 1
@@ -332,19 +334,37 @@ func (w *moduleWriter) writeSymbols() {
 			0, 0, w.attributes.id(g.Attributes()))
 	}
 	for _, f := range w.functions {
-		w.out.Record(moduleFunction, w.addString(f.Name), uint64(len(f.Name)), w.types.id(f.Elem), uint64(f.CallConv),
+		offset, size := w.addName(&names, &f.Symbol)
+		w.out.Record(moduleFunction, offset, size, w.types.id(f.Elem), uint64(f.CallConv),
 			bit(f.IsDeclaration()), linkageCodes[f.Linkage], w.attributes.id(f.Attributes()), encodeAlign(f.Align()),
 			section(&f.Symbol), uint64(f.Visibility), 0, bit(f.UnnamedAddr), 0, 0, 0, 0, 0, 0, uint64(f.Type.Space))
 	}
 }
 
-// addString returns the place of a symbol's name in the string table.
-func (w *moduleWriter) addString(name string) uint64 {
-	if strings.Contains(name, "\x00") {
-		fault.Refuse("LLVM allows no NUL in the name %q: rename the symbol", name)
+// claimVisibleNames lets the symbols that other modules see keep their names, so that local ones give way.
+func (w *moduleWriter) claimVisibleNames() (names ir.UniqueNames) {
+	claim := func(s *ir.Symbol) {
+		if !s.Linkage.IsLocal() && names.Claim(s.Name) != s.Name {
+			fault.Refuse("the symbol %q cannot keep its name in LLVM IR: it is taken, or holds a NUL", s.Name)
+		}
+	}
+	for _, g := range w.module.Globals {
+		claim(&g.Symbol)
+	}
+	for _, f := range w.functions {
+		claim(&f.Symbol)
+	}
+	return names
+}
+
+// addName puts a symbol's name in the string table, and returns its place.
+func (w *moduleWriter) addName(names *ir.UniqueNames, s *ir.Symbol) (offset, size uint64) {
+	name := s.Name
+	if s.Linkage.IsLocal() {
+		name = names.Claim(name)
 	}
 	w.strings = append(w.strings, name...)
-	return uint64(len(w.strings) - len(name))
+	return uint64(len(w.strings) - len(name)), uint64(len(name))
 }
 
 func (w *moduleWriter) finish(bodies []bitstream.Piece) []byte {

@@ -124,8 +124,8 @@ func (w *bodyWriter) writeDescribedValues() {
 			w.ops, next = append(w.ops, next), next+1
 		}
 		switch {
-		case len(v.Args) == 0:
-			w.described = append(w.described, w.tables.metadata.id(w.needs.lost))
+		case len(v.Args) == 0 && !v.DebugRecord().List:
+			w.described = append(w.described, w.tables.metadata.id(w.tables.lost))
 		case v.DebugRecord().List || len(v.Args) > 1:
 			w.out.Record(mdArgList, w.ops...)
 			w.described, next = append(w.described, next), next+1
@@ -164,9 +164,9 @@ func (w *bodyWriter) location(n *ir.Metadata) {
 
 func (w *bodyWriter) writeNames() {
 	w.out.Enter(blockNames, plainWidth)
-	var names uniqueNames
+	var names ir.UniqueNames
 	name := func(abbrev int, number uint32, wanted string) {
-		if unique := names.claim(wanted); unique != "" {
+		if unique := names.Claim(wanted); unique != "" {
 			w.ops = appendText(append(w.ops[:0], uint64(number)), unique)
 			w.out.Abbreviated(bitstream.NthAbbrev(abbrev), w.ops...)
 		}

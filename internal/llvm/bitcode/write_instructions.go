@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"cmp"
+
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -254,7 +256,8 @@ func (w *bodyWriter) debugCall(v *ir.Value) {
 	if v.Op == ir.OpDebugLabel {
 		w.push(w.distance(nodes.id(record.Variable)))
 	} else {
-		w.push(w.distance(w.described[0]), w.distance(nodes.id(record.Variable)), w.distance(nodes.id(record.Expression)))
+		expression := cmp.Or(record.Expression, w.tables.noExpression)
+		w.push(w.distance(w.described[0]), w.distance(nodes.id(record.Variable)), w.distance(nodes.id(expression)))
 		w.described = w.described[1:]
 	}
 	w.abbreviated(abbrevCall)

@@ -139,7 +139,7 @@ func (t *metadataTable) referent(n *ir.Metadata, layout fieldLayout) *ir.Metadat
 }
 
 func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) {
-	flags := bit(n.Distinct)
+	flags := bit(n.Distinct || mustBeDistinct(n))
 	switch n.Kind {
 	case ir.MDTuple:
 		for _, op := range n.Ops {
@@ -180,6 +180,10 @@ func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) 
 	return uint64(code), ops
 }
 
+func mustBeDistinct(n *ir.Metadata) bool {
+	return n.Kind == ir.DICompileUnit || n.Kind == ir.DIAssignID || n.Kind == ir.DISubprogram && n.Int("spFlags")&subprogramIsDefinition != 0
+}
+
 func (t *metadataTable) encodeField(n *ir.Metadata, layout fieldLayout) uint64 {
 	field, present := n.Field(layout.name)
 	switch layout.storage {
@@ -189,8 +193,6 @@ func (t *metadataTable) encodeField(n *ir.Metadata, layout fieldLayout) uint64 {
 		return t.id(scopeOf(n))
 	case asOptional:
 		return field.Int + bit(present)
-	case asTrueUnless:
-		return field.Int | bit(!present)
 	}
 	return field.Int
 }

@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -15,8 +16,6 @@ type bodyNeeds struct {
 	attached   []ir.Attachment
 	syncScopes []string
 	debugOps   [debugOpCount]bool
-	// lost stands for the operand of a debug instruction that has none.
-	lost *ir.Metadata
 
 	constants []pooledConstant
 	// uses has an entry for each constant operand, in the order of the instructions, and for each alloca's implied count.
@@ -27,6 +26,7 @@ type bodyNeeds struct {
 // bodyScanner finds the needs of one body after another.
 type bodyScanner struct {
 	bodyNeeds
+	tables       *moduleWriter
 	f            *ir.Function
 	pool         constantPool
 	lastUser     []*ir.Function // by type ID
@@ -36,7 +36,7 @@ type bodyScanner struct {
 
 func (s *bodyScanner) scan(w *moduleWriter, f *ir.Function) bodyNeeds {
 	if s.one == nil {
-		s.pool.module, s.one = w.module, ir.Int(w.module.Types.I32, 1)
+		s.tables, s.pool.module, s.one = w, w.module, ir.Int(w.module.Types.I32, 1)
 		s.lastUser = make([]*ir.Function, w.module.Types.Count())
 	}
 	s.f, s.lastLocation, s.bodyNeeds = f, nil, bodyNeeds{types: s.types[:0], uses: s.uses[:0]}
@@ -123,13 +123,15 @@ func (s *bodyScanner) particulars(v *ir.Value) {
 		}
 	case ir.OpDebugDeclare, ir.OpDebugValue, ir.OpDebugLabel:
 		record := v.DebugRecord()
-		if record.Variable == nil || record.Expression == nil && v.Op != ir.OpDebugLabel {
-			fault.Reject("a %s lacks its variable or its expression", v.Op)
+		if record.Variable == nil {
+			fault.Reject("a %s lacks its variable", v.Op)
 		}
-		s.debugOps[v.Op-ir.OpDebugDeclare], s.nodes = true, append(s.nodes, record.Variable, record.Expression)
-		if len(v.Args) == 0 && s.lost == nil {
-			s.lost = ir.NewTuple()
-			s.nodes = append(s.nodes, s.lost)
+		s.debugOps[v.Op-ir.OpDebugDeclare], s.nodes = true, append(s.nodes, record.Variable)
+		if v.Op != ir.OpDebugLabel {
+			s.nodes = append(s.nodes, cmp.Or(record.Expression, s.tables.noExpression))
+		}
+		if v.Op != ir.OpDebugLabel && len(v.Args) == 0 && !record.List {
+			s.nodes = append(s.nodes, s.tables.lost)
 		}
 	case ir.OpBuiltin:
 		panic(fault.New(fault.Internal, "internal error: a builtin was not turned into a call; please report it"))

@@ -1,9 +1,6 @@
 package bitcode
 
 import (
-	"strconv"
-	"strings"
-
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -48,11 +45,11 @@ func (tt *typeTable) write(out *bitstream.Writer) {
 	out.Enter(blockTypes, plainWidth)
 	out.Record(typeCount, uint64(len(tt.list)))
 	var ops []uint64
-	var structNames uniqueNames
+	var structNames ir.UniqueNames
 	for _, t := range tt.list {
 		name := t.Name
 		if t.Identified {
-			name = structNames.claim(name)
+			name = structNames.Claim(name)
 		}
 		if name != "" {
 			ops = appendText(ops[:0], name)
@@ -123,25 +120,4 @@ func basicTypeCode(t *ir.Type) uint64 {
 		return typeFloat
 	}
 	return typeDouble
-}
-
-// uniqueNames hands out the names of structs, or of one function's values and blocks.
-type uniqueNames struct {
-	taken map[string]int // with the last number tried after each
-}
-
-// claim returns name, with a number after it if it is taken. LLVM allows no NUL in a name, so such a one is left out.
-func (u *uniqueNames) claim(name string) string {
-	if name == "" || strings.Contains(name, "\x00") {
-		return ""
-	} else if u.taken == nil {
-		u.taken = map[string]int{}
-	}
-	unique := name
-	for number, taken := u.taken[name]; taken; _, taken = u.taken[unique] {
-		number++
-		unique, u.taken[name] = name+"."+strconv.Itoa(number), number
-	}
-	u.taken[unique] = 0
-	return unique
 }
