@@ -15,6 +15,7 @@ func Canonicalize(ctx context.Context, m *ir.Module, _ CanonicalOptions) (err er
 	m.Renumber()
 	readSource(m)
 	findKernels(m)
+	refuseStoredDescriptors(m)
 	if m.TypedPointers {
 		erasePointees(ctx, m)
 	}

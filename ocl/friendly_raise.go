@@ -169,6 +169,8 @@ func (ff *friendlyFunction) pointee(types *ir.Types, result *ir.Type, args []*ir
 	first := slices.IndexFunc(args, func(arg *ir.Value) bool { return arg.Type.IsPointer() })
 	if first < 0 {
 		return nil
+	} else if nameHas(ff.builtin, "AccessChain") {
+		return indexedMatrix(ff.builtin, args[first])
 	} else if !countsElements(ff.builtin) {
 		return impliedPointee(types, ff.builtin, result, args)
 	}
@@ -204,5 +206,23 @@ func evidentPointee(pointer *ir.Value) *ir.Type {
 	if (pointer.Op == ir.OpAlloca || pointer.Op == ir.OpGlobal || pointer.Op == ir.OpParam) && pointer.Elem != nil && pointer.Elem.Kind != ir.KindArray {
 		return pointer.Elem
 	}
+	return nil
+}
+
+// indexedMatrix returns the cooperative matrix into which an access chain leads: a GEP serves for any other type.
+func indexedMatrix(builtin ir.Builtin, base *ir.Value) *ir.Type {
+	for _, source := range [...]*ir.Value{base, baseAddress(base)} {
+		if source.Op == ir.OpCall || source.Elem == nil {
+			continue
+		}
+		t := innermostElement(source.Elem)
+		for t.Kind == ir.KindStruct && len(t.Fields) == 1 { // SYCL's joint_matrix
+			t = innermostElement(t.Fields[0])
+		}
+		if t.Is(ir.CooperativeMatrixType) {
+			return t
+		}
+	}
+	fault.Refuse("%s is translated only on the address of a variable that holds cooperative matrices: use getelementptr", builtin)
 	return nil
 }

@@ -103,7 +103,6 @@ func (c *handleConverter) constant(x *ir.Value, t *ir.Type) *ir.Value {
 		x = x.Args[0]
 	}
 	b := &ir.Builder{Func: c.function, Types: c.function.Module.Types, Block: &c.prologue}
-	described := x.Global()
 	switch {
 	case x.IsUndef():
 		return ir.Undef(t)
@@ -111,10 +110,8 @@ func (c *handleConverter) constant(x *ir.Value, t *ir.Type) *ir.Value {
 		return samplerOfBits(b, x.Imm)
 	case x.IsZero():
 		return ir.Null(t)
-	case described != nil && described.Init != nil && described.Elem.Count() == 3 && t.Is(ir.SamplerType) && described.Elem.Name == "spirv.ConstantSampler":
-		return constantOfFields(b, spv.OpConstantSampler, t, described.Init)
-	case described != nil && described.Init != nil && described.Elem.Count() == 3 && t.Is(ir.PipeStorageType):
-		return constantOfFields(b, spv.OpConstantPipeStorage, t, described.Init)
+	case isHandle(t) && describedConstant(x) != spv.OpNop:
+		return constantOfFields(b, describedConstant(x), t, x.Global().Init)
 	}
 	return reinterpretHandle(b, x, t)
 }
@@ -131,6 +128,32 @@ func samplerOfBits(b *ir.Builder, bits uint64) *ir.Value {
 		fault.Reject("the sampler %#x has no valid addressing mode", bits)
 	}
 	return b.Builtin(ir.Core(spv.OpConstantSampler), b.Types.Handle(ir.SamplerType), b.I32(int64(addressing)), b.I32(int64(bits&1)), b.I32(int64(filter)))
+}
+
+// describedConstant returns the instruction whose operands a variable holds, or OpNop. In OpenCL C++, the address of
+// such a variable stands for the handle.
+func describedConstant(symbol *ir.Value) spv.Op {
+	if g := symbol.Global(); g != nil && g.Init != nil && g.Elem.Count() == 3 {
+		switch g.Elem.Name {
+		case "spirv.ConstantSampler":
+			return spv.OpConstantSampler
+		case "spirv.ConstantPipeStorage":
+			return spv.OpConstantPipeStorage
+		}
+	}
+	return spv.OpNop
+}
+
+// refuseStoredDescriptors refuses such a handle in an initializer, as only instructions make handles in canonical form.
+func refuseStoredDescriptors(m *ir.Module) {
+	if !slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return describedConstant(&g.Value) != spv.OpNop }) {
+		return
+	}
+	initializerReferences(m, func(symbol *ir.Value) {
+		if op := describedConstant(symbol); op != spv.OpNop {
+			fault.Refuse("the %s %q initializes another variable: use it directly", op, symbol.Global().Name)
+		}
+	})
 }
 
 func constantOfFields(b *ir.Builder, op spv.Op, t *ir.Type, fields *ir.Value) *ir.Value {

@@ -152,3 +152,13 @@ func TestHandlesByProfile(t *testing.T) {
 		}
 	}
 }
+
+func TestDescribedConstants(t *testing.T) {
+	const storage = `
+%spirv.ConstantPipeStorage = type { i32, i32, i32 }
+@storage = addrspace(1) global %spirv.ConstantPipeStorage { i32 16, i32 8, i32 1 }
+`
+	wantText(t, canonicalModule(t, storage+callerOf("ptr addrspace(1)", "_Z39__spirv_CreatePipeFromPipeStorage_writePU3AS1K19__spirv_PipeStorage", "ptr addrspace(1) = @storage")),
+		"OpConstantPipeStorage(i32 16, i32 8, i32 1)", `builtin target("spirv.Pipe", 1) OpCreatePipeFromPipeStorage`)
+	wantCanonicalError(t, storage+"@holder = addrspace(1) global ptr addrspace(1) @storage", "initializes another variable")
+}

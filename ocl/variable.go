@@ -128,14 +128,17 @@ func raiseLoads(f *ir.Function, variables map[*ir.Value]spv.BuiltIn) {
 		return
 	}
 	wholes := map[*ir.Value]spv.BuiltIn{} // the vectors of three dimensions
-	firstNew := int32(f.ValueCount())
+	parts := map[*ir.Value]bool{}         // what they are made of
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch {
 		case v.Op == ir.OpLoad && isAddress(v.Args[0]):
-			global := baseAddress(v.Args[0])
+			global, before := baseAddress(v.Args[0]), len(b.Block.Instrs)
 			loaded := loadVariable(b, variables[global], global.Elem, v)
 			if ir.HasDimensions(variables[global]) && loaded.Op == ir.OpInsertElement {
 				wholes[loaded] = variables[global]
+				for _, part := range b.Block.Instrs[before:] {
+					parts[part] = true
+				}
 			}
 			return loaded
 		case v.Op == ir.OpExtractElement && v.Args[1].Op == ir.OpConstInt && v.Args[1].Imm < variableDimensions:
@@ -145,7 +148,7 @@ func raiseLoads(f *ir.Function, variables map[*ir.Value]spv.BuiltIn) {
 		}
 		return v
 	})
-	f.RemoveDead(func(v *ir.Value) bool { return v.ID >= firstNew && v.Op != ir.OpStore || isAddress(v) })
+	f.RemoveDead(func(v *ir.Value) bool { return parts[v] || isAddress(v) })
 }
 
 func loadVariable(b *ir.Builder, variable spv.BuiltIn, declared *ir.Type, load *ir.Value) *ir.Value {
