@@ -2,7 +2,6 @@ package text
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -273,16 +272,4 @@ func (p *parser) limitNesting(depth, offset int) {
 	if depth > fault.MaxNesting {
 		p.raise(fault.Limit, offset, "this is nested more than %d levels deep", fault.MaxNesting)
 	}
-}
-
-// layoutSpace returns the address space that the data layout gives to allocas (A), globals (G) or programs (P).
-func layoutSpace(layout, letter string) ir.Space {
-	for part := range strings.SplitSeq(layout, "-") {
-		if digits, ok := strings.CutPrefix(part, letter); ok {
-			if space, err := strconv.ParseUint(digits, 10, 24); err == nil {
-				return ir.Space(space)
-			}
-		}
-	}
-	return 0
 }

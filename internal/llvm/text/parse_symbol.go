@@ -242,7 +242,7 @@ func (p *parser) functionHead(text *functionText) {
 	}
 	f := p.module.AddFunction(name.name(), p.types.Func(result, params, variadic))
 	f.CallConv, f.UnnamedAddr = convention, p.unnamedAddr()
-	f.Type = p.pointerTo(f.Elem, p.addressSpace(layoutSpace(p.module.DataLayout, "P")))
+	f.Type = p.pointerTo(f.Elem, p.addressSpace(p.module.LayoutSpace("P")))
 	f.SetAttributes(attributes)
 	for i, param := range text.params {
 		f.Params[i].SetLocalName(param.name())

@@ -144,7 +144,7 @@ func (p *parser) addressSpace(unstated ir.Space) (space ir.Space) {
 		return unstated
 	}
 	if p.expect('('); p.kind == tokenString && (p.text == "A" || p.text == "G" || p.text == "P") {
-		space = layoutSpace(p.module.DataLayout, p.quoted())
+		space = p.module.LayoutSpace(p.quoted())
 	} else {
 		space = ir.Space(p.unsigned(24))
 	}

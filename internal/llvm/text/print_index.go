@@ -3,7 +3,6 @@ package text
 import (
 	"cmp"
 	"strconv"
-	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -21,8 +20,7 @@ type index struct {
 	structNames uniqueNames
 
 	symbolNames map[*ir.Value]string
-	// constants holds those that have operands, and whether each contains an expression that the readers lack.
-	constants map[*ir.Value]bool
+	constants   map[*ir.Value]constantFacts // of those that have operands
 
 	groups       []string
 	groupNumbers map[string]int
@@ -44,9 +42,8 @@ func identityOf(set ir.AttributeSet) setIdentity { return setIdentity{&set[0], l
 
 // uniqueNames gives out names that differ, and numbers for what has no name.
 type uniqueNames struct {
-	taken    map[string]struct{}
-	suffixes int
-	unnamed  uint32
+	named   ir.UniqueNames
+	unnamed uint32
 }
 
 // name is a text, or else a number.
@@ -63,25 +60,16 @@ func (n name) appendTo(out []byte) []byte {
 }
 
 func (u *uniqueNames) take(wanted string) name {
-	if wanted == "" || strings.IndexByte(wanted, 0) >= 0 { // LLVM takes no NUL in a name
-		u.unnamed++
-		return name{number: u.unnamed - 1}
+	if text := u.named.Claim(wanted); text != "" {
+		return name{text: text}
 	}
-	if u.taken == nil {
-		u.taken = map[string]struct{}{}
-	}
-	for text := wanted; ; text = wanted + "." + strconv.Itoa(u.suffixes) {
-		before := len(u.taken)
-		if u.taken[text] = struct{}{}; len(u.taken) > before {
-			return name{text: text}
-		}
-		u.suffixes++
-	}
+	u.unnamed++
+	return name{number: u.unnamed - 1}
 }
 
 func newIndex(m *ir.Module, options Options) *index {
 	x := &index{module: m, oldest: cmp.Or(options.LLVMVersion, defaultLLVM), newest: cmp.Or(options.LLVMVersion, newestLLVM),
-		programSpace: layoutSpace(m.DataLayout, "P"), spellings: make([]string, m.Types.Count()), constants: map[*ir.Value]bool{},
+		programSpace: m.LayoutSpace("P"), spellings: make([]string, m.Types.Count()), constants: map[*ir.Value]constantFacts{},
 		groupNumbers: map[string]int{}, groupNames: map[setIdentity]string{}, numbers: map[*ir.Metadata]int{}}
 	if x.oldest < oldestLLVM {
 		fault.Refuse("LLVM %d is too old: the oldest whose text can be written is %d", x.oldest, oldestLLVM)
@@ -209,24 +197,30 @@ func (x *index) visitGroup(set ir.AttributeSet) {
 	x.groupNames[identityOf(set)] = reference
 }
 
-// visitOperand visits a constant, and reports whether it contains an expression that the readers lack.
-func (x *index) visitOperand(v *ir.Value) bool {
+// constantFacts is what holds of a constant and all that it contains.
+type constantFacts struct {
+	lacking bool // it has an expression that the readers lack
+	zero    bool
+}
+
+func (x *index) visitOperand(v *ir.Value) constantFacts {
 	if x.visitType(v.Type); v.Op == ir.OpMetadata {
 		x.visitNode(v.Metadata())
 	}
 	if len(v.Args) == 0 {
-		return false
+		return constantFacts{zero: v.IsZero()}
 	}
-	lacking, seen := x.constants[v]
+	facts, seen := x.constants[v]
 	if !seen {
 		x.visitType(v.Elem)
-		lacking = x.newest >= expressionRemoved(v.Op)
+		facts = constantFacts{lacking: x.newest >= expressionRemoved(v.Op), zero: v.Op == ir.OpConstAggregate}
 		for _, arg := range v.Args {
-			lacking = x.visitOperand(arg) || lacking
+			inner := x.visitOperand(arg)
+			facts = constantFacts{lacking: facts.lacking || inner.lacking, zero: facts.zero && inner.zero}
 		}
-		x.constants[v] = lacking
+		x.constants[v] = facts
 	}
-	return lacking
+	return facts
 }
 
 func (x *index) visitNode(n *ir.Metadata) {

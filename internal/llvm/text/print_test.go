@@ -1,8 +1,8 @@
 package text
 
 import (
+	"flag"
 	"fmt"
-	"math/rand/v2"
 	"runtime"
 	"strings"
 	"testing"
@@ -10,9 +10,16 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
+
+func init() {
+	if err := flag.Set("rapid.seed", "1"); err != nil {
+		panic(err)
+	}
+}
 
 const canonical = `define float @f(ptr addrspace(1) %p, float %x) {
   %id = builtin i64 variable GlobalInvocationId(i32 0)
@@ -31,7 +38,7 @@ define <2 x i64> @f() {
 }
 `
 
-func sameText(t *testing.T, got, want string) {
+func sameText(t rapid.TB, got, want string) {
 	t.Helper()
 	gotLines, wantLines := strings.Split(got+"\n(the end)", "\n"), strings.Split(want+"\n(the end)", "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
@@ -154,7 +161,7 @@ func TestTextDoesNotDependOnTheCores(t *testing.T) {
 }
 
 func TestNumbersAndNamesSurvive(t *testing.T) {
-	check := rapid.MakeFuzz(func(r *rapid.T) {
+	rapid.Check(t, func(r *rapid.T) {
 		m := ir.NewModule()
 		ts := m.Types
 		scalar := rapid.SampledFrom([]*ir.Type{ts.Half, ts.BFloat, ts.Float, ts.Double, ts.I1, ts.Int(33), ts.Int(100)}).Draw(r, "type")
@@ -169,12 +176,21 @@ func TestNumbersAndNamesSurvive(t *testing.T) {
 			r.Fatalf("%s came back as %s", mustPrint(t, m, 0), back.Init.Big())
 		}
 	})
-	random := rand.NewChaCha8([32]byte{})
-	for range 500 {
-		choices := make([]byte, 4096)
-		_, _ = random.Read(choices) // it never fails
-		check(t, choices)
-	}
+}
+
+func TestPrintThenParse(t *testing.T) {
+	rapid.Check(t, func(r *rapid.T) {
+		options := irtest.Options{LLVMVersion: rapid.SampledFrom([]int{0, 14, 15}).Draw(r, "version"), Debug: rapid.Bool().Draw(r, "debug")}
+		printed := mustPrint(t, irtest.Module(rapid.Uint64().Draw(r, "seed"), options), options.LLVMVersion)
+		m, err := Parse(t.Context(), []byte(printed))
+		if err == nil {
+			err = m.Check(t.Context())
+		}
+		if err != nil {
+			r.Fatalf("%v in\n%s", err, printed)
+		}
+		sameText(r, mustPrint(t, m, options.LLVMVersion), printed)
+	})
 }
 
 // disassemble returns what an LLVM makes of text.
@@ -200,6 +216,11 @@ func TestLLVMReadsWhatWeMeant(t *testing.T) {
 			// Now in this version's own spelling, the module must pass through us unchanged.
 			again := disassemble(t, each.reader, mustPrint(t, mustParse(t, theirs), each.profile))
 			sameText(t, withoutIntrinsics(again), withoutIntrinsics(theirs))
+
+			random := irtest.Module(1, irtest.Options{LLVMVersion: each.profile, Debug: true, Functions: 20})
+			if got := mustParse(t, disassemble(t, each.reader, mustPrint(t, random, each.profile))); got.NamedNodes("llvm.dbg.cu") == nil {
+				t.Error("LLVM dropped the debug information of a random module")
+			}
 		})
 	}
 	t.Run("23", func(t *testing.T) {

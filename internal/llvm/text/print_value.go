@@ -142,7 +142,7 @@ func (p *printer) value(v *ir.Value) {
 	if !v.IsConstant() {
 		p.out = p.values[v.ID].appendTo(append(p.out, '%'))
 		return
-	} else if len(v.Args) > 0 && p.constants[v] {
+	} else if len(v.Args) > 0 && p.constants[v].lacking {
 		name := p.hoist(v)
 		p.out = name.appendTo(append(p.out, '%'))
 		return
@@ -208,16 +208,22 @@ func (p *printer) scalar(v *ir.Value) {
 func (p *printer) aggregate(v *ir.Value) {
 	t, open, end := v.Type, "[", "]"
 	switch {
-	case t.Count() == 0 || isPlainZero(v):
+	case p.constants[v].zero || len(v.Args) == 0 && v.IsZero():
 		p.write("zeroinitializer")
 		return
 	case t.Kind == ir.KindStruct:
 		open, end = structBrackets(t)
 	case t.IsVector():
 		open, end = "<", ">"
-	case v.Op == ir.OpConstData && t.Elem.Bits == 8:
-		p.out = appendQuoted(append(p.out, 'c'), v.Data())
-		return
+	case t.Elem.Bits == 8:
+		data := v.Data()
+		if v.Op == ir.OpConstAggregate {
+			data = packNumbers(t, v.Args)
+		}
+		if data != nil {
+			p.out = appendQuoted(append(p.out, 'c'), data)
+			return
+		}
 	}
 	p.write(open)
 	if v.Op == ir.OpConstAggregate {
@@ -231,16 +237,6 @@ func (p *printer) aggregate(v *ir.Value) {
 		}
 	}
 	p.write(end)
-}
-
-// isPlainZero is IsZero without the descent, which would make nested constants cost more than their text.
-func isPlainZero(v *ir.Value) bool {
-	for _, member := range v.Args {
-		if len(member.Args) > 0 {
-			return false
-		}
-	}
-	return v.IsZero()
 }
 
 // expressionRemoved returns the first LLVM in which an operation is no longer a constant expression.
@@ -305,7 +301,7 @@ func (p *printer) hoist(v *ir.Value) name {
 
 func (p *printer) firstLacking(constants []*ir.Value) *ir.Value {
 	for _, v := range constants {
-		if p.constants[v] {
+		if p.constants[v].lacking {
 			return v
 		}
 	}
