@@ -1,0 +1,90 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/spirvbridge/spirvbridge/internal/cmdline"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator"
+)
+
+func compileCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "compile",
+		Usage:     "write a file as SPIR-V",
+		ArgsUsage: "FILE",
+		Flags: append([]cli.Flag{
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the input's name with .spv"},
+			&cli.StringFlag{Name: "spirv-max-version", Usage: "use no SPIR-V `VERSION` after this one, 1.0 to 1.6"},
+			&cli.StringSliceFlag{Name: "spirv-ext", Usage: "allow these SPIR-V `EXTENSIONS`, with commas between, or +all"},
+			&cli.IntFlag{Name: "device", Usage: "use the SPIR-V version and extensions of device `N`", DefaultText: "none"},
+		}, inputFlags()...),
+		Action: compile,
+	}
+}
+
+func compile(c *cli.Context) error {
+	path, err := onlyFile(c)
+	if err != nil {
+		return err
+	}
+	options, err := compileOptions(c, path)
+	if err != nil {
+		return err
+	}
+	target := c.String("output")
+	if target == "" && path == cmdline.Standard {
+		target = cmdline.Standard
+	} else if target == "" {
+		target = strings.TrimSuffix(path, filepath.Ext(path)) + ".spv"
+	}
+	if sameFile(path, target) {
+		return fmt.Errorf("the output would replace %s: name another with -o", path)
+	}
+	input, err := readInput(c, path)
+	if err != nil {
+		return err
+	}
+	translate := translator.ToSPIRV
+	if spirvmodule.IsBinary(input) {
+		translate = translator.Rewrite
+	}
+	binary, err := translate(c.Context, input, options)
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return cmdline.WriteOutput(target, c.App.Writer, binary)
+}
+
+func sameFile(a, b string) bool {
+	first, firstErr := os.Stat(a)
+	second, secondErr := os.Stat(b)
+	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
+}
+
+func compileOptions(c *cli.Context, path string) (options translator.SPIRVOptions, err error) {
+	if c.IsSet("device") {
+		device, err := chosenDevice(c)
+		if err != nil {
+			return options, err
+		}
+		options = optionsFor(device)
+	}
+	if text := c.String("spirv-max-version"); text != "" {
+		var ok bool
+		if options.MaxVersion, ok = spirvmodule.ParseVersion(text); !ok {
+			return options, fmt.Errorf("unknown SPIR-V version %q: use 1.0 to 1.6", text)
+		}
+	}
+	for _, list := range c.StringSlice("spirv-ext") {
+		options.Extensions = append(options.Extensions, strings.Split(list, ",")...)
+	}
+	options.KernelArgTypes = true
+	options.Warn = func(message string) { warn(c, path+": "+message) }
+	return options, nil
+}

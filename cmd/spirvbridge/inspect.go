@@ -1,0 +1,186 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/urfave/cli/v2"
+
+	"github.com/spirvbridge/spirvbridge/host"
+	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator"
+)
+
+func inspectCommand() *cli.Command {
+	return &cli.Command{
+		Name:      "inspect",
+		Usage:     "show a module's kernels, and what it needs of a device",
+		ArgsUsage: "FILE",
+		Flags: append([]cli.Flag{
+			&cli.BoolFlag{Name: "json", Usage: "write JSON"},
+			&cli.IntFlag{Name: "device", Usage: "say what device `N` lacks, and which functions need it", DefaultText: "none"},
+		}, inputFlags()...),
+		Action: inspect,
+	}
+}
+
+// These types are the JSON that inspect writes.
+type (
+	inspection struct {
+		Version      string         `json:"version"`
+		AddressBits  int            `json:"addressBits"`
+		Capabilities []string       `json:"capabilities"`
+		Extensions   []string       `json:"extensions"`
+		Kernels      []kernelReport `json:"kernels"`
+		Device       *deviceReport  `json:"device,omitempty"`
+	}
+	kernelReport struct {
+		Name      string           `json:"name"`
+		Signature string           `json:"signature"`
+		LocalSize []int            `json:"localSize,omitempty"`
+		Arguments []argumentReport `json:"arguments"`
+	}
+	argumentReport struct {
+		Name     string            `json:"name,omitempty"`
+		Kind     spvinfo.ParamKind `json:"kind"`
+		Type     string            `json:"type"`
+		Size     int               `json:"size,omitempty"`
+		Fields   []fieldReport     `json:"fields,omitempty"`
+		ReadOnly bool              `json:"readOnly,omitempty"`
+	}
+	fieldReport struct {
+		Offset int    `json:"offset"`
+		Type   string `json:"type"`
+	}
+	deviceReport struct {
+		Name  string `json:"name"`
+		Lacks []lack `json:"lacks"`
+	}
+	lack struct {
+		Kind      string   `json:"kind"`
+		Name      string   `json:"name"`
+		Functions []string `json:"functions,omitempty"`
+	}
+)
+
+func inspect(c *cli.Context) error {
+	path, err := onlyFile(c)
+	if err != nil {
+		return err
+	}
+	var device *host.Device
+	var options translator.SPIRVOptions
+	if c.IsSet("device") {
+		if device, err = chosenDevice(c); err != nil {
+			return err
+		}
+		options = optionsFor(device)
+	}
+	m, err := readModule(c, path, options)
+	if err != nil {
+		return err
+	}
+	report := inspection{
+		Version: m.Version.String(), AddressBits: m.AddressBits,
+		Capabilities: names(m.Capabilities), Extensions: names(m.Extensions), Kernels: []kernelReport{},
+	}
+	for _, k := range m.Kernels {
+		report.Kernels = append(report.Kernels, describeKernel(k))
+	}
+	if device != nil {
+		report.Device = &deviceReport{device.String(), lacks(m.Module, device)}
+	}
+	if c.Bool("json") {
+		encoder := json.NewEncoder(c.App.Writer)
+		encoder.SetIndent("", "  ")
+		return encoder.Encode(report)
+	}
+	return output(c, report.String())
+}
+
+func describeKernel(k *spvinfo.Kernel) kernelReport {
+	report := kernelReport{k.Name, k.String(), k.LocalSize, []argumentReport{}}
+	for _, p := range k.Params {
+		argument := argumentReport{Name: p.Name, Kind: p.Kind, Type: p.Type.Name, Size: p.Type.Size, ReadOnly: p.ReadOnly}
+		if p.Type.Kind == cltype.KindStruct {
+			for _, f := range p.Type.Fields {
+				argument.Fields = append(argument.Fields, fieldReport{f.Offset, f.Type.Name})
+			}
+		}
+		report.Arguments = append(report.Arguments, argument)
+	}
+	return report
+}
+
+// lacks lists what a module declares and a device does not report. Versions and extensions matter only to a driver
+// that reads SPIR-V itself.
+func lacks(m *spvinfo.Module, d *host.Device) []lack {
+	found := []lack{}
+	if m.AddressBits != d.AddressBits {
+		found = append(found, lack{Kind: "addressing", Name: fmt.Sprintf("Physical%d", m.AddressBits)})
+	}
+	if d.SPIRVVersion != 0 && m.Version > d.SPIRVVersion {
+		found = append(found, lack{"version", m.Version.String(), m.VersionUsers(d.SPIRVVersion)})
+	}
+	for _, wanted := range m.Capabilities {
+		if !slices.ContainsFunc(d.Capabilities, func(have spirvmodule.Capability) bool { return have.Implies(wanted) }) {
+			found = append(found, lack{"capability", wanted.String(), m.CapabilityUsers(wanted)})
+		}
+	}
+	for _, wanted := range m.Extensions {
+		if d.SPIRVVersion != 0 && !slices.Contains(d.SPIRVExtensions, wanted) {
+			found = append(found, lack{"extension", wanted, m.ExtensionUsers(wanted)})
+		}
+	}
+	return found
+}
+
+func (l lack) String() string {
+	text := l.Kind + " " + spvinfo.Printable(l.Name)
+	if len(l.Functions) > 0 {
+		text += ", needed by " + printableList(l.Functions)
+	}
+	return text
+}
+
+func printableList(items []string) string {
+	items = slices.Clone(items)
+	for i, item := range items {
+		items[i] = spvinfo.Printable(item)
+	}
+	return list(items)
+}
+
+func (r inspection) String() string {
+	lines := []string{
+		fmt.Sprintf("SPIR-V %s, %d-bit addresses", r.Version, r.AddressBits),
+		"capabilities: " + list(r.Capabilities),
+		"extensions: " + printableList(r.Extensions),
+	}
+	for _, k := range r.Kernels {
+		lines = append(lines, k.Signature)
+		if k.LocalSize != nil {
+			lines = append(lines, "   required work-group size: "+list(k.LocalSize))
+		}
+		for _, a := range k.Arguments {
+			var fields []string
+			for _, f := range a.Fields {
+				fields = append(fields, fmt.Sprintf("%s at %d", spvinfo.Printable(f.Type), f.Offset))
+			}
+			if fields != nil {
+				lines = append(lines, fmt.Sprintf("   %s has %d bytes: %s", spvinfo.Printable(a.Type), a.Size, list(fields)))
+			}
+		}
+	}
+	switch d := r.Device; {
+	case d != nil && len(d.Lacks) == 0:
+		lines = append(lines, d.Name+" has all that the module needs")
+	case d != nil:
+		lines = append(lines, d.Name+" lacks:\n   "+strings.Join(names(d.Lacks), "\n   "))
+	}
+	return strings.Join(lines, "\n") + "\n"
+}

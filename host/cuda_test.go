@@ -1,0 +1,75 @@
+package host
+
+import (
+	"errors"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/spirvbridge/spirvbridge/internal/testtool"
+)
+
+// openMockGPU opens the one device of a mock CUDA driver, and checks at the end that all was released.
+func openMockGPU(t *testing.T) *Context {
+	t.Helper()
+	library := filepath.Join(t.TempDir(), "libcuda.so")
+	testtool.Run(t, nil, "clang-22", "-shared", "-fPIC", "-o", library, "testdata/mock_cuda.c")
+	device := must(listDevices("no-such-loader", library))(t)[0]
+	var leaks func() int32
+	bind(newBinder(library), &leaks, "mockLeaks")
+	c := must(device.Open())(t)
+	t.Cleanup(func() {
+		if err := c.Close(); err != nil || leaks() != 0 {
+			t.Errorf("Close: %v, with %d objects left", err, leaks())
+		}
+	})
+	return c
+}
+
+func buildPTX(c *Context, text string) (*Program, error) {
+	return c.build(deviceCode{form: formBinary, bytes: []byte(text)}, new(Program))
+}
+
+func TestCUDALaunch(t *testing.T) {
+	c := openMockGPU(t)
+	if d := c.device; d.String() != "Mock GPU 7 (CUDA)" || d.Target != "sm_86" || d.Driver != "12.8" || d.MaxWorkGroupSize != 1024 ||
+		!slices.Equal(d.Routes, []Route{RouteCUDA}) {
+		t.Errorf("device = %+v", *d)
+	}
+	for _, launch := range []struct {
+		ptx  string
+		work Range
+		want []uint64 // the grid, the block, shared bytes, three parameters, the offset and the dimensions
+	}{
+		{"// __spirvbridge_launch", Range{[]int{8, 6}, []int{4, 2}, []int{5, 9}}, []uint64{2, 3, 1, 4, 2, 1, 60128, 0, 42, 128, 5, 9, 0, 2}},
+		{"// plain", Range{Global: []int{1000}}, []uint64{8, 1, 1, 125, 1, 1, 60128, 0, 42, 128, 0, 0, 0, 0}},
+		{"// plain", Range{Global: []int{131, 1, 256}}, []uint64{131, 1, 4, 1, 1, 64, 60128, 0, 42, 128, 0, 0, 0, 0}},
+	} {
+		seen := make([]uint64, len(launch.want))
+		out := must(c.NewBuffer(Bytes(seen...)))(t)
+		elapsed := must(must(buildPTX(c, launch.ptx))(t).Launch("record", launch.work, out, Local(3), Value{42}, Local(60000)))(t)
+		if err := out.Read(Bytes(seen...)); err != nil || !slices.Equal(seen, launch.want) || elapsed != 250*time.Microsecond {
+			t.Errorf("%v: the driver saw %v in %v, %v; want %v", launch.work, seen, elapsed, err, launch.want)
+		}
+	}
+}
+
+func TestCUDAErrors(t *testing.T) {
+	c := openMockGPU(t)
+	var refused *BuildError
+	if _, err := buildPTX(c, "junk"); !errors.As(err, &refused) || refused.Log != "ptxas fatal: cannot parse 'junk'" ||
+		!strings.Contains(err.Error(), "CUDA_ERROR_INVALID_PTX") {
+		t.Errorf("bad PTX: %v", err)
+	}
+	program, one := must(buildPTX(c, "//"))(t), Range{Global: []int{1}}
+	wantErrors(t, map[string]error{
+		"cuMemAlloc: CUDA error 2":                   errorOf(c.NewBuffer(make([]byte, 1<<17))),
+		"cuModuleGetFunction: CUDA_ERROR_NOT_FOUND":  errorOf(program.Launch("other", one)),
+		"CUDA cannot pass a sampler":                 errorOf(program.Launch("record", one, Sampler{})),
+		"divide a global size of 5 into groups of 2": errorOf(program.Launch("record", Range{Global: []int{5}, Local: []int{2}})),
+		"has no images":                              errorOf(c.NewImage(Image{Width: 1}, nil)),
+		"has no OpenCL C compiler":                   errorOf(c.Compile("", "")),
+	})
+}

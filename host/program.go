@@ -1,0 +1,193 @@
+package host
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// A Program is a module that a driver has built.
+type Program struct {
+	Route Route  // the one taken; empty for a program from source
+	Log   string // from the driver's compiler
+
+	resource *resource
+	info     *spvinfo.Module // nil for a program from source
+}
+
+// A BuildError reports that a driver refused a program.
+type BuildError struct {
+	Err error  // the call that failed, and its code
+	Log string // from the driver's compiler
+}
+
+func (e *BuildError) Error() string {
+	return strings.TrimSpace(fmt.Sprintf("the driver could not build the program (%v)\n%s", e.Err, e.Log))
+}
+
+func (e *BuildError) Unwrap() error { return e.Err }
+
+// LoadOptions control [Context.Load]. The zero value suits most callers.
+type LoadOptions struct {
+	Route Route // one of the device's Routes; empty for the first
+}
+
+// Load builds a SPIR-V module for the device, translating it first if the route calls for that. ctx can cancel the
+// translation, but not the driver's compiler. If the driver refuses the module, the error is a [*BuildError].
+func (c *Context) Load(ctx context.Context, module []byte, options LoadOptions) (*Program, error) {
+	if c.driver == nil {
+		return nil, errClosed
+	}
+	route, err := c.device.chooseRoute(options.Route)
+	if err != nil {
+		return nil, err
+	}
+	info, err := spvinfo.Read(module)
+	if err != nil {
+		return nil, err
+	}
+	if info.AddressBits != c.device.AddressBits {
+		return nil, fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", info.AddressBits, c.device, c.device.AddressBits)
+	}
+	code, err := route.prepare(ctx, c.device, module, info)
+	if err != nil {
+		return nil, err
+	}
+	if slices.Contains(info.Capabilities, spirvmodule.CapabilityDeviceEnqueue) {
+		if _, err := c.DefaultQueue(); err != nil {
+			return nil, err
+		}
+	}
+	return c.build(code, &Program{Route: route, info: info})
+}
+
+// Compile builds OpenCL C with the driver's own compiler, given options as for clBuildProgram. CUDA has none.
+func (c *Context) Compile(source, options string) (*Program, error) {
+	switch {
+	case c.driver == nil:
+		return nil, errClosed
+	case len(c.device.OpenCLC) == 0:
+		return nil, fmt.Errorf("%s has no OpenCL C compiler: %w", c.device, errors.ErrUnsupported)
+	}
+	// To OpenCL, a length of zero means that the text ends at a NUL.
+	return c.build(deviceCode{formSource, []byte(source + "\n"), options}, new(Program))
+}
+
+func (c *Context) build(code deviceCode, p *Program) (*Program, error) {
+	h, log, err := c.driver.build(code)
+	if err != nil {
+		return nil, &BuildError{err, log}
+	}
+	p.resource, p.Log = c.own(h, c.driver.releaseProgram), log
+	return p, nil
+}
+
+// Close releases the program.
+func (p *Program) Close() error { return p.resource.close() }
+
+// A Range is the work-items of a launch.
+type Range struct {
+	Global []int // how many there are, in each of one to three dimensions
+	Local  []int // how many make a work-group; if empty, the kernel's required size or else the driver's choice
+	Offset []int // the first global id; may be empty
+}
+
+func (r Range) check() error {
+	dimensions := len(r.Global)
+	switch {
+	case dimensions < 1 || dimensions > 3 || slices.Min(r.Global) < 1:
+		return fmt.Errorf("the global size %v must be one to three positive numbers", r.Global)
+	case len(r.Local) > 0 && (len(r.Local) != dimensions || slices.Min(r.Local) < 1):
+		return fmt.Errorf("the local size %v must have a positive number for each of the %d dimensions", r.Local, dimensions)
+	case len(r.Offset) > 0 && (len(r.Offset) != dimensions || slices.Min(r.Offset) < 0):
+		return fmt.Errorf("the offset %v must have a number from 0 up for each of the %d dimensions", r.Offset, dimensions)
+	}
+	return nil
+}
+
+// Launch runs a kernel and waits for it. It returns the time that the kernel took by the device's clock. What the kernel
+// prints goes to the process's standard output.
+func (p *Program) Launch(kernel string, work Range, args ...Arg) (time.Duration, error) {
+	if p.resource.closed() {
+		return 0, errClosed
+	}
+	if err := work.check(); err != nil {
+		return 0, err
+	}
+	owner := p.resource.context
+	for i, arg := range args {
+		if err := owner.checkArg(arg); err != nil {
+			return 0, fmt.Errorf("argument %d: %w", i, err)
+		}
+	}
+	if p.info != nil {
+		signature, err := p.info.Kernel(kernel)
+		if err != nil {
+			return 0, err
+		}
+		if err := checkSignature(signature, args); err != nil {
+			return 0, fmt.Errorf("%w: %s", err, signature)
+		}
+		if kernel = signature.Name; len(work.Local) == 0 && signature.LocalSize != nil {
+			work.Local = signature.LocalSize[:len(work.Global)]
+		}
+	}
+	elapsed, err := owner.driver.launch(p.resource.handle, kernel, work, args)
+	if err != nil {
+		return 0, fmt.Errorf("kernel %s: %w", spvinfo.Printable(kernel), err)
+	}
+	return elapsed, nil
+}
+
+func (c *Context) checkArg(arg Arg) error {
+	switch arg := arg.(type) {
+	case *Memory:
+		if arg == nil || arg.resource.closed() || arg.resource.context != c {
+			return errors.New("the memory is closed, or belongs to another context")
+		}
+	case Local:
+		if arg < 1 {
+			return fmt.Errorf("local memory cannot have %d bytes", arg)
+		}
+	}
+	return nil
+}
+
+// checkSignature catches what would crash a driver: few can tell a number from a buffer of the same size.
+func checkSignature(kernel *spvinfo.Kernel, args []Arg) error {
+	if len(args) != len(kernel.Params) {
+		return fmt.Errorf("got %d arguments for %d parameters", len(args), len(kernel.Params))
+	}
+	for i, arg := range args {
+		if arg == nil && !isBuffer(kernel.Params[i]) {
+			return fmt.Errorf("argument %d cannot be nil", i)
+		}
+		if arg != nil && !fits(arg, kernel.Params[i]) {
+			return fmt.Errorf("argument %d cannot be %s", i, arg.describe())
+		}
+	}
+	return nil
+}
+
+func isBuffer(p spvinfo.Param) bool { return p.Kind == spvinfo.Global || p.Kind == spvinfo.Constant }
+
+func fits(arg Arg, p spvinfo.Param) bool {
+	switch arg := arg.(type) {
+	case Value:
+		return p.Kind == spvinfo.Value && (len(arg) == p.Type.Size || p.Type.Kind == cltype.KindOpaque)
+	case Local:
+		return p.Kind == spvinfo.Local
+	case Sampler:
+		return p.Kind == spvinfo.Sampler
+	case *Memory:
+		return arg.kind == memoryBuffer && isBuffer(p) || arg.kind == memoryImage && p.Kind == spvinfo.Image || arg.kind == memoryPipe && p.Kind == spvinfo.Pipe
+	}
+	return p.Kind == spvinfo.Queue
+}

@@ -1,0 +1,75 @@
+// Package clang finds an installed clang and compiles OpenCL C to LLVM bitcode with it.
+package clang
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+)
+
+// The releases that are looked for under Debian's versioned names.
+const (
+	oldest = 14
+	newest = 30
+)
+
+// Find returns the path of a clang: the one named, else $SPIRVBRIDGE_CLANG, else "clang" on the PATH, else the newest
+// "clang-N" there.
+func Find(name string) (string, error) {
+	if name == "" {
+		name = os.Getenv("SPIRVBRIDGE_CLANG")
+	}
+	if name != "" {
+		return exec.LookPath(name)
+	}
+	path, err := exec.LookPath("clang")
+	for version := newest; err != nil && version >= oldest; version-- {
+		path, err = exec.LookPath("clang-" + strconv.Itoa(version))
+	}
+	if err != nil {
+		return "", errors.New("found neither clang nor clang-N on the PATH: install the clang package, or name one with --clang")
+	}
+	return path, nil
+}
+
+// Options control a compilation.
+type Options struct {
+	Program  string    // which clang, as for [Find]
+	Flags    []string  // one argument each; they override the defaults, which are spir64, OpenCL C 1.2 and -O2
+	Warnings io.Writer // takes what clang prints when it succeeds; may be nil
+}
+
+// Compile turns an OpenCL C file into bitcode. If clang refuses the file, the error holds its messages.
+func Compile(ctx context.Context, path string, options Options) ([]byte, error) {
+	program, err := Find(options.Program)
+	if err != nil {
+		return nil, err
+	}
+	command := exec.CommandContext(ctx, program, arguments(path, options.Flags)...)
+	var messages bytes.Buffer
+	command.Stderr = &messages
+	bitcode, err := command.Output()
+	if err != nil {
+		return nil, fmt.Errorf("%s failed (%w):\n%s", filepath.Base(program), err, bytes.TrimSpace(messages.Bytes()))
+	}
+	if options.Warnings != nil {
+		_, err = messages.WriteTo(options.Warnings)
+	}
+	return bitcode, err
+}
+
+func arguments(path string, flags []string) []string {
+	// clang reads "-name" as a flag and "@name" as a file of flags, even after "--".
+	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
+		path = "." + string(filepath.Separator) + path
+	}
+	args := append([]string{"-target", "spir64", "-cl-std=CL1.2", "-O2"}, flags...)
+	return append(args, "-c", "-emit-llvm", "-o", "-", "-x", "cl", path)
+}
