@@ -13,12 +13,14 @@ import (
 func Canonicalize(ctx context.Context, m *ir.Module, _ CanonicalOptions) (err error) {
 	defer fault.Recover(&err)
 	m.Renumber()
+	refuseUnsupported(m)
 	readSource(m)
 	findKernels(m)
 	refuseStoredDescriptors(m)
 	if m.TypedPointers {
 		erasePointees(ctx, m)
 	}
+	separateHandles(ctx, m)
 	recoverHandles(ctx, m)
 	readKernels(ctx, m)
 	raiseVariables(ctx, m)
@@ -42,9 +44,7 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 	raisers, found := make([]raiser, len(m.Functions)), false
 	for _, f := range m.Functions {
 		if f.IsDeclaration() && f.Intrinsic == "" {
-			if raisers[f.ID] = recognizeFriendly(f); raisers[f.ID] == nil {
-				raisers[f.ID] = recognize(f)
-			}
+			raisers[f.ID] = recognizeAny(f)
 			found = found || raisers[f.ID] != nil
 		}
 	}
@@ -83,6 +83,15 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 	}))
 	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return isBuiltin(f) && !addressed[f.ID].Load() })
 	m.Renumber()
+}
+
+func recognizeAny(f *ir.Function) raiser {
+	for _, family := range [...]func(*ir.Function) raiser{recognizeFriendly, recognizeFloat8, recognize} {
+		if raise := family(f); raise != nil {
+			return raise
+		}
+	}
+	return nil
 }
 
 // initializerReferences calls visit for each symbol that an initializer mentions.

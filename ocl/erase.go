@@ -29,10 +29,8 @@ func erasePointees(ctx context.Context, m *ir.Module) {
 			param.Elem = hintOf(param.Type)
 		}
 	}
-	hasHandles := false // the map calls back under its lock
 	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
 		if handle := handleOf(t); handle != nil {
-			hasHandles = true
 			return handle
 		} else if t.IsPointer() {
 			return m.Types.Pointer(t.Space)
@@ -59,14 +57,9 @@ func erasePointees(ctx context.Context, m *ir.Module) {
 				return v
 			})
 		}
-		if hasHandles {
-			separateHandles(f)
-		}
 	}))
-	if hasHandles {
-		for _, f := range m.Functions {
-			dropHandleAttributes(f)
-		}
+	for _, f := range m.Functions {
+		dropHandleAttributes(f)
 	}
 }
 

@@ -42,6 +42,8 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 			return v.Args[1]
 		case op == spv.OpSpecConstantComposite:
 			return b.Compose(v.Type, v.Args...)
+		case v.Builtin().Float8 != ir.NoFloat8:
+			return lowerFloat8(b, v)
 		case options.Env == SPVIR && op != spv.OpConstantSampler:
 			return v
 		}

@@ -170,7 +170,7 @@ func (ff *friendlyFunction) pointee(types *ir.Types, result *ir.Type, args []*ir
 	if first < 0 {
 		return nil
 	} else if nameHas(ff.builtin, "AccessChain") {
-		return indexedMatrix(ff.builtin, args[first])
+		return indexedComponent(ff.builtin, args[first])
 	} else if !countsElements(ff.builtin) {
 		return impliedPointee(types, ff.builtin, result, args)
 	}
@@ -209,8 +209,8 @@ func evidentPointee(pointer *ir.Value) *ir.Type {
 	return nil
 }
 
-// indexedMatrix returns the cooperative matrix into which an access chain leads: a GEP serves for any other type.
-func indexedMatrix(builtin ir.Builtin, base *ir.Value) *ir.Type {
+// indexedComponent returns the component of the cooperative matrix into which an access chain leads: a GEP serves for any other type.
+func indexedComponent(builtin ir.Builtin, base *ir.Value) *ir.Type {
 	for _, source := range [...]*ir.Value{base, baseAddress(base)} {
 		if source.Op == ir.OpCall || source.Elem == nil {
 			continue
@@ -219,8 +219,8 @@ func indexedMatrix(builtin ir.Builtin, base *ir.Value) *ir.Type {
 		for t.Kind == ir.KindStruct && len(t.Fields) == 1 { // SYCL's joint_matrix
 			t = innermostElement(t.Fields[0])
 		}
-		if t.Is(ir.CooperativeMatrixType) {
-			return t
+		if t.Is(ir.CooperativeMatrixType) && len(t.Fields) == 1 {
+			return t.Fields[0]
 		}
 	}
 	fault.Refuse("%s is translated only on the address of a variable that holds cooperative matrices: use getelementptr", builtin)

@@ -49,6 +49,8 @@ func TestFriendlyNamesRoundTrip(t *testing.T) {
 		{"void", "_Z23__spirv_GroupWaitEventsiiPU3AS4P13__spirv_Event", []string{"i32", "i32", "ptr addrspace(4)"}, "OpGroupWaitEvents("},
 		{"<4 x i32>", "_Z24__spirv_ImageRead_Ruint4PU3AS133__spirv_Image__void_1_0_0_0_0_0_0Dv2_ii", []string{readImage2D, "<2 x i32>", "i32 = 8192"}, "i32 8192)"},
 		{"void", "_Z17__spirv_IAddCarryii", []string{"ptr sret({ i32, i32 })", "i32", "i32"}, "builtin { i32, i32 } OpIAddCarry(i32 %b, i32 %c)"},
+		{"<4 x half>", "_Z36__builtin_spirv_ConvertE5M2ToFP16EXTDv4_c", []string{"<4 x i8>"}, "builtin <4 x half> OpFConvert"},
+		{"i8", "_Z43__builtin_spirv_ClampConvertBF16ToE4M3INTELDF16b", []string{"bfloat"}, "builtin i8 OpFConvert"},
 		{"i64", "_Z33__spirv_BuiltInGlobalInvocationIdi", []string{"i32 = 1"}, "variable GlobalInvocationId(i32 1)"},
 		{"i32", "_Z22__spirv_BuiltInWorkDimv", nil, "variable WorkDim()"},
 	} {
@@ -126,4 +128,10 @@ func TestResolveImports(t *testing.T) {
 	m := checkedModule(t, callerOf("float", "_Z3sinf", "float"))
 	mustPass(t, m, ResolveImports(t.Context(), m))
 	wantText(t, m, "builtin float std sin(float %a)", "NOT declare")
+}
+
+func TestUnsupportedExtensionsAreNamed(t *testing.T) {
+	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToInt4INTEL", "<2 x half>"), "SPV_INTEL_int4")
+	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToE4M3EXT", "float"), "no conversion of SPV_EXT_float8")
+	wantCanonicalError(t, `define void @f() "VCFunction" { ret void }`, "SPV_INTEL_vector_compute")
 }

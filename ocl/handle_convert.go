@@ -1,6 +1,7 @@
 package ocl
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -16,8 +17,12 @@ type handleConverter struct {
 	prologue ir.Block
 }
 
-// separateHandles replaces the casts and comparisons of handles in f.
-func separateHandles(f *ir.Function) { (&handleConverter{function: f}).separate() }
+// separateHandles replaces the casts and comparisons of handles in m, which clang writes even for target types.
+func separateHandles(ctx context.Context, m *ir.Module) {
+	if m.Types.HasTargets() {
+		fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { (&handleConverter{function: f}).separate() }))
+	}
+}
 
 func (c *handleConverter) separate() {
 	f := c.function
