@@ -22,7 +22,7 @@ func refuseUnsupportedSymbol(symbol *ir.Symbol) {
 	}
 	for _, attribute := range symbol.Attributes().OfFunc() {
 		switch attribute.Name {
-		case "VCFunction", "VCGlobalVariable", "VCFloatControl", "VCSLMSize", "VCNamedBarrierCount", "VCStackCall", "VCSIMTCall", "VCCallable", "VCFCEntry":
+		case "VCGlobalVariable", "VCFloatControl", "VCSLMSize", "VCNamedBarrierCount", "VCStackCall", "VCSIMTCall", "VCCallable", "VCFCEntry":
 			refuse("the attribute "+attribute.Name, "SPV_INTEL_vector_compute")
 		}
 	}

@@ -54,6 +54,10 @@ func parseFriendlyName(name string) (friendlyName, bool) {
 	if parsed.builtin.Op, ok = spv.OpByName("Op" + words[0]); !ok || !isCallable(parsed.builtin.Op) {
 		return parsed, false
 	}
+	switch parsed.builtin.Op {
+	case spv.OpInBoundsAccessChain, spv.OpUntypedAccessChainKHR, spv.OpUntypedInBoundsAccessChainKHR:
+		parsed.builtin.Op = spv.OpAccessChain // callers give them the same operands, and the writer picks the form
+	}
 	for _, word := range words[1:] {
 		switch rounding := slices.Index(roundingPostfixes[:], word); {
 		case rounding > 0:

@@ -133,5 +133,5 @@ func TestResolveImports(t *testing.T) {
 func TestUnsupportedExtensionsAreNamed(t *testing.T) {
 	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToInt4INTEL", "<2 x half>"), "SPV_INTEL_int4")
 	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToE4M3EXT", "float"), "no conversion of SPV_EXT_float8")
-	wantCanonicalError(t, `define void @f() "VCFunction" { ret void }`, "SPV_INTEL_vector_compute")
+	wantCanonicalError(t, `define void @f() "VCSLMSize"="64" { ret void }`, "SPV_INTEL_vector_compute")
 }
