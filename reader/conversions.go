@@ -7,6 +7,11 @@ import (
 
 // conversion returns nil if op is no conversion that LLVM has a cast for.
 func (d *decoder) conversion(op spv.Op, t *ir.Type, result uint32, operands []uint32) *ir.Value {
+	if d.hasFloat8 {
+		if v := d.convertFloat8(op, t, result, operands); v != nil {
+			return v
+		}
+	}
 	switch op {
 	case spv.OpBitcast:
 		x := d.value(operands[0])

@@ -202,7 +202,7 @@ func (d *decoder) decorateInstruction(v *ir.Value, c decoration) bool {
 		if v.Op == ir.OpFCmp || takesFastMath(v.Op) && v.Type.Scalar().IsFloat() {
 			v.Flags |= fastMathFlags(spv.FPFastMathMode(c[1]))
 		}
-	case spv.DecorationFPRoundingMode, spv.DecorationSaturatedConversion:
+	case spv.DecorationFPRoundingMode, spv.DecorationSaturatedConversion, spv.DecorationSaturatedToLargestFloat8NormalConversionEXT:
 		return d.instruction(d.at).Op().Info().Class == spv.ClassConversion
 	case spv.DecorationAliasScopeINTEL:
 		v.Attach(attachAliasScope, d.aliasList(c[1]))

@@ -10,7 +10,7 @@ import (
 
 func TestGoldens(t *testing.T) {
 	for _, name := range samples {
-		got, err := text.Print(t.Context(), read(t, sample(t, name), Options{}), text.Options{})
+		got, err := text.Print(t.Context(), read(t, sample(t, name), Options{AuxData: true}), text.Options{})
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -20,6 +20,8 @@ type Options struct {
 	SpecConstants map[uint32]uint64
 	// AllowedExtension says whether the module may declare an extension. Nil allows every known one.
 	AllowedExtension func(name string) bool
+	// AuxData restores the LLVM attributes and metadata that the module keeps in NonSemantic.AuxData.
+	AuxData bool
 }
 
 // Read translates a module. OpenCL builtins that the module imports as functions stay declarations.
@@ -30,6 +32,7 @@ func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Modul
 	d.readPreamble()
 	d.readEntryPoints()
 	d.readGlobals()
+	d.readAuxData()
 	d.nameSymbols()
 	d.readKernels()
 	fault.Check(d.readBodies(ctx))
@@ -49,6 +52,7 @@ type shared struct {
 	topLevel  []uint32 // the offsets of the instructions outside functions, but for names and decorations
 	functions []function
 
+	hasFloat8     bool
 	typeInfos     []typeInfo
 	members       map[member][]decoration
 	structIDs     map[*ir.Type]uint32 // nil unless some member is decorated

@@ -181,7 +181,7 @@ func TestBadInput(t *testing.T) {
 
 // readOrExplain fails unless a module gives either sound IR or an error with its place.
 func readOrExplain(t *testing.T, source *spv.Module) error {
-	m, err := Read(t.Context(), source, Options{})
+	m, err := Read(t.Context(), source, Options{AuxData: true})
 	if err == nil {
 		return m.Check(t.Context())
 	}

@@ -21,6 +21,7 @@ type typeInfo struct {
 	// pointee is the id of what a typed pointer, or each lane of a vector of them, points to.
 	pointee uint32
 	depth   int32
+	float8  ir.Float8 // of a scalar or a vector
 }
 
 // typeInfo returns the type that an id names.
@@ -90,11 +91,11 @@ func (d *decoder) readType(in spv.Instruction) {
 		}
 		info.ir = d.types.Int(in[2])
 	case spv.OpTypeFloat:
-		info.ir = d.floatType(in)
+		info.ir, info.float8 = d.floatType(in)
 	case spv.OpTypeVector:
-		info.ir, info.pointee = d.vectorType(part(in[2]), in[3]), d.typeInfo(in[2]).pointee
+		info = d.vectorType(d.typeInfo(in[2]), in[3])
 	case spv.OpTypeVectorIdEXT:
-		info.ir = d.vectorType(part(in[2]), d.constantWord(in[3]))
+		info = d.vectorType(d.typeInfo(in[2]), d.constantWord(in[3]))
 	case spv.OpTypeArray:
 		info.ir = d.arrayType(part(in[2]), d.constantInt(in[3]))
 	case spv.OpTypeRuntimeArray:
@@ -117,25 +118,27 @@ func (d *decoder) readType(in spv.Instruction) {
 	def.flags |= isType
 }
 
-func (d *decoder) floatType(in spv.Instruction) *ir.Type {
-	if len(in) > 3 {
-		if encoding := spv.FPEncoding(in[3]); encoding != spv.FPEncodingBFloat16KHR || in[2] != 16 {
-			d.refuse("the %d-bit floating-point encoding %s is not supported", in[2], encoding)
-		}
-		return d.types.BFloat
+func (d *decoder) floatType(in spv.Instruction) (*ir.Type, ir.Float8) {
+	switch width, encoded := in[2], len(in) > 3; {
+	case !encoded && d.types.FloatOf(width) != nil:
+		return d.types.FloatOf(width), ir.NoFloat8
+	case encoded && width == 16 && spv.FPEncoding(in[3]) == spv.FPEncodingBFloat16KHR:
+		return d.types.BFloat, ir.NoFloat8
+	case encoded && width == 8 && float8Of(spv.FPEncoding(in[3])) != ir.NoFloat8:
+		d.hasFloat8 = true
+		return d.types.I8, float8Of(spv.FPEncoding(in[3]))
 	}
-	t := d.types.FloatOf(in[2])
-	if t == nil {
-		d.reject("a float cannot have %d bits", in[2])
-	}
-	return t
+	d.reject("there is no such float of %d bits", in[2])
+	return nil, ir.NoFloat8
 }
 
-func (d *decoder) vectorType(elem *ir.Type, lanes uint32) *ir.Type {
+func (d *decoder) vectorType(component typeInfo, lanes uint32) typeInfo {
+	elem := component.ir
 	if !elem.IsInt() && !elem.IsFloat() && !elem.IsPointer() || lanes == 0 || lanes > maxLanes {
 		d.reject("there is no vector of %d times %s", lanes, elem)
 	}
-	return d.types.Vector(elem, int(lanes))
+	component.ir, component.depth = d.types.Vector(elem, int(lanes)), 1
+	return component
 }
 
 func (d *decoder) arrayType(elem *ir.Type, length uint64) *ir.Type {
@@ -205,6 +208,9 @@ func (d *decoder) handleType(in spv.Instruction, part func(uint32) *ir.Type) *ir
 	case spv.OpTypePipe, spv.OpTypeBufferSurfaceINTEL:
 		return d.types.Target(name, nil, in[2:])
 	case spv.OpTypeCooperativeMatrixKHR:
+		if d.typeInfo(in[2]).float8 != ir.NoFloat8 {
+			d.refuse("a cooperative matrix of 8-bit floats is not supported: LLVM has no type for its components")
+		}
 		return d.matrixType(part(in[2]), in[3:])
 	}
 	if d.refuseShaderOnly(in.Op()); len(in) > 2 {

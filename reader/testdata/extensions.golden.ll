@@ -5,12 +5,12 @@ target triple = "spir64-unknown-unknown"
 
 declare spir_func i32 @g(i8 signext) #0
 
-define linkonce_odr spir_func void @f(ptr addrspace(1) %0, i8 %1, <2 x ptr addrspace(1)> %2, <2 x i1> %3, bfloat %4, target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, <2 x i32> %6) #1 {
+define linkonce_odr spir_func void @f(ptr addrspace(1) %0, i8 %1, <2 x ptr addrspace(1)> %2, <2 x i1> %3, bfloat %4, target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, <2 x i32> %6) #1 !key !0 {
   %8 = alloca target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0), align 8
   %9 = builtin target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) OpCompositeConstruct(i32 3)
   %10 = builtin target("spirv.Sampler") OpConstantSampler(i32 2, i32 0, i32 0)
   %11 = getelementptr inbounds %0, ptr addrspace(1) %0, i32 3
-  store %0 { i32 3, i70 -590295810358705651711 }, ptr addrspace(1) %11, align 8, !alias.scope !0
+  store %0 { i32 3, i70 -590295810358705651711 }, ptr addrspace(1) %11, align 8, !alias.scope !1
   %12 = builtin i32 OpAtomicLoad elem(i32)(ptr addrspace(1) %0, i32 3, i32 0)
   %13 = call spir_func i32 @g(i8 signext %1)
   %14 = call spir_func i32 @g(i32 %13)
@@ -26,15 +26,19 @@ define linkonce_odr spir_func void @f(ptr addrspace(1) %0, i8 %1, <2 x ptr addrs
   call void @llvm.masked.scatter.v2i32.v2p1(<2 x i32> %21, <2 x ptr addrspace(1)> %2, i32 4, <2 x i1> %3)
   %22 = fpext bfloat %4 to float
   %23 = fptrunc float %22 to half
-  %24 = builtin target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) OpIAdd(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9, target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9)
-  %25 = builtin i32 OpCooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) undef)
-  %26 = builtin ptr OpAccessChain elem(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0))(ptr %8, i32 0)
-  %27 = builtin target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) OpSampledImage(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, target("spirv.Sampler") %10)
-  %28 = builtin <4 x float> OpImageSampleExplicitLod(target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) %27, <2 x i32> %6, i32 2, float 0.000000e+00)
-  br label %29
+  %24 = builtin i8 OpFConvert sat(half %23)
+  %25 = builtin float OpFConvert(i8 %24)
+  %26 = builtin i8 OpFConvert(float %25)
+  %27 = builtin i32 OpConvertFToS(i8 %26)
+  %28 = builtin target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) OpIAdd(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9, target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9)
+  %29 = builtin i32 OpCooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) undef)
+  %30 = builtin ptr OpAccessChain elem(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0))(ptr %8, i32 0)
+  %31 = builtin target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) OpSampledImage(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, target("spirv.Sampler") %10)
+  %32 = builtin <4 x float> OpImageSampleExplicitLod(target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) %31, <2 x i32> %6, i32 2, float 0.000000e+00)
+  br label %33
 
-29:
-  br label %29, !llvm.loop !1
+33:
+  br label %33, !llvm.loop !2
 }
 
 declare void @llvm.assume(i1)
@@ -50,10 +54,11 @@ declare void @llvm.stackrestore(ptr)
 declare ptr @llvm.stacksave()
 
 attributes #0 = { convergent nounwind }
-attributes #1 = { convergent nounwind noinline optnone }
+attributes #1 = { convergent nounwind noinline optnone cold "key"="cold" }
 
-!0 = !{!2}
-!1 = distinct !{!1, !3}
+!0 = !{!"cold", i32 3}
+!1 = !{!3}
 !2 = distinct !{!2, !4}
-!3 = !{!"llvm.loop.unroll.disable"}
-!4 = distinct !{!4}
+!3 = distinct !{!3, !5}
+!4 = !{!"llvm.loop.unroll.disable"}
+!5 = distinct !{!5}
