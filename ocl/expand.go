@@ -2,6 +2,7 @@ package ocl
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -44,7 +45,7 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 			return b.Compose(v.Type, v.Args...)
 		case v.Builtin().Float8 != ir.NoFloat8:
 			return lowerFloat8(b, v)
-		case options.Env == SPVIR && op != spv.OpConstantSampler:
+		case options.Env == SPVIR && !keepsOpenCLName(op):
 			return v
 		}
 		if result, ok := table.lower(b, v); ok {
@@ -69,6 +70,12 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 		}
 		return lowerFriendly(b, v)
 	})
+}
+
+// keepsOpenCLName reports whether SPIR-V friendly IR, as consumers know it, calls an operation as clang does: those
+// that make a sampler or take a block.
+func keepsOpenCLName(op spv.Op) bool {
+	return op == spv.OpConstantSampler || slices.ContainsFunc(op.Info().Operands, func(operand spv.Operand) bool { return operand.Name == "Invoke" })
 }
 
 // markConvergent keeps optimizers from moving the call of a function that may reach a barrier, as clang does.
