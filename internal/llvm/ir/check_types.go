@@ -40,7 +40,11 @@ func sameLanes(a, b *Type) bool { return a.IsVector() == b.IsVector() && a.Lanes
 
 func (c *checker) castFits(op Op, whole, result *Type) bool {
 	from, to := whole.Scalar(), result.Scalar()
-	if op == OpBitcast && !from.IsPointer() && !to.IsPointer() {
+	if op == OpBitcast && (whole.Kind == KindTarget || result.Kind == KindTarget) {
+		// LLVM's rules forbid this, and comparing handles, but clang writes both for CLK_NULL_EVENT and the like.
+		isWord := func(t *Type) bool { return t.Kind == KindTarget || t.IsPointer() || t.IsInt() }
+		return isWord(whole) && isWord(result)
+	} else if op == OpBitcast && !from.IsPointer() && !to.IsPointer() {
 		number := func(t *Type) bool { return t.IsInt() || t.IsFloat() }
 		return whole == result || number(from) && number(to) && c.module.Layout.Bits(whole) == c.module.Layout.Bits(result)
 	}
@@ -101,7 +105,7 @@ func comparisonFits(v *Value) bool {
 	if v.Op == OpFCmp {
 		return operand.IsFloat() && v.Imm <= uint64(FloatTrue)
 	}
-	return (operand.IsInt() || operand.IsPointer()) && uint64(IntEQ) <= v.Imm && v.Imm <= uint64(IntSLE)
+	return (operand.IsInt() || operand.IsPointer() || operand.Kind == KindTarget) && uint64(IntEQ) <= v.Imm && v.Imm <= uint64(IntSLE)
 }
 
 func shuffleFits(v *Value) bool {
