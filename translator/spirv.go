@@ -104,6 +104,8 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 	return legalize.Options{
 		ArbitraryIntegers:    to.Allows("SPV_INTEL_arbitrary_precision_integers"),
 		LongVectors:          to.Allows("SPV_EXT_long_vector"),
+		LongComposites:       to.Allows("SPV_INTEL_long_composites"),
+		SpecSizedAllocas:     true,
 		PointerVectors:       to.Allows("SPV_INTEL_masked_gather_scatter"),
 		VariableLengthArrays: to.Allows("SPV_INTEL_variable_length_array"),
 		ExpectAssume:         to.Allows("SPV_KHR_expect_assume"),

@@ -116,6 +116,8 @@ func (mc *Machine) operand(values frame, v *ir.Value) Value {
 	switch {
 	case !v.IsConstant():
 		return values[v]
+	case v.Op == ir.OpGlobal && v.Global().Alias:
+		return mc.operand(nil, v.Global().Init)
 	case v.Op == ir.OpGlobal:
 		return mc.addressOf(v.Global())
 	case v.Has(ir.FlagConstant):

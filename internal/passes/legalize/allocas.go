@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 const allowVariableLength = "allow that with --spirv-ext=+SPV_INTEL_variable_length_array"
@@ -44,8 +45,9 @@ func (w *worker) hoistAllocas(f *ir.Function) {
 // staysInPlace reports whether an alloca must allocate when it runs. If so it has a count.
 func (w *worker) staysInPlace(alloca *ir.Value, accumulates bool) bool {
 	unknown := len(alloca.Args) > 0 && alloca.Args[0].Op != ir.OpConstInt
+	specialized := unknown && w.SpecSizedAllocas && alloca.Args[0].Builtin().Op == spirvmodule.OpSpecConstant
 	switch {
-	case unknown && !w.VariableLengthArrays:
+	case unknown && !specialized && !w.VariableLengthArrays:
 		fault.Refuse("the size of an alloca is not constant: %s", allowVariableLength)
 	case accumulates && !w.VariableLengthArrays:
 		fault.Refuse("an alloca in a loop needs new memory each time round: %s", allowVariableLength)

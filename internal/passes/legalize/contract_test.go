@@ -56,7 +56,7 @@ func isIllegalOperand(v *ir.Value) bool {
 	if v.Op == ir.OpConstAggregate {
 		v.References(map[*ir.Value]bool{}, func(*ir.Value) { symbolic = true })
 	}
-	return symbolic || v.Has(ir.FlagConstant) || !isLegal(v.Type, false) || v.Function() != nil && v.Function().Kernel != nil
+	return symbolic || v.Has(ir.FlagConstant) || !isLegal(v.Type, false)
 }
 
 func hasLegalForm(v *ir.Value) bool {
@@ -68,6 +68,8 @@ func hasLegalForm(v *ir.Value) bool {
 		return v.Imm == 0 && isLegal(v.Type, true)
 	case ir.OpStore:
 		return v.Imm == 0 && isLegal(v.Args[0].Type, true)
+	case ir.OpCall:
+		return v.Callee().Kernel == nil
 	case ir.OpAlloca:
 		return len(v.Args) == 0
 	case ir.OpICmp:
@@ -83,7 +85,7 @@ func hasLegalForm(v *ir.Value) bool {
 		spaces := []ir.Space{v.Type.Space, v.Args[0].Type.Space}
 		return slices.Contains(spaces, ir.SpaceGeneric) && !slices.Contains(spaces, ir.SpaceConstant)
 	case ir.OpAnd, ir.OpOr, ir.OpXor, ir.OpPhi, ir.OpBr, ir.OpZExt, ir.OpSExt, ir.OpShuffle, ir.OpExtractValue, ir.OpInsertValue,
-		ir.OpCall, ir.OpRet, ir.OpDebugValue:
+		ir.OpRet, ir.OpDebugValue:
 		return true
 	}
 	return !isBool(v) && !slices.ContainsFunc(v.Args, isBool)

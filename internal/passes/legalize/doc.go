@@ -28,10 +28,11 @@
 // # Functions and variables
 //
 //   - Blocks are sorted as by [ir.Function.SortBlocks]. A phi has one entry for each predecessor, and a conditional
-//     branch two different targets. Allocas have no count, and come first in the entry block.
-//   - No instruction refers to a kernel that has a body: that body has moved to a function, which the kernel calls.
+//     branch two different targets. A switch has at most 16383 cases.
+//   - Allocas have no count, and come first in the entry block.
+//   - Nothing calls a kernel that has a body: that body has moved to a function, which the kernel calls.
 //   - There are no aliases, none of LLVM's own variables, and no variables in the private or the generic space.
-//     Initializers may hold GEPs, casts and integer expressions.
+//     Initializers may hold GEPs, casts and integer expressions, and list no array of more than 65532 elements.
 //
 // Debug instructions and locations stay, and change no code. A debug instruction loses its operands if they were split.
 package legalize

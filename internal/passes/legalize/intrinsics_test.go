@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -296,6 +297,45 @@ func checkFloatIntrinsic(t *rapid.T, name string) {
 		}
 	}
 	p.expect(t, result, value, lanes)
+}
+
+func TestOtherIntrinsics(t *testing.T) {
+	const low, high = "<3 x i8> <i8 1, i8 2, i8 3>", "<3 x i8> <i8 4, i8 5, i8 6>"
+	const floats = "<3 x half> <half 2048.0, half 1.0, half -0.0>"
+	for _, c := range []struct {
+		result, name string
+		args         []string
+		want         []int
+	}{
+		{"<3 x i8>", "vector.reverse", []string{low}, []int{3, 2, 1}},
+		{"<3 x i8>", "experimental.vector.splice", []string{low, high, "i32 -1"}, []int{3, 4, 5}},
+		{"<1 x i8>", "vector.extract", []string{high, "i64 2"}, []int{6}},
+		{"<3 x i8>", "vector.insert", []string{low, "<1 x i8> <i8 9>", "i64 1"}, []int{1, 9, 3}},
+		{"<6 x i8>", "vector.interleave2", []string{low, high}, []int{1, 4, 2, 5, 3, 6}},
+		{"{ <2 x i8>, <2 x i8> }", "vector.deinterleave2", []string{"<4 x i8> <i8 1, i8 2, i8 3, i8 4>"}, []int{1, 3, 2, 4}},
+		{"<8 x i1>", "get.active.lane.mask", []string{"i8 -4", "i8 -1"}, []int{0b111}},
+		{"half", "vector.reduce.fadd", []string{"half 1.0", floats}, []int{0, 0x68}}, // each 1 is lost on its own
+		{"half", "vector.reduce.fminimum", []string{floats}, []int{0, 0x80}},
+		{"half", "vector.reduce.fmax", []string{floats}, []int{0, 0x68}},
+		{"half", "powi", []string{"half -1.0", "i64 1099511627776"}, []int{0, 0x3c}},
+		{"{ half, i8 }", "frexp", []string{"half 0.125"}, []int{0, 0x38, 0xfe}},
+		{"{ half, half }", "modf", []string{"half -2.5"}, []int{0, 0xb8, 0, 0xc0}},
+		{"i16", "convert.to.fp16", []string{"float 1.0"}, []int{0, 0x3c}},
+		{"float", "convert.from.fp16", []string{"i16 15360"}, []int{0, 0, 0x80, 0x3f}},
+		{"i8", "smul.fix", []string{"i8 -24", "i8 40", "i32 4"}, []int{0x100 - 60}},
+		{"i16", "objectsize", []string{"gptr %p", "i1 false", "i1 true", "i1 false"}, []int{0xff, 0xff}},
+		{"i16", "objectsize", []string{"gptr %p", "i1 true", "i1 true", "i1 false"}, []int{0, 0}},
+		{"i1", "is.constant", []string{"i32 4"}, []int{1}},
+		{"i1", "is.constant", []string{"gptr %p"}, []int{0}},
+		{"gptr", "ptrmask", []string{"gptr inttoptr(i64 1023 to gptr)", "i64 -16"}, []int{0xf0, 3, 0, 0, 0, 0, 0, 0}},
+	} {
+		for i, each := range c.args {
+			c.args[i] = regexp.MustCompile(`^(<.*?>|\w+) `).ReplaceAllString(each, "$1\t")
+		}
+		p := &program{}
+		fmt.Fprintf(&p.body, "store %s %s, gptr %%p\n", c.result, p.call(c.result, c.name, c.args...))
+		expectMemory(t, p.source(), counting(8), c.want)
+	}
 }
 
 func counting(size int) []byte {

@@ -19,7 +19,7 @@ func (w *worker) takesOddValues(kernel *ir.Function) bool {
 }
 
 // wrapKernels moves the body of each chosen kernel to an internal function. The kernel calls that, and so does whatever
-// called the kernel.
+// called the kernel. An enqueue still names the kernel, which drivers launch as an entry point.
 func (w *worker) wrapKernels(ctx context.Context, chosen func(kernel *ir.Function) bool) {
 	var bodies map[*ir.Value]*ir.Function
 	for _, f := range w.m.Functions {
@@ -33,16 +33,13 @@ func (w *worker) wrapKernels(ctx context.Context, chosen func(kernel *ir.Functio
 	if bodies == nil {
 		return
 	}
-	fault.Check(w.m.MapConstants(ctx, func(c *ir.Value) *ir.Value {
-		if body := bodies[c]; body != nil {
-			return &body.Value
-		}
-		return c
-	}))
 	fault.Check(w.m.ForEachBody(ctx, func(_ int, f *ir.Function) {
 		for v := range f.Instructions() {
-			if callee := v.Callee(); callee != nil && ir.CallConv(v.Imm) == ir.CallSPIRKernel {
-				v.Imm = uint64(callee.CallConv)
+			if v.Op != ir.OpCall {
+				continue
+			}
+			if body := bodies[stripCasts(v.Args[0])]; body != nil {
+				v.Args[0], v.Imm = &body.Value, uint64(body.CallConv)
 			}
 		}
 	}))

@@ -13,7 +13,8 @@ type Options struct {
 	ArbitraryIntegers    bool // keep integers of any width
 	LongVectors          bool // keep vectors of any length above 1
 	PointerVectors       bool // keep vectors of pointers, llvm.masked.gather and llvm.masked.scatter
-	PointerComparisons   bool // keep icmp of pointers
+	LongComposites       bool // keep initialized arrays of any length
+	SpecSizedAllocas     bool // keep in place the allocas whose count is an OpSpecConstant
 	VariableLengthArrays bool // keep allocas of unknown size in place, llvm.stacksave and llvm.stackrestore
 	ExpectAssume         bool // make OpExpectKHR and OpAssumeTrueKHR
 	BitInstructions      bool // make OpBitReverse
@@ -44,8 +45,10 @@ type legalizer struct {
 	m *ir.Module
 	// The images of types in memory, and in values after each of the two splitting passes.
 	inMemory, withoutVectors, withoutIntegers *ir.TypeMap
-	// moved holds the variables that have left the private space.
+	// moved holds the variables that have left a space to which no cast leads back.
 	moved map[*ir.Global]bool
+	// privatePointersStay says that no function stores a private pointer anywhere but in a variable of its own.
+	privatePointersStay bool
 }
 
 // worker is the state of one goroutine.
@@ -54,7 +57,7 @@ type worker struct {
 	knownTraits []traits           // by type ID
 	computed    map[*ir.Value]bool // see isComputed
 	sizeLimit   int                // how many values the current function may grow to
-	mentioned   []*ir.Function     // the intrinsics and kernels that the last scan met
+	called      []*ir.Function     // the intrinsics and kernels that the last scan met
 	used        map[*ir.Function]bool
 }
 
@@ -71,6 +74,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) (err error) {
 	w.removeSpecialVariables()
 	w.moveVariables(ctx)
 	w.legalizeInitializers()
+	w.shortenInitializers()
 	w.wrapKernels(ctx, w.takesOddValues)
 	used := l.legalizeBodies(ctx)
 	w.legalizeSignatures()
@@ -85,6 +89,7 @@ var bodyPasses = [...]struct {
 	run  func(*worker, *ir.Function)
 }{
 	{needEdges, (*worker).mergeEdges},
+	{needSwitches, (*worker).splitSwitches},
 	{needCalls, (*worker).checkCalls},
 	{needAllocas, (*worker).hoistAllocas},
 	{needIntrinsics, (*worker).expandIntrinsics},
@@ -101,7 +106,7 @@ var bodyPasses = [...]struct {
 	{needForms, (*worker).normalizeForms},
 }
 
-// legalizeBodies returns the intrinsics and kernels to which instructions still refer.
+// legalizeBodies returns the intrinsics and kernels that are still called.
 func (l *legalizer) legalizeBodies(ctx context.Context) map[*ir.Function]bool {
 	workers := make([]*worker, l.m.Workers())
 	for i := range workers {
@@ -126,8 +131,8 @@ func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
 			needed = w.scan(f)
 		}
 	}
-	for _, symbol := range w.mentioned {
-		w.used[symbol] = true
+	for _, callee := range w.called {
+		w.used[callee] = true
 	}
 }
 

@@ -15,6 +15,7 @@ const (
 	needIntegers
 	needMemory
 	needEdges
+	needSwitches
 	needCalls
 	needAllocas
 	needIntrinsics
@@ -105,9 +106,9 @@ func (w *worker) changesInMemory(t *ir.Type) bool {
 	return t != nil && w.traitsOf(t)&changesInMemory != 0
 }
 
-// scan returns the passes that f needs, and notes the intrinsics and kernels that it mentions.
+// scan returns the passes that f needs, and notes the intrinsics and kernels that it calls.
 func (w *worker) scan(f *ir.Function) (needed needs) {
-	w.mentioned = w.mentioned[:0]
+	w.called = w.called[:0]
 	for _, param := range f.Params {
 		needed |= w.valueNeeds(param.Type)
 	}
@@ -131,9 +132,7 @@ func (w *worker) needsOf(v *ir.Value) needs {
 	needed := w.valueNeeds(v.Type)
 	for _, arg := range v.Args {
 		needed |= w.valueNeeds(arg.Type)
-		if arg.Op == ir.OpFunction {
-			w.mention(arg.Function(), v)
-		} else if len(arg.Args) > 0 && arg.IsConstant() && w.isComputed(arg) {
+		if len(arg.Args) > 0 && arg.IsConstant() && w.isComputed(arg) {
 			needed |= needConstants
 		}
 	}
@@ -145,14 +144,6 @@ func (w *worker) needsOf(v *ir.Value) needs {
 		return needed | w.castNeeds(v)
 	}
 	return needed | w.operationNeeds(v)
-}
-
-func (w *worker) mention(f *ir.Function, user *ir.Value) {
-	if (f.Intrinsic != "" || f.Kernel != nil) && !user.Op.IsDebug() {
-		if count := len(w.mentioned); count == 0 || w.mentioned[count-1] != f {
-			w.mentioned = append(w.mentioned, f)
-		}
-	}
 }
 
 func isBools(t *ir.Type) bool { return t.Scalar().IsBool() }
@@ -194,7 +185,7 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 		return needFreezes
 	case ir.OpICmp:
 		t := v.Args[0].Type.Scalar()
-		return needBools.when(t.IsBool() && v.Predicate() > ir.IntNE) | needForms.when(t.IsPointer() && !w.PointerComparisons)
+		return needBools.when(t.IsBool() && v.Predicate() > ir.IntNE) | needForms.when(t.IsPointer())
 	case ir.OpFCmp:
 		return needForms.when(v.Predicate() == ir.FloatFalse || v.Predicate() == ir.FloatTrue)
 	case ir.OpSelect:
@@ -203,7 +194,7 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 		index := v.Args[len(v.Args)-1]
 		return needBools.when(index.Type.IsBool()) | needForms.when(missesLanes(index, v.Args[0].Type))
 	case ir.OpSwitch:
-		return needBools.when(v.Args[0].Type.IsBool())
+		return needBools.when(v.Args[0].Type.IsBool()) | needSwitches.when(len(v.Args)-1 > maxCases)
 	}
 	return 0
 }
@@ -223,6 +214,9 @@ func (w *worker) accessNeeds(v *ir.Value, t *ir.Type) needs {
 
 func (w *worker) callNeeds(call *ir.Value) needs {
 	callee := call.Callee()
+	if callee != nil && (callee.Intrinsic != "" || callee.Kernel != nil) {
+		w.called = append(w.called, callee)
+	}
 	needed := needMemory.when(w.attributesChange(call.Attributes()))
 	if callee == nil || callee.Signature() != call.Elem {
 		return needed | needCalls

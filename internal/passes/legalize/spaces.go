@@ -189,8 +189,10 @@ func (b builder) copyInto(variable, from *ir.Value, align uint64) {
 
 // rootOf returns the pointer from which GEPs alone lead to v, and those GEPs, the first one first.
 func rootOf(v *ir.Value) (root *ir.Value, steps []*ir.Value) {
-	for ; v.Op == ir.OpGEP; v = v.Args[0] {
-		steps = append(steps, v)
+	for ; v.Op == ir.OpGEP || v.Op == ir.OpBitcast; v = v.Args[0] {
+		if v.Op == ir.OpGEP {
+			steps = append(steps, v)
+		}
 	}
 	slices.Reverse(steps)
 	return v, steps
@@ -204,7 +206,7 @@ func (w *worker) routeCast(b builder, cast *ir.Value, copies map[*ir.Global]*ir.
 	switch g := root.Global(); {
 	case isNowhere(source):
 		return source.Retyped(cast.Type, nil)
-	case g != nil && isFixed(g) && to == ir.SpacePrivate && !mayLeakPrivatePointers(b.Func):
+	case g != nil && isFixed(g) && to == ir.SpacePrivate && w.keepsPrivatePointers(b.Func):
 		if copies[g] == nil {
 			copies[g] = b.Alloca(g.Elem)
 			copies[g].SetAlign(b.alignOf(root, g.Elem))
@@ -213,11 +215,8 @@ func (w *worker) routeCast(b builder, cast *ir.Value, copies map[*ir.Global]*ir.
 		b.copyInto(base, root, base.Align())
 	case g != nil && isFixed(g) && from == ir.SpaceConstant && (to == ir.SpaceGeneric || isGlobal(to)):
 		base = w.globalTwin(g)
-	case g != nil && w.moved[g]:
-		refusePrivate(g)
-	case from == ir.SpaceConstant || to == ir.SpaceConstant:
-		refuseCast(from, to)
 	default:
+		w.checkRoute(cast)
 		base, steps = b.Cast(ir.OpAddrSpaceCast, source, b.Types.Like(cast.Type, b.Types.Pointer(ir.SpaceGeneric))), nil
 	}
 	for _, step := range steps {
@@ -226,18 +225,24 @@ func (w *worker) routeCast(b builder, cast *ir.Value, copies map[*ir.Global]*ir.
 	return b.Cast(ir.OpAddrSpaceCast, base, cast.Type)
 }
 
-func refusePrivate(g *ir.Global) {
-	fault.Refuse("the variable %q is in the private address space, where SPIR-V has none at module scope, and its address "+
-		"escapes: declare it global or constant", g.Name)
+// checkRoute refuses a cast that would not reach the same memory by way of the generic space.
+func (l *legalizer) checkRoute(cast *ir.Value) {
+	from, to := cast.Args[0].Type.Scalar().Space, cast.Type.Scalar().Space
+	if root, _ := rootOf(cast.Args[0]); l.moved[root.Global()] {
+		fault.Refuse("SPIR-V has no place in address space %d for the variable %q, and its address escapes: declare it global or constant",
+			to, root.Global().Name)
+	} else if from == ir.SpaceConstant || to == ir.SpaceConstant {
+		fault.Refuse("a pointer is cast from address space %d to %d, which SPIR-V cannot do: keep it in its own space", from, to)
+	}
 }
 
-func refuseCast(from, to ir.Space) {
-	fault.Refuse("a pointer is cast from address space %d to %d, which SPIR-V cannot do: keep it in its own space", from, to)
-}
-
-// mayLeakPrivatePointers reports whether the address of one of f's variables has a way to outlive a call of f.
-func mayLeakPrivatePointers(f *ir.Function) bool {
-	return !f.Result().IsVoid() && !f.Result().Scalar().IsInt() && !f.Result().Scalar().IsFloat()
+// keepsPrivatePointers reports whether the address of one of f's variables has no way to outlive a call of f.
+func (l *legalizer) keepsPrivatePointers(f *ir.Function) bool {
+	result := f.Result()
+	if returned := f.Attributes().OfParam(0).Find("sret"); returned != nil && returned.Type != nil {
+		result = returned.Type
+	}
+	return f.Kernel != nil || l.privatePointersStay && !holdsPrivatePointer(result)
 }
 
 // globalTwin returns a copy, in the global space, of a variable in the constant one.
@@ -269,4 +274,14 @@ func (l *legalizer) castConstant(source *ir.Value, t *ir.Type) *ir.Value {
 		return source.Retyped(t, nil)
 	}
 	return ir.Expr(ir.OpAddrSpaceCast, t, source)
+}
+
+// routeConstant sends through the generic space a cast that [legalizer.castConstant] has left illegal.
+func (l *legalizer) routeConstant(c *ir.Value) *ir.Value {
+	if !isIllegalCast(c) {
+		return c
+	}
+	l.checkRoute(c)
+	generic := l.m.Types.Like(c.Type, l.m.Types.Pointer(ir.SpaceGeneric))
+	return ir.Expr(ir.OpAddrSpaceCast, c.Type, ir.Expr(ir.OpAddrSpaceCast, generic, c.Args[0]))
 }

@@ -59,11 +59,12 @@ func (s *splitter) run(f *ir.Function) {
 	standIns := s.retypeParams(f)
 	s.parts = make([][]*ir.Value, f.ValueCount())
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if s.Builder = b; v.Op != ir.OpAlloca || len(v.Args) > 0 {
+		if s.Builder = b; len(standIns) > 0 && !isVariable(v) {
+			b.Loc = nil
 			for _, old := range standIns {
 				s.parts[old.ID] = s.unpack(old.Type, f.Params[old.Imm])
 			}
-			standIns = nil
+			standIns, b.Loc = nil, v.Loc
 		}
 		if s.needsOf(v)&s.need == 0 || v.Op.IsDebug() {
 			return v

@@ -9,26 +9,52 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
-// moveVariables takes variables out of the private and generic spaces, where a module can have none. Each use becomes a
-// cast to the old space, which [worker.legalizeSpaceCasts] folds away. In LLVM a variable is one object whatever its
-// space, so one that can change goes to global memory.
+// moveVariables takes variables out of the private and generic spaces, where a module can have none, and constants out
+// of the local space, where nothing has an initializer. Each use becomes a cast to the old space, which
+// [worker.legalizeSpaceCasts] folds away. In LLVM a variable is one object whatever its space, so one that can change
+// goes to global memory.
 func (l *legalizer) moveVariables(ctx context.Context) {
 	casts := map[*ir.Value]*ir.Value{}
 	for _, g := range l.m.Globals {
-		private := g.Type.Space == ir.SpacePrivate
-		if !private && g.Type.Space != ir.SpaceGeneric {
+		generic := g.Type.Space == ir.SpaceGeneric
+		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef()
+		if g.Type.Space != ir.SpacePrivate && !generic && !localTable {
 			continue
 		}
 		casts[&g.Value] = ir.Expr(ir.OpAddrSpaceCast, g.Type, &g.Value)
-		g.Type = l.m.Types.Pointer(pick(private && isFixed(g), ir.SpaceConstant, ir.SpaceGlobal))
+		g.Type = l.m.Types.Pointer(pick(!generic && isFixed(g), ir.SpaceConstant, ir.SpaceGlobal))
 		if l.moved == nil {
 			l.moved = map[*ir.Global]bool{}
 		}
-		l.moved[g] = private
+		l.moved[g] = !generic
 	}
 	if len(casts) > 0 {
 		fault.Check(l.m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(casts[c] != nil, casts[c], c) }))
+		l.privatePointersStay = !slices.ContainsFunc(l.m.Functions, storesPrivatePointer)
 	}
+}
+
+// storesPrivatePointer reports whether f may put a private pointer in memory that is not its own.
+func storesPrivatePointer(f *ir.Function) bool {
+	for v := range f.Instructions() {
+		if v.Op == ir.OpStore && holdsPrivatePointer(v.Args[0].Type) {
+			if address := v.Args[1]; address.Op != ir.OpAlloca && (address.Op != ir.OpGEP || address.Args[0].Op != ir.OpAlloca) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// holdsPrivatePointer errs towards yes for aggregates within aggregates.
+func holdsPrivatePointer(t *ir.Type) bool {
+	suspect := func(t *ir.Type) bool {
+		return t != nil && (t.IsAggregate() || t.Scalar().IsPointer() && t.Scalar().Space == ir.SpacePrivate)
+	}
+	if !t.IsAggregate() {
+		return suspect(t)
+	}
+	return suspect(t.Elem) || slices.ContainsFunc(t.Fields, suspect)
 }
 
 // isFixed reports whether a variable holds its initializer for good.
@@ -41,10 +67,11 @@ func (w *worker) legalizeInitializers() {
 	laidOut := map[*ir.Value]*ir.Value{}
 	var current *ir.Global
 	expressions := ir.ConstantMap{Replace: func(c *ir.Value) *ir.Value { return w.legalExpression(current, c) }}
+	routed := ir.ConstantMap{Replace: w.routeConstant}
 	for i := 0; i < len(w.m.Globals); i++ { // twins join the list
 		current = w.m.Globals[i]
 		if current.Init != nil && current.Section != metadataSection {
-			current.Init = expressions.Of(current.Init)
+			current.Init = routed.Of(expressions.Of(current.Init))
 		}
 		if t := current.Elem; w.changesInMemory(t) {
 			current.SetAlign(alignOf(w.m.Layout, &current.Value, t)).Elem = w.inMemoryOf(t)
