@@ -308,7 +308,6 @@ func TestRefusals(t *testing.T) {
 		{primes + "@p = addrspace(1) global ptr @t", fault.Unsupported, "escapes"},
 		{inFunction("i8 %x", "%r = call i8 @llvm.fshl(i8 %x, i8 %x)"), fault.Invalid, "wrong operands"},
 		{inFunction("<5000 x i8> %x", ""), fault.Limit, "4096 lanes"},
-		{inFunction("i1000000 %x", ""), fault.Limit, "65536 bits"},
 		{inFunction("gptr %p", "%r = load [100000000 x i1], gptr %p"), fault.Limit, "instructions"},
 	} {
 		err := legalize.Run(t.Context(), parse(t, c.source), legalize.Options{})

@@ -17,7 +17,7 @@ func (l *legalizer) moveVariables(ctx context.Context) {
 	casts := map[*ir.Value]*ir.Value{}
 	for _, g := range l.m.Globals {
 		generic := g.Type.Space == ir.SpaceGeneric
-		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef()
+		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef() && !g.Init.IsZero()
 		if g.Type.Space != ir.SpacePrivate && !generic && !localTable {
 			continue
 		}
