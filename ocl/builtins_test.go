@@ -151,6 +151,8 @@ func TestLoweringBuiltins(t *testing.T) {
 		{CL20, enqueue + "ptr addrspace(4) %generic, ptr @block, ptr addrspace(1) @literal, i32 16, i32 8, i32 64, i32 32)",
 			"@__enqueue_kernel_events_varargs( | store i64 64 | store i64 32 | , i32 2, ptr %"},
 
+		{CL20, "builtin <2 x float> OpGroupFAdd(i32 2, i32 1, <2 x float> %v)",
+			"extractelement <2 x float> %v, i32 1 | @_Z29work_group_scan_inclusive_addf( | insertelement | NOT __spirv"},
 		{CL20, "builtin i32 OpGroupNonUniformShuffle(i32 2, i32 %i, i32 %j)", "__spirv_GroupNonUniformShuffle"},
 	} {
 		t.Run(each.body, func(t *testing.T) {
@@ -165,4 +167,14 @@ func TestDefinitionIsNeverTheBuiltin(t *testing.T) {
 	m := checkedModule(t, "define float @_Z3sinf(float %x) {\n%r = builtin float std sin(float %x)\nret float %r\n}")
 	mustPass(t, m, Expand(t.Context(), m, ExpandOptions{}))
 	wantText(t, m, "NOT call spir_func float @_Z3sinf(", "NOT call float @_Z3sinf(")
+}
+
+func BenchmarkRecognize(b *testing.B) {
+	m := ir.NewModule()
+	f := m.AddFunction("_Z20work_group_broadcastfm", m.Types.Func(m.Types.Float, []*ir.Type{m.Types.Float, m.Types.I64}, false))
+	for b.Loop() {
+		if recognize(f) == nil {
+			b.Fatal("not recognized")
+		}
+	}
 }

@@ -61,7 +61,9 @@ func newHandleFlow(m *ir.Module, claims []handleClaim) *handleFlow {
 	return flow
 }
 
-func (h *handleFlow) tracks(t *ir.Type) bool { return t.IsPointer() || h.integers && t == h.module.Types.I32 }
+func (h *handleFlow) tracks(t *ir.Type) bool {
+	return t.IsPointer() || h.integers && t == h.module.Types.I32
+}
 
 func (h *handleFlow) result(f *ir.Function) int32 { return h.first[f.ID] }
 

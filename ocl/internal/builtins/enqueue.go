@@ -70,7 +70,7 @@ type blockQuery struct{ operands }
 
 func (blockQuery) raise(c *call) *ir.Value {
 	block := len(c.params()) - 2
-	return c.emit(c.does.pick(mangling.Void), c.source.Type, slices.Concat(c.args[:block], c.encodeBlock(block))...)
+	return c.Builtin(c.does.pick(mangling.Void), c.source.Type, slices.Concat(c.args[:block], c.encodeBlock(block))...)
 }
 
 func (blockQuery) fit(c *call, v *ir.Value) bool {
@@ -115,9 +115,7 @@ func (enqueue) raise(c *call) *ir.Value {
 			args = append(args, c.GEP(c.Types.Array(c.module.SizeType(), count.Imm), array, c.I32(0), c.I32(i)))
 		}
 	}
-	v := c.emit(c.does.pick(mangling.Void), c.source.Type, args...)
-	v.Elem = nil
-	return v
+	return c.Builtin(c.does.pick(mangling.Void), c.source.Type, args...)
 }
 
 // leading returns the operands for the parameters up to the block's literal.
@@ -187,9 +185,7 @@ func (r buildRange) raise(c *call) *ir.Value {
 	if own := c.valueType(ndrange); result == nil || !slices.Equal(result.Fields, own.Fields) {
 		result = own
 	}
-	v := c.emit(c.does.pick(mangling.Void), result, args...)
-	v.Elem = nil
-	return c.Store(v, c.args[0], 0)
+	return c.Store(c.Builtin(c.does.pick(mangling.Void), result, args...), c.args[0], 0)
 }
 
 func (r buildRange) fit(c *call, v *ir.Value) bool {

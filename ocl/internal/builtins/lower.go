@@ -1,6 +1,8 @@
 package builtins
 
 import (
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -44,19 +46,46 @@ func (l *Lowerer) Lower(b *ir.Builder, v *ir.Value) (*ir.Value, bool) {
 	if builtin.Op == spv.OpImage && len(v.Args) == 1 && isSampledImage(v.Args[0]) {
 		return v.Args[0].Args[0], true
 	}
-	c := &l.current
-	for _, each := range l.rowsFor(builtin) {
-		*c = call{Builder: b, entry: each, module: l.module, source: v, lowerer: l}
-		if !each.bridge().fit(c, v) {
-			continue
-		} else if c.callee = c.declare(); c.callee == nil {
-			continue
-		} else if result := each.bridge().lower(c, v); !v.Type.IsVoid() {
-			return result, true
-		}
-		return nil, true
+	c := l.choose(b, v)
+	if c == nil {
+		return l.lowerByLanes(b, v)
+	} else if result := c.bridge().lower(c, v); !v.Type.IsVoid() {
+		return result, true
 	}
-	return nil, false
+	return nil, true
+}
+
+// choose binds and declares the first row that fits v, or returns nil. The call is valid until the next choice.
+func (l *Lowerer) choose(b *ir.Builder, v *ir.Value) *call {
+	c := &l.current
+	for _, each := range l.rowsFor(v.Builtin()) {
+		if *c = (call{Builder: b, entry: each, module: l.module, source: v, lowerer: l}); !each.bridge().fit(c, v) {
+			continue
+		} else if c.callee = c.declare(); c.callee != nil {
+			return c
+		}
+	}
+	return nil
+}
+
+// lowerByLanes serves the group instructions, which SPIR-V has for vectors and OpenCL C mostly for scalars alone.
+func (l *Lowerer) lowerByLanes(b *ir.Builder, v *ir.Value) (*ir.Value, bool) {
+	info, position := v.Builtin().Op.Info(), slices.IndexFunc(v.Args, func(arg *ir.Value) bool { return arg.Type == v.Type })
+	if !v.Type.IsVector() || v.Type.Len > 16 || position < 0 || info == nil || info.Class != spv.ClassGroup && info.Class != spv.ClassNonUniform {
+		return nil, false
+	}
+	scalar := b.Func.Copy(v)
+	scalar.Type, scalar.Args[position] = v.Type.Elem, ir.Undef(v.Type.Elem)
+	c := l.choose(b, scalar)
+	if c == nil {
+		return nil, false
+	}
+	lanes := make([]*ir.Value, v.Type.Len)
+	for i := range lanes {
+		scalar.Args[position] = b.Extract(v.Args[position], i)
+		lanes[i] = c.bridge().lower(c, scalar)
+	}
+	return b.Compose(v.Type, lanes...), true
 }
 
 func (l *Lowerer) rowsFor(builtin ir.Builtin) []entry {

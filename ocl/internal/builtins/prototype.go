@@ -25,6 +25,7 @@ const (
 	boolean = param(mangling.Bool)
 	s8      = param(mangling.Char)
 	u8      = param(mangling.UChar)
+	s16     = param(mangling.Short)
 	u16     = param(mangling.UShort)
 	s32     = param(mangling.Int)
 	u32     = param(mangling.UInt)

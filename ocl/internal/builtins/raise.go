@@ -109,8 +109,8 @@ func (c *call) describe() string {
 func (c *call) emit(builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.Value {
 	v := c.inherit(c.Builtin(builtin, result, args...))
 	for _, p := range c.params() {
-		if p.isData() {
-			v.Elem = c.valueType(p)
+		if p.isData() || p.is(pointer) && p.base() == void { // drivers find void* builtins by a pointer to bytes
+			v.Elem = c.pointee(p)
 			break
 		}
 	}

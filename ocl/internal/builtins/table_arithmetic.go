@@ -68,6 +68,7 @@ var mathRows = [...]row{
 	{"fmax", floats, sig{gen, gen, gen | widened}, std{spv.OpenCLStdFmax}, nil},
 	{"fmin", floats, sig{gen, gen, gen | widened}, std{spv.OpenCLStdFmin}, nil},
 	{"fma", floats, ternary, std{spv.OpenCLStdFma}, nil},
+	{"fma", floats, ternary, core{spv.OpFmaKHR}, nil},
 	{"mad", floats, ternary, std{spv.OpenCLStdMad}, nil},
 	{"ldexp", floats, sig{gen, gen, intN | widened}, std{spv.OpenCLStdLdexp}, nil},
 	{"pown", floats, sig{gen, gen, intN | widened}, std{spv.OpenCLStdPown}, nil},
@@ -113,9 +114,11 @@ var mathRows = [...]row{
 }
 
 const (
-	char4  = s8 | x4 | exactSign
-	uchar4 = u8 | x4 | exactSign
-	packed = literal | operand(spv.PackedVectorFormatPackedVectorFormat4x8Bit)
+	char4   = s8 | x4 | exactSign
+	uchar4  = u8 | x4 | exactSign
+	short2  = s16 | x2 | exactSign
+	ushort2 = u16 | x2 | exactSign
+	packed  = literal | operand(spv.PackedVectorFormatPackedVectorFormat4x8Bit)
 )
 
 var integerRows = [...]row{
@@ -153,6 +156,14 @@ var integerRows = [...]row{
 	{"dot_acc_sat", fixed, sig{s32, char4, char4, s32}, core{spv.OpSDotAccSat}, nil},
 	{"dot_acc_sat", fixed, sig{s32, char4, uchar4, s32}, core{spv.OpSUDotAccSat}, nil},
 	{"dot_acc_sat", fixed, sig{s32, uchar4, char4, s32}, core{spv.OpSUDotAccSat}, operands{arg1, arg0, arg2}},
+	{"dot", fixed, sig{u32, ushort2, ushort2}, core{spv.OpUDot}, nil},
+	{"dot", fixed, sig{s32, short2, short2}, core{spv.OpSDot}, nil},
+	{"dot", fixed, sig{s32, short2, ushort2}, core{spv.OpSUDot}, nil},
+	{"dot", fixed, sig{s32, ushort2, short2}, core{spv.OpSUDot}, operands{arg1, arg0}},
+	{"dot_acc_sat", fixed, sig{u32, ushort2, ushort2, u32}, core{spv.OpUDotAccSat}, nil},
+	{"dot_acc_sat", fixed, sig{s32, short2, short2, s32}, core{spv.OpSDotAccSat}, nil},
+	{"dot_acc_sat", fixed, sig{s32, short2, ushort2, s32}, core{spv.OpSUDotAccSat}, nil},
+	{"dot_acc_sat", fixed, sig{s32, ushort2, short2, s32}, core{spv.OpSUDotAccSat}, operands{arg1, arg0, arg2}},
 	{"dot_4x8packed_uu_uint", fixed, sig{u32, u32, u32}, core{spv.OpUDot}, operands{arg0, arg1, packed}},
 	{"dot_4x8packed_ss_int", fixed, sig{s32, u32, u32}, core{spv.OpSDot}, operands{arg0, arg1, packed}},
 	{"dot_4x8packed_su_int", fixed, sig{s32, u32, u32}, core{spv.OpSUDot}, operands{arg0, arg1, packed}},
