@@ -29,6 +29,8 @@ type LLVMOptions struct {
 	BuiltinGlobals bool
 	// KernelArgNames gives every kernel its kernel_arg_name metadata, even one whose parameters have no names.
 	KernelArgNames bool
+	// PreserveAuxData restores the attributes and metadata that [SPIRVOptions.PreserveAuxData] kept.
+	PreserveAuxData bool
 	// SpecConstants override the defaults of specialization constants. Of two with one ID, the later wins.
 	SpecConstants []SpecConstant
 	// Extensions is as in [SPIRVOptions], but starts with all allowed. A module that declares any other is refused.
@@ -66,7 +68,7 @@ func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, err
 			badOption("unknown target environment %d", options.TargetEnv)
 		}
 		module := decode(spirv)
-		reading := reader.Options{SpecConstants: specialize(module, options.SpecConstants)}
+		reading := reader.Options{SpecConstants: specialize(module, options.SpecConstants), AuxData: options.PreserveAuxData}
 		if len(options.Extensions) > 0 {
 			allowed := allowedExtensions(options.Extensions, true)
 			reading.AllowedExtension = func(name string) bool { return allowed[name] }

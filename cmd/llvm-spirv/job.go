@@ -137,7 +137,7 @@ func (j *job) forward(ctx context.Context, input []byte) ([]byte, error) {
 }
 
 func (j *job) backward(ctx context.Context, input []byte) ([]byte, error) {
-	j.llvm.Extensions = j.spirv.Extensions
+	j.llvm.Extensions, j.llvm.PreserveAuxData = j.spirv.Extensions, j.spirv.PreserveAuxData
 	if limit := j.spirv.MaxVersion; limit != 0 {
 		if module, err := decode(input); err == nil && module.Version > limit {
 			return nil, fmt.Errorf("the module is SPIR-V %s, which --spirv-max-version=%s rules out", module.Version, limit)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
@@ -14,6 +15,7 @@ type TypeMap struct {
 	replace func(t *Type, inner func(*Type) *Type) *Type
 	mutex   sync.RWMutex
 	known   map[*Type]*Type
+	recent  []atomic.Pointer[Type] // by ID, for the types that were there at the start: read with no lock
 }
 
 // NewTypeMap returns a map that asks replace about each type, outermost first and once. Replace returns the type's
@@ -21,17 +23,25 @@ type TypeMap struct {
 // identified struct whose fields change becomes a new one of the same name. Replace must answer for typed pointers if a
 // struct can reach itself through them.
 func NewTypeMap(types *Types, replace func(t *Type, inner func(*Type) *Type) *Type) *TypeMap {
-	return &TypeMap{types: types, replace: replace, known: map[*Type]*Type{}}
+	return &TypeMap{types: types, replace: replace, known: map[*Type]*Type{}, recent: make([]atomic.Pointer[Type], types.Count())}
 }
 
 // Of returns the image of t, and nil for nil.
 func (tm *TypeMap) Of(t *Type) *Type {
-	tm.mutex.RLock()
-	image := tm.known[t]
-	tm.mutex.RUnlock()
-	if image != nil || t == nil {
-		return image
+	if t == nil {
+		return nil
+	} else if int(t.ID) >= len(tm.recent) {
+		return tm.locked(t)
 	}
+	image := tm.recent[t.ID].Load()
+	if image == nil {
+		image = tm.locked(t)
+		tm.recent[t.ID].Store(image)
+	}
+	return image
+}
+
+func (tm *TypeMap) locked(t *Type) *Type {
 	tm.mutex.Lock()
 	defer tm.mutex.Unlock()
 	return tm.inner(t)

@@ -1,0 +1,77 @@
+package tests
+
+import (
+	"os/exec"
+	"slices"
+	"strings"
+	"testing"
+)
+
+const modulePath = "github.com/spirvbridge/spirvbridge/"
+
+// layers are the table in docs/architecture.md, from the top. A package may import from its own folder tree, and from
+// lower layers. A name covers the packages below it, unless a longer name does.
+var layers = [][]string{
+	{"cmd/llvm-spirv", "cmd/spirvbridge", "tests"},
+	{"host"},
+	{"translator"},
+	{"writer", "reader", "internal/lower/ptx", "internal/lower/amdgpu"},
+	{"ocl", "internal/lower"},
+	{"internal/passes", "internal/debuginfo"},
+	{"internal/llvm/text", "internal/llvm/bitcode", "internal/llvm/eval", "internal/llvm/irtest"},
+	{"internal/llvm/ir", "internal/llvm/bitstream", "internal/target", "internal/spvinfo"},
+	{"spirvmodule", "mangling", "internal/parallel"},
+	{"internal/fault", "internal/auxdata", "internal/clang", "internal/cltype", "internal/cmdline", "internal/grammargen",
+		"internal/ptxsim", "internal/testtool"},
+}
+
+func layerOf(t *testing.T, path string) (layer int, tree string) {
+	for i, names := range layers {
+		for _, name := range names {
+			if strings.HasPrefix(path+"/", name+"/") && len(name) > len(tree) {
+				layer, tree = i, name
+			}
+		}
+	}
+	if tree == "" {
+		t.Errorf("%s is in no layer: add it here and to docs/architecture.md", path)
+	}
+	return layer, tree
+}
+
+func goList(t *testing.T, args ...string) []string {
+	output, err := exec.Command("go", append([]string{"list"}, args...)...).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return strings.Split(strings.TrimSpace(string(output)), "\n")
+}
+
+func TestImportsPointDown(t *testing.T) {
+	for _, line := range goList(t, "-f", `{{.ImportPath}} {{join .Imports " "}}`, "../...") {
+		paths := strings.Fields(line)
+		importer := strings.TrimPrefix(paths[0], modulePath)
+		layer, tree := layerOf(t, importer)
+		for _, path := range paths[1:] {
+			if imported, ours := strings.CutPrefix(path, modulePath); ours {
+				if otherLayer, otherTree := layerOf(t, imported); otherLayer <= layer && otherTree != tree {
+					t.Errorf("%s imports %s, which is not below it", importer, imported)
+				}
+			}
+		}
+	}
+}
+
+func TestTheDropInCommandStaysLight(t *testing.T) {
+	imports := goList(t, "-deps", "../cmd/llvm-spirv")
+	if !slices.Contains(imports, modulePath+"translator") {
+		t.Fatalf("these are not its imports: %v", imports)
+	}
+	for _, path := range imports {
+		for _, heavy := range []string{modulePath + "host", "purego", "npyio", "runtime/cgo"} {
+			if strings.Contains(path, heavy) {
+				t.Errorf("cmd/llvm-spirv imports %s", path)
+			}
+		}
+	}
+}
