@@ -50,7 +50,9 @@ func recognizeFloat8(f *ir.Function) raiser {
 	for format := ir.E4M3; format <= ir.E5M2 && len(f.Params) == 1; format++ {
 		builtin := ir.Builtin{Op: spv.OpFConvert, Float8: format, Saturated: strings.Contains(name, "Clamp")}
 		if float8Name(builtin, f.Params[0].Type, f.Result()) == name {
-			return func(b *ir.Builder, call *ir.Value) *ir.Value { return b.Builtin(builtin, call.Type, call.CallArgs()[0]) }
+			return func(b *ir.Builder, call *ir.Value) *ir.Value {
+				return b.Builtin(builtin, call.Type, call.CallArgs()[0])
+			}
 		}
 	}
 	return func(*ir.Builder, *ir.Value) *ir.Value {

@@ -133,10 +133,10 @@ func (h *handleFlow) connect(f *ir.Function, v *ir.Value) {
 
 // passedThrough returns the operands of which v is one.
 func passedThrough(v *ir.Value) []*ir.Value {
-	switch {
-	case v.Op == ir.OpSelect:
+	switch v.Op {
+	case ir.OpSelect:
 		return v.Args[1:]
-	case v.Op == ir.OpPhi, v.Op == ir.OpFreeze, v.Op == ir.OpAddrSpaceCast:
+	case ir.OpPhi, ir.OpFreeze, ir.OpAddrSpaceCast:
 		return v.Args
 	}
 	return nil

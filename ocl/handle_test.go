@@ -132,6 +132,13 @@ define i1 @f(%opencl.clk_event_t* %event) {
 }`), `store target("spirv.DeviceEvent") %event`, "icmp eq i64", ", -1")
 }
 
+func TestTargetTypesAreCastAsClangDoes(t *testing.T) {
+	wantText(t, canonicalModule(t, `
+define target("spirv.ReserveId") @f() {
+  ret target("spirv.ReserveId") bitcast (i64 -1 to target("spirv.ReserveId"))
+}`), "store i64 -1", `load target("spirv.ReserveId")`, "NOT bitcast")
+}
+
 func TestHandlesByProfile(t *testing.T) {
 	for _, c := range []struct {
 		options ExpandOptions

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -78,11 +79,14 @@ func findKernels(m *ir.Module) {
 
 // readKernels turns the kernels' metadata into their fields, and into hints on their parameters.
 func readKernels(ctx context.Context, m *ir.Module) {
+	structs := sync.OnceValue(func() map[string]*ir.Type { return usedStructs(m) })
+	for _, f := range m.Functions {
+		hintPointees(f, structs)
+	}
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
 		if len(f.Attachments()) == 0 {
 			return
 		}
-		hintPointees(f)
 		if f.Kernel != nil {
 			readKernelArgs(f)
 			readKernelModes(f)
@@ -181,8 +185,7 @@ func literalsOfNodes(owner string, nodes []*ir.Metadata) []uint32 {
 }
 
 // hintPointees gives the pointer parameters of f the pointees that their OpenCL C types name.
-func hintPointees(f *ir.Function) {
-	var structs map[string]*ir.Type
+func hintPointees(f *ir.Function, structs func() map[string]*ir.Type) {
 	for i, param := range f.Params {
 		spelling, isPointer := strings.CutSuffix(f.Attached(argBaseType).Op(i).AsString(), "*")
 		if !isPointer || !param.Type.IsPointer() || param.Elem != nil {
@@ -195,21 +198,37 @@ func hintPointees(f *ir.Function) {
 			}
 			continue
 		}
-		if structs == nil {
-			structs = indexedStructs(f)
-		}
-		param.Elem = structs[spelling[strings.IndexByte(spelling, ' ')+1:]]
+		param.Elem = structs()[spelling[strings.IndexByte(spelling, ' ')+1:]]
 	}
 }
 
-// indexedStructs returns the structs that f indexes, by their names without "struct." or "union.".
-func indexedStructs(f *ir.Function) map[string]*ir.Type {
-	structs := map[string]*ir.Type{}
-	for v := range f.Instructions() {
-		if v.Op == ir.OpGEP && v.Elem.Identified {
-			if _, name, ok := strings.Cut(v.Elem.Name, "."); ok && structs[name] == nil {
-				structs[name] = v.Elem
-			}
+// usedStructs returns the structs that a module uses, by their names without "struct." or "union.".
+func usedStructs(m *ir.Module) map[string]*ir.Type {
+	structs, seen := map[string]*ir.Type{}, make([]bool, m.Types.Count())
+	var note func(t *ir.Type)
+	note = func(t *ir.Type) {
+		if t == nil || !t.IsAggregate() || seen[t.ID] {
+			return
+		}
+		seen[t.ID] = true
+		if _, name, ok := strings.Cut(t.Name, "."); ok && !t.Opaque && structs[name] == nil {
+			structs[name] = t
+		}
+		note(t.Elem)
+		for _, field := range t.Fields {
+			note(field)
+		}
+	}
+	for _, g := range m.Globals {
+		note(g.Elem)
+	}
+	for _, f := range m.Functions {
+		for i := range f.Params {
+			note(f.Attributes().OfParam(i).Pointee())
+		}
+		for v := range f.Instructions() {
+			note(v.Elem)
+			note(v.Type)
 		}
 	}
 	return structs

@@ -12,9 +12,9 @@ const describedKernel = `
 %struct.pair = type { i32, float }
 define spir_kernel void @k(ptr addrspace(1) noalias %0, ptr addrspace(1) %1, i8 zeroext %2) !kernel_arg_type !0 !kernel_arg_base_type !1
     !kernel_arg_type_qual !2 !kernel_arg_name !3 !reqd_work_group_size !4 !vec_type_hint !5 !intel_reqd_sub_group_size !6 {
-  %field = getelementptr %struct.pair, ptr addrspace(1) %1, i64 0, i32 1
   ret void
 }
+@elsewhere = addrspace(1) global [2 x %struct.pair] zeroinitializer
 !opencl.ocl.version = !{!7}
 !opencl.used.extensions = !{!8, !8}
 !spirv.ExecutionMode = !{!9, !10, !11}
