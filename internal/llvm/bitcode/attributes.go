@@ -33,6 +33,7 @@ const (
 	attrElementType           = 77
 	attrMemory                = 86
 	attrCaptures              = 102
+	attrDenormals             = 106
 )
 
 // functionSlot is the slot of a function's own attributes. The result's is 0, and the parameters' follow.
@@ -58,6 +59,7 @@ var attributeNames = [...]string{
 	90: "coro_only_destroy_when_complete", "dead_on_unwind", "", "sanitize_numerical_stability", "", "hybrid_patchable",
 	"sanitize_realtime", "sanitize_realtime_blocking", "coro_elide_safe", "noext",
 	100: "nodivergencesource", "sanitize_type", "", "dead_on_return", "sanitize_alloc_token", "nocreateundeforpoison",
+	"", "nooutline", "flatten", "noipa",
 }
 
 func takesInt(code uint64) bool {

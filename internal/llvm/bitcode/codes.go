@@ -248,6 +248,17 @@ func decodeBinaryFlags(op ir.Op, bits uint64) ir.Flags {
 	return 0
 }
 
+// decodeCastFlags reads the optional last operand of a cast.
+func decodeCastFlags(op ir.Op, bits uint64) ir.Flags {
+	switch op {
+	case ir.OpFPTrunc, ir.OpFPExt, ir.OpSIToFP:
+		return decodeFastMath(bits)
+	case ir.OpUIToFP:
+		return decodeFastMath(bits >> 1) // after nneg
+	}
+	return 0
+}
+
 // Signed numbers keep their sign in the lowest bit. Minus zero stands for the lowest number.
 func decodeSigned(coded uint64) uint64 {
 	switch {

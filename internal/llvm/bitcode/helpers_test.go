@@ -60,7 +60,12 @@ func firstDifference(got, want string) string {
 	gotLines, wantLines := strings.Split(got+"\n(end)", "\n"), strings.Split(want+"\n(end)", "\n")
 	for i := range min(len(gotLines), len(wantLines)) {
 		if gotLines[i] != wantLines[i] {
-			return fmt.Sprintf("line %d:\n got %.400s\nwant %.400s", i+1, gotLines[i], wantLines[i])
+			column := 0
+			for column < min(len(gotLines[i]), len(wantLines[i])) && gotLines[i][column] == wantLines[i][column] {
+				column++
+			}
+			from := max(column-100, 0)
+			return fmt.Sprintf("line %d, from column %d:\n got %.250s\nwant %.250s", i+1, from+1, gotLines[i][from:], wantLines[i][from:])
 		}
 	}
 	return ""

@@ -178,7 +178,7 @@ func (r *moduleReader) readTables() {
 	}
 	r.setInitializers(initializers)
 
-	r.kinds = map[uint64]string{}
+	r.kinds = make(map[uint64]string, 56) // LLVM lists all that it knows
 	r.eachRecordOf(blockMetadataKinds, func(code uint64, ops operands) {
 		if code == mdKind {
 			r.addKind(ops)

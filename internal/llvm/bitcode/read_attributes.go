@@ -89,6 +89,8 @@ func (r *moduleReader) appendAttribute(set ir.AttributeSet, ops *operands) ir.At
 	switch {
 	case code == attrMemory:
 		return appendMemory(set, a.Int)
+	case code == attrDenormals:
+		return appendDenormals(set, a.Int)
 	case code == attrCaptures && a.Int == 0:
 		code = attrNoCapture
 	case code >= uint64(len(attributeNames)) || attributeNames[code] == "":
@@ -110,6 +112,23 @@ func takeCString(ops *operands) string {
 	text := ops.take(uint64(slices.Index(*ops, 0))).text()
 	ops.next()
 	return text
+}
+
+// appendDenormals spells LLVM 23's denormal_fpenv as the quoted attributes that it replaced. It has two bits each for
+// results and operands, and then the same for float alone.
+func appendDenormals(set ir.AttributeSet, modes uint64) ir.AttributeSet {
+	names := [...]string{"ieee", "preserve-sign", "positive-zero", "dynamic"}
+	add := func(name string, mode uint64) {
+		set = append(set, ir.Attribute{Name: name, Quoted: true, Text: names[mode&3] + "," + names[mode>>2&3]})
+	}
+	general, float := modes&15, modes>>4&15
+	if general != 0 {
+		add("denormal-fp-math", general)
+	}
+	if float != general {
+		add("denormal-fp-math-f32", float)
+	}
+	return set
 }
 
 // appendMemory spells the memory attribute as older LLVMs do. It has two bits, read and write, for each kind of place:

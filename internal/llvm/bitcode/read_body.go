@@ -1,8 +1,6 @@
 package bitcode
 
 import (
-	"encoding/binary"
-
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
@@ -19,22 +17,28 @@ type bodyReader struct {
 	blockEnds []int // for each finished block, where in instrs the next starts
 	args      []*ir.Value
 	hasBundle bool
-	// Room that is left in the function's slabs, and operands taken from them so far.
-	valueRoom, operandRoom, operandCount int
+	valueRoom int // in the function's slab
 
 	lastLocation *ir.Metadata
-	// carriers hold the attachments, and attributes, that many instructions have in common.
-	carriers  map[string]*ir.Value
-	key       []byte
-	sized     map[*ir.Attributes]*ir.Value // carriers for calls of lifetime markers
-	indices   [16]*ir.Value
-	blockSlab []*ir.Block
+	// carriers each hold one attachment, by kind and node, for loads and stores to share.
+	carriers    map[attachmentKey]*ir.Value
+	lastKey     attachmentKey
+	lastCarrier *ir.Value
+	sized       map[*ir.Attributes]*ir.Value // carriers for calls of lifetime markers
+	indices     [16]*ir.Value
+	operandSlab []*ir.Value
+	blockSlab   []*ir.Block
+}
+
+type attachmentKey struct {
+	kind uint64
+	node *ir.Metadata
 }
 
 func newBodyReader(r *moduleReader) *bodyReader {
 	return &bodyReader{
 		scope:    scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, inFunction: true},
-		carriers: map[string]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
+		carriers: map[attachmentKey]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
 	}
 }
 
@@ -42,7 +46,7 @@ func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.f, r.budget = f, budgetFor(block.Size())
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
 	r.instrs, r.records, r.blockEnds, r.saved.flat = r.instrs[:0], r.records[:0], r.blockEnds[:0], r.saved.flat[:0]
-	r.valueRoom, r.operandRoom, r.operandCount, r.lastLocation, r.hasBundle = 0, 0, 0, nil, false
+	r.valueRoom, r.lastLocation, r.hasBundle = 0, nil, false
 	r.locations = nil
 	r.body.Open(block, r.info)
 }
@@ -87,36 +91,32 @@ func (r *bodyReader) declareBlocks() {
 	}
 }
 
-// newValue returns an instruction with room for its operands. The slabs that it takes them from are sized by how much
-// of the body is left, and a little short, since what they have over is lost.
-func (r *bodyReader) newValue(op ir.Op, t *ir.Type, operands int) *ir.Value {
+// newValue returns an instruction that is in no list yet.
+func (r *bodyReader) newValue(op ir.Op, t *ir.Type, args []*ir.Value) *ir.Value {
 	if r.valueRoom == 0 {
 		r.valueRoom = r.slabSize(len(r.instrs))
 		r.f.Reserve(r.valueRoom, 0)
 	}
 	r.valueRoom--
 	v := r.f.NewValue(op, t)
-	if operands > 0 {
-		if r.operandRoom < operands {
-			r.operandRoom = max(r.slabSize(r.operandCount), operands)
-			r.f.Reserve(0, r.operandRoom)
+	if len(args) > 0 {
+		own := carve(&r.operandSlab, len(args), min(64+2*len(r.instrs), 2048))
+		for i, arg := range args { //nolint:staticcheck // too few for a call of copy to pay
+			own[i] = arg
 		}
-		r.operandRoom, r.operandCount = r.operandRoom-operands, r.operandCount+operands
-		v.Args = r.f.NewArgs(operands)
+		v.Args = own
 	}
 	return v
 }
 
+// slabSize goes by how much of the body is left, and falls a little short, since what a function has over is lost.
 func (r *bodyReader) slabSize(made int) int {
 	return min(r.body.Left()/(2*bytesPerInstruction)+4, 64+2*made, 1024)
 }
 
 // add appends an instruction, and numbers its result.
 func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
-	v := r.newValue(op, t, len(args))
-	for i, arg := range args { // too few for copy to pay
-		v.Args[i] = arg
-	}
+	v := r.newValue(op, t, args)
 	r.instrs = append(r.instrs, v)
 	if !t.IsVoid() {
 		r.values = append(r.values, v)
@@ -195,21 +195,18 @@ func (r *bodyReader) readAttachments(block bitstream.Block) {
 }
 
 func (r *bodyReader) attach(v *ir.Value, pairs operands) {
-	shareable := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Imm == 0
-	r.key = r.key[:0]
-	for i, number := range pairs {
-		shareable = shareable && (i%2 == 0 || number < uint64(len(r.outerNodes)))
-		r.key = binary.AppendUvarint(r.key, number)
-	}
-	if !shareable {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Imm != 0 || len(pairs) != 2 {
 		v.SetAttachments(r.appendAttachments(nil, pairs))
 		return
 	}
-	carrier := r.carriers[string(r.key)]
-	if carrier == nil {
-		carrier = new(ir.Value)
-		carrier.SetAttachments(r.appendAttachments(nil, pairs))
-		r.carriers[string(r.key)] = carrier
+	if key := (attachmentKey{pairs[0], r.anyNode(pairs[1])}); key != r.lastKey {
+		carrier := r.carriers[key]
+		if carrier == nil {
+			carrier = new(ir.Value)
+			carrier.SetAttachments(r.appendAttachments(nil, pairs))
+			r.carriers[key] = carrier
+		}
+		r.lastKey, r.lastCarrier = key, carrier
 	}
-	v.ShareRare(carrier)
+	v.ShareRare(r.lastCarrier)
 }

@@ -46,8 +46,7 @@ func (r *bodyReader) debugRecord(code uint64) {
 	if code == funcDebugDeclare {
 		op = ir.OpDebugDeclare
 	}
-	v := r.newValue(op, r.module.Types.Void, len(r.args))
-	copy(v.Args, r.args)
+	v := r.newValue(op, r.module.Types.Void, r.args)
 	v.Loc = location
 	v.SetDebugRecord(record)
 	r.records = append(r.records, debugRecord{v, len(r.instrs) - 1})

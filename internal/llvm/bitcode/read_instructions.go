@@ -47,9 +47,8 @@ func (r *bodyReader) record(code uint64) {
 		r.call()
 	case funcCast:
 		x, t := r.operand(), r.valueType()
-		if v := r.add(castOp(r.ops.next()), t, x); v.Op == ir.OpFPTrunc || v.Op == ir.OpFPExt {
-			v.Flags = decodeFastMath(r.ops.optional())
-		}
+		v := r.add(castOp(r.ops.next()), t, x)
+		v.Flags = decodeCastFlags(v.Op, r.ops.optional())
 	case funcAlloca:
 		r.alloca()
 	case funcPhi:

@@ -230,7 +230,12 @@ func basicType(types *ir.Types, code uint64) *ir.Type {
 func (r *moduleReader) typeAt(id uint64) *ir.Type { return entry(r.types, id, "type") }
 
 // dataType returns a type that memory can hold.
-func (r *moduleReader) dataType(id uint64) *ir.Type { return expectKind(r.typeAt(id), isData) }
+func (r *moduleReader) dataType(id uint64) *ir.Type {
+	if id < uint64(len(r.types)) && isData(r.types[id]) {
+		return r.types[id]
+	}
+	return expectKind(r.typeAt(id), isData)
+}
 
 func expectKind(t *ir.Type, allowed func(*ir.Type) bool) *ir.Type {
 	if t == nil || !allowed(t) {
@@ -252,9 +257,12 @@ func (r *moduleReader) pointerTo(t *ir.Type, space ir.Space) *ir.Type {
 // gepType returns the type of a getelementptr, and checks its indices on the way.
 func (r *moduleReader) gepType(elem *ir.Type, args []*ir.Value) *ir.Type {
 	shape := args[0].Type
-	base := expectKind(shape.Scalar(), (*ir.Type).IsPointer)
+	base := shape.Scalar()
+	if !base.IsPointer() {
+		damaged("a getelementptr starts from a %s", shape)
+	}
 	for i, index := range args[1:] {
-		if expectKind(index.Type.Scalar(), (*ir.Type).IsInt); index.Type.IsVector() {
+		if index.Type.IsVector() {
 			shape = index.Type
 		}
 		if i == 0 {

@@ -34,8 +34,9 @@ func (o *operands) next() uint64 {
 	return value
 }
 
+// errShortRecord is a literal so that its callers can be inlined.
 func errShortRecord() *fault.Error {
-	return fault.New(fault.Invalid, "damaged bitcode: a record has too few operands")
+	return &fault.Error{Kind: fault.Invalid, Message: "damaged bitcode: a record has too few operands"}
 }
 
 // optional takes an operand that older versions leave out, and is then zero.

@@ -13,7 +13,7 @@ import (
 
 // Options says how to write.
 type Options struct {
-	// LLVMVersion is the oldest LLVM that must read the output; 0 stands for 16. LLVM 14 needs a module with typed
+	// LLVMVersion is the LLVM that is to read the output; 0 stands for all from 16 on. LLVM 14 needs a module with typed
 	// pointers, and neither it nor LLVM 15 has target extension types.
 	LLVMVersion int
 }
@@ -24,6 +24,10 @@ const defaultVersion = 16
 func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err error) {
 	defer fault.Recover(&err)
 	w := newModuleWriter(m, cmp.Or(options.LLVMVersion, defaultVersion))
+
+	if options.LLVMVersion == 0 || options.LLVMVersion >= 23 {
+		w.metadata.unknownSignature = &ir.Metadata{Kind: ir.DISubroutineType}
+	}
 
 	// What the bodies need of the module's tables is found in parallel, and numbered in the order of the functions.
 	needs, scanners := make([]bodyNeeds, len(m.Functions)), make([]bodyScanner, m.Workers())
@@ -288,9 +292,11 @@ func (w *moduleWriter) writeTables() {
 	w.out.SetInfo(w.info())
 	w.types.write(w.out)
 	w.attributes.write(w.out)
-	w.textRecord(moduleTriple, m.Triple)
-	w.textRecord(moduleDataLayout, m.DataLayout)
-	w.textRecord(moduleSourceName, m.SourceName)
+	for code, text := range [...]string{moduleTriple: m.Triple, moduleDataLayout: m.DataLayout, moduleSourceName: m.SourceName} {
+		if text != "" {
+			w.textRecord(uint64(code), text)
+		}
+	}
 	w.writeSymbols()
 	(&constantWriter{out: w.out, types: &w.types}).write(w.constants.list, w.symbolCount())
 	w.writeMetadata()

@@ -11,7 +11,7 @@ import (
 )
 
 // lastAttributes has the highest attribute code of each LLVM from 14. An LLVM rejects a higher one.
-var lastAttributes = [...]int{78, 84, 86, 87, 91, 95, 102, 103, 105}
+var lastAttributes = [...]int{78, 84, 86, 87, 91, 95, 102, 103, 105, 109}
 
 // recordTable numbers records from 1, by their operands.
 type recordTable struct {

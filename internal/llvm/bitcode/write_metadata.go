@@ -1,6 +1,7 @@
 package bitcode
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -14,6 +15,8 @@ type metadataTable struct {
 	version   int
 	constants *constantPool
 	i64       *ir.Type
+	// unknownSignature, unless nil, is the type of a subprogram that has none. LLVM 23 requires one.
+	unknownSignature *ir.Metadata
 
 	strings     nameTable
 	values      []*ir.Value
@@ -120,7 +123,9 @@ func fieldNode(n *ir.Metadata, name string) *ir.Metadata {
 
 // referent returns the node to which a field's operand refers, if any. A constant bound needs one made.
 func (t *metadataTable) referent(n *ir.Metadata, layout fieldLayout) *ir.Metadata {
-	if layout.storage == asNode || layout.storage == asScope {
+	if n.Kind == ir.DISubprogram && layout.name == "type" {
+		return cmp.Or(n.Node("type"), t.unknownSignature)
+	} else if layout.storage == asNode || layout.storage == asScope {
 		return fieldNode(n, layout.name)
 	} else if layout.storage != asBound {
 		return nil

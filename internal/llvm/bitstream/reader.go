@@ -2,6 +2,8 @@ package bitstream
 
 import (
 	"encoding/binary"
+	"math/bits"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
@@ -19,7 +21,7 @@ type Block struct {
 
 // Top returns the outermost level of a stream, which starts after the four bytes of its magic number.
 func Top(data []byte) Block {
-	return Block{ID: ^uint32(0), width: topWidth, data: data, start: 32, end: uint64(len(data)) * 8}
+	return Block{ID: ^uint32(0), width: topWidth, data: padded(data), start: 32, end: uint64(len(data)) * 8}
 }
 
 // Size returns the length of b in bytes.
@@ -60,19 +62,18 @@ func (r *Reader) reject(what string) {
 	fault.Reject("damaged bitcode at byte %d: %s", min(r.at, r.block.end)/8, what)
 }
 
-// window returns at least 57 bits from a position, with zeros past the end of data.
-func window(data []byte, at uint64) uint64 {
-	if index := at >> 3; index+8 <= uint64(len(data)) {
-		return binary.LittleEndian.Uint64(data[index:]) >> (at & 7)
+// padded makes data long enough for [window].
+func padded(data []byte) []byte {
+	if len(data) < 8 {
+		return append(slices.Clip(data), make([]byte, 8)...)
 	}
-	return lastWindow(data, at)
+	return data
 }
 
-//go:noinline
-func lastWindow(data []byte, at uint64) uint64 {
-	var word [8]byte
-	copy(word[:], data[min(at>>3, uint64(len(data))):])
-	return binary.LittleEndian.Uint64(word[:]) >> (at & 7)
+// window returns at least 57 bits from a position, with zeros past the end of data.
+func window(data []byte, at uint64) uint64 {
+	index := min(at>>3, uint64(len(data)-8))
+	return binary.LittleEndian.Uint64(data[index:index+8]) >> (at - 8*index)
 }
 
 func (r *Reader) fixed(width uint64) uint64 {
@@ -94,6 +95,19 @@ func (r *Reader) vbr(width uint64) uint64 {
 	return 0
 }
 
+// Most of a module is numbers in a few chunks of six bits. These decode up to four without a branch on their length.
+const (
+	vbr6Marks   = 0b100000_100000_100000_100000
+	vbr6TooLong = 24
+)
+
+// shortVBR6 returns the number at the start of a window, and its size in bits, which is past vbr6TooLong on failure.
+func shortVBR6(word uint64) (value, size uint64) {
+	ends := ^word & vbr6Marks
+	word &= (ends - 1) ^ ends
+	return word&31 | word>>1&(31<<5) | word>>2&(31<<10) | word>>3&(31<<15), uint64(bits.TrailingZeros64(ends)) + 1
+}
+
 func (r *Reader) align() { r.at = (r.at + 31) &^ 31 }
 
 // need checks that count items of this many bits fit in the rest of the block.
@@ -106,11 +120,11 @@ func (r *Reader) need(count, width uint64) {
 // Next reads up to the next record, sub-block or end.
 func (r *Reader) Next() Entry {
 	for {
-		if entry, defined := r.step(); defined == nil {
+		entry, defined := r.step()
+		if defined == nil {
 			return entry
-		} else {
-			r.abbrevs = append(r.abbrevs, defined)
 		}
+		r.abbrevs = append(r.abbrevs, defined)
 	}
 }
 
@@ -132,8 +146,11 @@ func (r *Reader) step() (Entry, Abbrev) {
 		}
 		r.abbreviated(r.abbrevs[id-firstAbbrevID])
 	case id == idUnabbreviated:
-		r.Code = r.vbr(6)
-		r.Ops = r.Ops[:0]
+		code, size := shortVBR6(window(r.block.data, r.at))
+		if size > vbr6TooLong {
+			code, size = r.vbr(6), 0
+		}
+		r.Code, r.Ops, r.at = code, r.Ops[:0], r.at+size
 		r.array(VBR(6))
 	case id == idEnterBlock:
 		r.skipBlock()
@@ -217,59 +234,65 @@ func (r *Reader) scalar(operand Operand) uint64 {
 }
 
 func (r *Reader) abbreviated(abbrev Abbrev) {
-	r.Code = r.scalar(abbrev[0])
-	ops := r.Ops[:0]
-	for _, operand := range abbrev[1:] {
-		switch operand.encoding {
-		case encodingFixed:
-			ops = append(ops, r.fixed(operand.value))
-		case encodingVBR:
-			ops = append(ops, r.vbr(operand.value))
-		case encodingArray:
-			r.Ops = ops
-			r.array(abbrev[len(abbrev)-1])
-			return
-		case encodingBlob:
-			r.blob()
-		default:
-			ops = append(ops, r.scalar(operand))
-		}
+	if r.Code = abbrev[0].value; abbrev[0].encoding != encodingLiteral {
+		r.Code = r.scalar(abbrev[0])
 	}
-	r.Ops = ops
+	layout := abbrev[1:]
+	data, at, ops := r.block.data, r.at, slices.Grow(r.Ops[:0], len(layout))[:len(layout)]
+	for i, operand := range layout {
+		word, size := window(data, at), operand.value
+		value := word & (1<<(size&63) - 1)
+		switch {
+		case operand.encoding == encodingFixed:
+		case operand == VBR(6) && ^word&vbr6Marks != 0:
+			value, size = shortVBR6(word)
+		case operand.encoding == encodingVBR && value>>((size-1)&63) == 0:
+		case operand.encoding == encodingArray:
+			r.at, r.Ops = at, ops[:i]
+			r.array(layout[i+1])
+			return
+		case operand.encoding == encodingBlob:
+			r.at, r.Ops = at, ops[:i]
+			r.blob()
+			return
+		default:
+			r.at = at
+			value = r.scalar(operand)
+			size = r.at - at
+		}
+		ops[i], at = value, at+size
+	}
+	r.at, r.Ops = at, ops
 }
 
 // array appends a counted list of numbers to Ops.
 func (r *Reader) array(element Operand) {
-	count := r.vbr(6)
+	data := r.block.data
+	count, size := shortVBR6(window(data, r.at))
+	if size > vbr6TooLong {
+		count, size = r.vbr(6), 0
+	}
+	r.at += size
 	r.need(count, element.value)
-	ops := r.Ops
+	first := len(r.Ops)
+	r.Ops = slices.Grow(r.Ops, int(count))[:first+int(count)]
+	ops, at := r.Ops[first:], r.at
 	if element != VBR(6) {
-		for range count {
-			ops = append(ops, r.scalar(element))
+		for i := range ops {
+			ops[i] = r.scalar(element)
 		}
-		r.Ops = ops
 		return
 	}
-	// Most of a module is these. One window holds nine chunks.
-	data, at := r.block.data, r.at
-	var bits uint64
-	for chunks := 0; count > 0; count-- {
-		var value uint64
-		for shift := uint(0); ; shift += 5 {
-			if chunks == 0 {
-				if bits, chunks = window(data, at), 9; shift >= 64 {
-					r.reject("a number has more than 64 bits")
-				}
-			}
-			chunk := bits
-			bits, chunks, at = bits>>6, chunks-1, at+6
-			if value |= chunk & 31 << (shift & 63); chunk&32 == 0 {
-				break
-			}
+	for i := range ops {
+		value, size := shortVBR6(window(data, at))
+		if size > vbr6TooLong {
+			r.at = at
+			value = r.vbr(6)
+			size = r.at - at
 		}
-		ops = append(ops, value)
+		ops[i], at = value, at+size
 	}
-	r.Ops, r.at = ops, at
+	r.at = at
 }
 
 func (r *Reader) blob() {
@@ -300,7 +323,7 @@ func ReadInfo(block Block) Info {
 
 // Numbers reads count numbers that data holds in chunks of six bits, as some blobs do.
 func Numbers(data []byte, count uint64) []uint64 {
-	r := Reader{block: Block{data: data, end: 8 * uint64(len(data))}}
+	r := Reader{block: Block{data: padded(data), end: 8 * uint64(len(data))}}
 	r.need(count, 6)
 	numbers := make([]uint64, count)
 	for i := range numbers {
