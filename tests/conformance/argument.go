@@ -228,7 +228,7 @@ func (t tolerance) accepts(scalar cltype.Scalar, got, want uint64, strict bool) 
 	const anyValue = 1 << 24 // how piglit writes that a float result is not specified
 	value, expected := scalar.ToFloat(got), scalar.ToFloat(want)
 	switch {
-	case t.amount >= anyValue && scalar != cltype.Double:
+	case t.amount >= anyValue && scalar != cltype.Double, t.amount > 0 && !t.inULPs && !strict:
 		return true
 	case math.IsNaN(expected):
 		return math.IsNaN(value) || !strict

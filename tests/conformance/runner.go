@@ -42,8 +42,8 @@ type Runner struct {
 	Env        []string      // added to the children's environment, such as "OCL_ICD_VENDORS=…"
 	Timeout    time.Duration // for each child; zero for two minutes
 	Parallel   int           // children at a time; zero for the number of CPUs
-	// Strict makes an expected NaN or infinity match only itself. piglit takes any number for one, and some of its
-	// programs depend on that: they expect fmod(3, inf) to be NaN.
+	// Strict enforces what piglit lets pass: an expected NaN or infinity, and a tolerance on floats that is not in ulps.
+	// Some of piglit's programs would then fail on any driver: one expects fmod(3, inf) to be NaN.
 	Strict bool
 	// Progress, if set, is called after each program on each device, one call at a time.
 	Progress func(results []Result, done, total int)

@@ -53,7 +53,7 @@ func run(ctx context.Context) error {
 	flag.StringVar(&runner.Clang, "clang", "", "compile with this `PROGRAM` (default: the installed clang)")
 	flag.DurationVar(&runner.Timeout, "timeout", 2*time.Minute, "fail a run that takes longer")
 	flag.IntVar(&runner.Parallel, "jobs", 0, "run `N` programs at a time (default: the number of CPUs)")
-	flag.BoolVar(&runner.Strict, "strict", false, "where a NaN or an infinity is expected, accept nothing else (piglit accepts any number)")
+	flag.BoolVar(&runner.Strict, "strict", false, "enforce expected NaNs and infinities, and float tolerances that are not in ulps (piglit does not)")
 	only := flag.String("only", "", "keep the programs whose path matches `REGEX`")
 	names := flag.String("names", "", "keep the programs whose file name is listed in `FILE`")
 	need := flag.Float64("need", 100, "exit with 1 if a translated route passes less than this `PERCENT`")
