@@ -314,6 +314,10 @@ func TestOtherIntrinsics(t *testing.T) {
 		{"<6 x i8>", "vector.interleave2", []string{low, high}, []int{1, 4, 2, 5, 3, 6}},
 		{"{ <2 x i8>, <2 x i8> }", "vector.deinterleave2", []string{"<4 x i8> <i8 1, i8 2, i8 3, i8 4>"}, []int{1, 3, 2, 4}},
 		{"<8 x i1>", "get.active.lane.mask", []string{"i8 -4", "i8 -1"}, []int{0b111}},
+		{"i8", "experimental.cttz.elts", []string{"<3 x i1> <i1 0, i1 1, i1 1>", "i1 false"}, []int{1}},
+		{"i8", "experimental.cttz.elts", []string{"<3 x i8> zeroinitializer", "i1 false"}, []int{3}},
+		{"i8", "experimental.vector.extract.last.active", []string{high, "<3 x i1> <i1 1, i1 1, i1 0>", "i8 9"}, []int{5}},
+		{"<1 x i8>", "vector.partial.reduce.add", []string{"<1 x i8> <i8 9>", high}, []int{24}},
 		{"half", "vector.reduce.fadd", []string{"half 1.0", floats}, []int{0, 0x68}}, // each 1 is lost on its own
 		{"half", "vector.reduce.fminimum", []string{floats}, []int{0, 0x80}},
 		{"half", "vector.reduce.fmax", []string{floats}, []int{0, 0x68}},

@@ -48,6 +48,18 @@ func vectorIntrinsic(name string) (string, expansion) {
 		}
 	case "vector.deinterleave2":
 		return "??", (*intrinsic).deinterleave
+	case "cttz.elts":
+		return "nI*", (*intrinsic).firstActive
+	case "vector.extract.last.active":
+		return "ETbE", func(in *intrinsic) *ir.Value {
+			found := in.args[2]
+			for i, active := range in.lanes(in.args[1]) {
+				found = in.Select(active, in.Extract(in.args[0], i), found)
+			}
+			return found
+		}
+	case "vector.partial.reduce.add":
+		return "II?", (*intrinsic).partialSum
 	case "stepvector":
 		return "I", func(in *intrinsic) *ir.Value { return in.steps(in.call.Type) }
 	case "get.active.lane.mask":
@@ -102,6 +114,26 @@ func (in *intrinsic) deinterleave() *ir.Value {
 		return in.Compose(t, collect(t.Lanes(), func(i int) *ir.Value { return lanes[2*i+first] })...)
 	}
 	return in.results(every(0), every(1))
+}
+
+// firstActive returns the number of the first lane that is not zero, or else how many lanes there are.
+func (in *intrinsic) firstActive() *ir.Value {
+	lanes := in.lanes(in.CompareInt(ir.IntNE, in.args[0], 0))
+	first := ir.Int(in.call.Type, int64(len(lanes)))
+	for i, active := range slices.Backward(lanes) {
+		first = in.Select(active, ir.Int(in.call.Type, int64(i)), first)
+	}
+	return first
+}
+
+// partialSum adds the lanes of a longer vector to those of a shorter one. Which goes to which is left open.
+func (in *intrinsic) partialSum() *ir.Value {
+	sums := in.lanes(in.args[0])
+	for i, lane := range in.lanes(in.args[1]) {
+		in.require(lane.Type == sums[0].Type)
+		sums[i%len(sums)] = in.Binary(ir.OpAdd, sums[i%len(sums)], lane)
+	}
+	return in.vectorOf(sums)
 }
 
 func (in *intrinsic) steps(t *ir.Type) *ir.Value {
