@@ -96,10 +96,8 @@ func friendlyPointee(types *ir.Types, v *ir.Value, position int, operand spv.Ope
 	switch {
 	case v.Args[position].Op == ir.OpFunction:
 		return v.Args[position].Elem
-	case operand.Name == "Events List":
-		return types.Handle(ir.EventType)
-	case operand.Name == "Wait Events" || operand.Name == "Ret Event":
-		return types.Handle(ir.DeviceEventType)
+	case eventsBehind(operand) != "":
+		return types.Handle(eventsBehind(operand))
 	case v.Elem != nil:
 		return v.Elem
 	}

@@ -51,6 +51,8 @@ func TestFriendlyNamesRoundTrip(t *testing.T) {
 		{"void", "_Z17__spirv_IAddCarryii", []string{"ptr sret({ i32, i32 })", "i32", "i32"}, "builtin { i32, i32 } OpIAddCarry(i32 %b, i32 %c)"},
 		{"<4 x half>", "_Z36__builtin_spirv_ConvertE5M2ToFP16EXTDv4_c", []string{"<4 x i8>"}, "builtin <4 x half> OpFConvert"},
 		{"i8", "_Z43__builtin_spirv_ClampConvertBF16ToE4M3INTELDF16b", []string{"bfloat"}, "builtin i8 OpFConvert"},
+		{"i32", "_Z21__spirv_EnqueueMarkerP13__spirv_QueuejPU3AS4P19__spirv_DeviceEventS4_", []string{"ptr", "i32", "ptr addrspace(4)", "ptr addrspace(4)"},
+			`(target("spirv.Queue") %a, i32 %b, ptr addrspace(4) %c, ptr addrspace(4) %d)`},
 		{"i64", "_Z33__spirv_BuiltInGlobalInvocationIdi", []string{"i32 = 1"}, "variable GlobalInvocationId(i32 1)"},
 		{"i32", "_Z22__spirv_BuiltInWorkDimv", nil, "variable WorkDim()"},
 	} {

@@ -208,6 +208,17 @@ func impliedPointee(types *ir.Types, builtin ir.Builtin, result *ir.Type, args [
 	return nil
 }
 
+// eventsBehind returns the name of the type of events that an operand points to, or "".
+func eventsBehind(operand spv.Operand) string {
+	switch operand.Name {
+	case "Events List":
+		return ir.EventType
+	case "Wait Events", "Ret Event":
+		return ir.DeviceEventType
+	}
+	return ""
+}
+
 // countsElements reports whether an operation measures in units of what its first pointer points to.
 func countsElements(builtin ir.Builtin) bool {
 	switch builtin.Op {

@@ -78,8 +78,15 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if strings.HasPrefix(name, "write_image") {
 		access = spv.AccessQualifierWriteOnly
 	}
+	var operands []spv.Operand
+	if parsed, ok := parseFriendlyName(name); ok {
+		operands = grammarOf(parsed.builtin).Operands
+	}
 	for i, param := range mangledParams(f) {
-		claim(i, handleOfMangled(types, param, access))
+		// The Khronos translator abbreviates a second pointer to events as if it were an event.
+		if i >= len(operands) || eventsBehind(operands[i]) == "" {
+			claim(i, handleOfMangled(types, param, access))
+		}
 	}
 }
 
