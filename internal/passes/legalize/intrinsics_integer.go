@@ -170,8 +170,10 @@ func (in *intrinsic) funnelShift() *ir.Value {
 	switch known := amount.Uniform(); {
 	case width == 1:
 		amount = ir.Null(amount.Type)
-	case known != nil && known.IsInt(known.Imm):
-		amount = ir.FromBits(amount.Type, known.Imm%uint64(width))
+	case known != nil && known.IsInt(known.Imm) && known.Imm%uint64(width) != 0:
+		bits := uint32(known.Imm % uint64(width))
+		up := pick(left, bits, width-bits)
+		return in.or(in.Binary(ir.OpShl, high, in.shiftAmount(high.Type, up)), in.Binary(ir.OpLShr, low, in.shiftAmount(low.Type, width-up)))
 	case width&(width-1) == 0:
 		amount = in.mask(amount, uint64(width-1))
 	default:
@@ -184,6 +186,16 @@ func (in *intrinsic) funnelShift() *ir.Value {
 		return in.or(in.Binary(ir.OpShl, high, amount), in.shiftRest(ir.OpLShr, low, amount))
 	}
 	return in.or(in.shiftRest(ir.OpShl, high, amount), in.Binary(ir.OpLShr, low, amount))
+}
+
+// shiftAmount returns a constant, which for i32 is made only once.
+func (w *worker) shiftAmount(t *ir.Type, bits uint32) *ir.Value {
+	if t != w.m.Types.I32 {
+		return ir.FromBits(t, uint64(bits))
+	} else if w.shiftAmounts[bits] == nil {
+		w.shiftAmounts[bits] = ir.FromBits(t, uint64(bits))
+	}
+	return w.shiftAmounts[bits]
 }
 
 // checkedAdd adds or subtracts, as the name says, and tests for overflow.

@@ -54,11 +54,12 @@ type legalizer struct {
 // worker is the state of one goroutine.
 type worker struct {
 	*legalizer
-	knownTraits []traits           // by type ID
-	computed    map[*ir.Value]bool // see isComputed
-	sizeLimit   int                // how many values the current function may grow to
-	called      []*ir.Function     // the intrinsics and kernels that the last scan met
-	used        map[*ir.Function]bool
+	knownTraits  []traits           // by type ID
+	computed     map[*ir.Value]bool // see isComputed
+	shiftAmounts [32]*ir.Value      // see shiftAmount
+	sizeLimit    int                // how many values the current function may grow to
+	called       []*ir.Function     // the intrinsics and kernels that the last scan met
+	used         map[*ir.Function]bool
 }
 
 // Run legalizes m in place. After an error, m is of no use.
@@ -128,7 +129,9 @@ func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
 		if needed&pass.need != 0 {
 			fault.Check(ctx.Err())
 			pass.run(w, f)
-			needed = w.scan(f)
+			if pass.need != needEdges { // which is common, and makes no work
+				needed = w.scan(f)
+			}
 		}
 	}
 	for _, callee := range w.called {
