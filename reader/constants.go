@@ -148,6 +148,9 @@ func (d *decoder) compositeConstant(t *ir.Type, ids []uint32) *ir.Value {
 		return ir.Expr(ir.OpBuiltin, t, d.matrixFill(t, ids)).SetBuiltin(ir.Core(spv.OpCompositeConstruct))
 	}
 	members := d.memberValues(t, ids)
+	if len(members) > 0 && !slices.ContainsFunc(members, func(v *ir.Value) bool { return !v.IsUndef() }) {
+		return ir.Undef(t) // as LLVM folds it; such a variable has no initial value
+	}
 	if data, ok := packNumbers(t, members); ok {
 		return ir.Data(t, data)
 	}

@@ -132,6 +132,28 @@ func TestKernels(t *testing.T) {
 	}
 }
 
+func TestFloat8Conversions(t *testing.T) {
+	var formats []ir.Float8
+	for v := range read(t, sample(t, "extensions"), Options{}).Lookup("f").Function().Instructions() {
+		if v.Op == ir.OpBuiltin && v.Builtin().Op.Info().Class == spv.ClassConversion {
+			formats = append(formats, v.Builtin().Float8)
+		}
+	}
+	if want := []ir.Float8{ir.E4M3, ir.E4M3, ir.E5M2, ir.E5M2}; !slices.Equal(formats, want) {
+		t.Errorf("got %v, want %v", formats, want)
+	}
+}
+
+func TestCompositeOfUndefinedMembersIsUndefined(t *testing.T) {
+	m := read(t, assemble(t, prelude+`%undefined = OpUndef %int
+		%both = OpConstantComposite %int2 %undefined %undefined
+		%pointer = OpTypePointer Workgroup %int2
+		%g = OpVariable %pointer Workgroup %both`), Options{})
+	if got := m.Globals[0].Init; !got.IsUndef() {
+		t.Errorf("the initializer is %s", got.Op)
+	}
+}
+
 // Two generators write Const for a function that reads memory.
 func TestConstMeansNoReadsOnlyFromOtherGenerators(t *testing.T) {
 	source := assemble(t, prelude+"%f = OpFunction %void Const %type\n%b = OpLabel\nOpReturn\nOpFunctionEnd")
