@@ -28,6 +28,8 @@ func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error
 
 func isBuiltinInstruction(v *ir.Value) bool { return v.Op == ir.OpBuiltin }
 
+func isSampledImage(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage }
+
 func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 	sweep := func(replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
@@ -37,6 +39,7 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 			return replace(b, v)
 		})
 	}
+	var again bool // arithmetic may be made of other builtins
 	inOpenCL := func(b *ir.Builder, v *ir.Value) *ir.Value {
 		switch op := v.Builtin().Op; {
 		case op == spv.OpSpecConstant: // IR has no such thing: it keeps the value that it has now
@@ -51,19 +54,21 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 		if result, ok := table.lower(b, v); ok {
 			return result
 		} else if result = asArithmetic(b, v); result != nil {
+			again = true
 			return result
 		}
 		return v
 	}
-	// The second sweep is for the builtins that arithmetic is made of.
-	for range 2 {
-		if !hasInstruction(f, isBuiltinInstruction) {
-			return
-		}
+	for again = true; again && hasInstruction(f, isBuiltinInstruction); {
+		again = false
 		sweep(inOpenCL)
 	}
-	// OpenCL C's image reads take apart what OpSampledImage joined.
-	f.RemoveDead(func(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage })
+	if options.Env != SPVIR && hasInstruction(f, isSampledImage) { // OpenCL C's reads take the image and the sampler apart
+		f.RemoveDead(isSampledImage)
+	}
+	if !hasInstruction(f, isBuiltinInstruction) {
+		return
+	}
 	sweep(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Builtin().Op == spv.OpLoad {
 			return lowerVariable(b, v, options.BuiltinGlobals && options.Env == SPVIR)

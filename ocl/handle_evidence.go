@@ -35,7 +35,8 @@ func handleClaims(m *ir.Module) []handleClaim {
 				} else if position != claimResult {
 					t = f.Params[position].Type
 				}
-				if mayBeHandle(t, handle) {
+				// Before OpenCL C 2.0, a program may call its own struct queue_t.
+				if mayBeHandle(t, handle) && (position == claimResult || !f.Attributes().OfParam(position).Has("byval")) {
 					claims = append(claims, handleClaim{f, position, handle})
 				}
 			})
@@ -115,7 +116,7 @@ func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(positi
 		}
 	case strings.HasPrefix(name, "__get_pipe_"):
 		claim(0, types.Pipe(accessIf(has("_wo"))))
-	case strings.HasPrefix(name, "__") && (has("_read_pipe") || has("_write_pipe")):
+	case isPipeTransfer(name):
 		claim(0, types.Pipe(accessIf(has("_write_pipe"))))
 		if has("_reserve_") {
 			claim(claimResult, types.Handle(ir.ReserveIDType))
@@ -123,6 +124,15 @@ func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(positi
 			claim(1, types.Handle(ir.ReserveIDType))
 		}
 	}
+}
+
+// isPipeTransfer reports whether clang gives this name to a read, a write, a reservation or a commit on a pipe.
+func isPipeTransfer(name string) bool {
+	name, isReserved := strings.CutPrefix(name, "__")
+	for _, optional := range [...]string{"work_group_", "sub_group_", "reserve_", "commit_"} {
+		name = strings.TrimPrefix(name, optional)
+	}
+	return isReserved && (strings.HasPrefix(name, "read_pipe") || strings.HasPrefix(name, "write_pipe"))
 }
 
 func accessIf(writes bool) spv.AccessQualifier {

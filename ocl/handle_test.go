@@ -169,3 +169,13 @@ func TestDescribedConstants(t *testing.T) {
 		"OpConstantPipeStorage(i32 16, i32 8, i32 1)", `builtin target("spirv.Pipe", 1) OpCreatePipeFromPipeStorage`)
 	wantCanonicalError(t, storage+"@holder = addrspace(1) global ptr addrspace(1) @storage", "initializes another variable")
 }
+
+func TestLookAlikesAreNoHandles(t *testing.T) {
+	wantText(t, canonicalModule(t, `
+declare void @__my_read_pipe(ptr)
+define spir_kernel void @k(ptr byval({ i32 }) %q) !kernel_arg_base_type !0 {
+  call void @__my_read_pipe(ptr %q)
+  ret void
+}
+!0 = !{!"queue_t"}`), "NOT target(")
+}
