@@ -89,6 +89,7 @@ func (j *job) run(ctx context.Context, files []string) error {
 	if err != nil {
 		return err
 	}
+	cmdline.TuneHeap(len(input))
 	result, err := picked.do(ctx, input)
 	if err != nil {
 		return located(path, err)

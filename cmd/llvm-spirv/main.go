@@ -14,10 +14,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/cmdline"
 )
 
-func main() {
-	cmdline.DeferCollection()
-	os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr))
-}
+func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
 
 // run is the whole command, and returns its exit code.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {

@@ -6,16 +6,24 @@ import (
 	"runtime/debug"
 )
 
-// uncollected is how much a command may allocate before the first collection. Nearly all that a translation allocates
-// lives until its end, so collecting earlier takes time and frees little.
-const uncollected = 256 << 20
+const (
+	// uncollected is how much a command may allocate before it first collects. Nearly all that a translation allocates
+	// lives until its end, so collecting earlier takes time and frees little.
+	uncollected = 256 << 20
+	// smallInput is the size below which a translation fits the runtime's first heap, and tuning costs more than it saves.
+	smallInput = 48 << 10
+)
 
-// DeferCollection puts off garbage collection until the heap is large, unless the user has tuned it.
-func DeferCollection() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
+// TuneHeap prepares the heap of a process that will translate one input of this size, unless the user has tuned it.
+func TuneHeap(inputSize int) {
+	if inputSize < smallInput || os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	const firstHeapAt100 = 4 << 20 // the runtime's first goal, which scales with the percentage
-	usual := debug.SetGCPercent(100 * uncollected / firstHeapAt100)
-	runtime.AddCleanup(new([32]byte), func(percent int) { debug.SetGCPercent(percent) }, usual)
+	usual := debug.SetGCPercent(-1)
+	useHugePages(uncollected)
+	noLimit := debug.SetMemoryLimit(2 * uncollected) // the range above counts as taken until it is used
+	runtime.AddCleanup(new([32]byte), func(struct{}) {
+		debug.SetGCPercent(usual)
+		debug.SetMemoryLimit(noLimit)
+	}, struct{}{})
 }
