@@ -128,6 +128,8 @@ func (d *decoder) arithmetic(op spv.Op, t *ir.Type, operands []uint32) *ir.Value
 	case spv.OpVectorTimesScalar:
 		x := d.operand(operands[0], t, ir.KindFloat)
 		return b.Binary(ir.OpFMul, x, b.Widen(d.typedValue(operands[1], t.Scalar()), t))
+	case spv.OpFmaKHR:
+		return b.Std(spv.OpenCLStdFma, d.operand(operands[0], t, ir.KindFloat), d.typedValue(operands[1], t), d.typedValue(operands[2], t))
 	case spv.OpSMod:
 		return d.modulo(d.binary(ir.OpSRem, t, operands[0], operands[1]), ir.IntSLT, ir.IntSGT, ir.OpAdd)
 	case spv.OpFMod:

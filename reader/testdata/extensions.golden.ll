@@ -30,15 +30,16 @@ define linkonce_odr spir_func void @f(ptr addrspace(1) %0, i8 %1, <2 x ptr addrs
   %25 = builtin float OpFConvert(i8 %24)
   %26 = builtin i8 OpFConvert(float %25)
   %27 = builtin i32 OpConvertFToS(i8 %26)
-  %28 = builtin target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) OpIAdd(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9, target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9)
-  %29 = builtin i32 OpCooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) undef)
-  %30 = builtin ptr OpAccessChain elem(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0))(ptr %8, i32 0)
-  %31 = builtin target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) OpSampledImage(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, target("spirv.Sampler") %10)
-  %32 = builtin <4 x float> OpImageSampleExplicitLod(target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) %31, <2 x i32> %6, i32 2, float 0.000000e+00)
-  br label %33
+  %28 = builtin half std fma(half %23, half %23, half %23)
+  %29 = builtin target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) OpIAdd(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9, target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) %9)
+  %30 = builtin i32 OpCooperativeMatrixLengthKHR(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0) undef)
+  %31 = builtin ptr OpAccessChain elem(target("spirv.CooperativeMatrixKHR", i32, 3, 3, 3, 0))(ptr %8, i32 0)
+  %32 = builtin target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) OpSampledImage(target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0) %5, target("spirv.Sampler") %10)
+  %33 = builtin <4 x float> OpImageSampleExplicitLod(target("spirv.SampledImage", void, 1, 0, 0, 0, 0, 0, 0) %32, <2 x i32> %6, i32 2, float 0.000000e+00)
+  br label %34
 
-33:
-  br label %33, !llvm.loop !2
+34:
+  br label %34, !llvm.loop !2
 }
 
 declare void @llvm.assume(i1)
