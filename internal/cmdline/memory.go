@@ -9,7 +9,7 @@ import (
 const (
 	// uncollected is how much a command may allocate before it first collects. Nearly all that a translation allocates
 	// lives until its end, so collecting earlier takes time and frees little.
-	uncollected = 256 << 20
+	uncollected = 384 << 20
 	// smallInput is the size below which a translation fits the runtime's first heap, and tuning costs more than it saves.
 	smallInput = 48 << 10
 )
@@ -20,8 +20,8 @@ func TuneHeap(inputSize int) {
 		return
 	}
 	usual := debug.SetGCPercent(-1)
-	useHugePages(uncollected)
-	noLimit := debug.SetMemoryLimit(2 * uncollected) // the range above counts as taken until it is used
+	useHugePages(uncollected / 2) // well below the limit, which counts the range as taken
+	noLimit := debug.SetMemoryLimit(uncollected)
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		debug.SetGCPercent(usual)
 		debug.SetMemoryLimit(noLimit)

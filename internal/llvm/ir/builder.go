@@ -15,6 +15,7 @@ type Builder struct {
 	Loc *Metadata
 
 	rewriting bool
+	room      int      // how many instructions the block had before it was rewritten
 	allocas   []*Value // for the entry block, while rewriting
 }
 
@@ -29,11 +30,14 @@ func NewBuilder(f *Function) *Builder {
 // Start appends a block from [Function.NewBlock] to the function, and goes on in it.
 func (b *Builder) Start(block *Block) {
 	b.Func.Blocks = append(b.Func.Blocks, block)
-	b.Block = block
+	b.Block, b.room = block, 0
 }
 
 // Append adds an instruction that is in no block.
 func (b *Builder) Append(v *Value) *Value {
+	if have := len(b.Block.Instrs); have == cap(b.Block.Instrs) {
+		b.Block.Instrs = slices.Grow(b.Block.Instrs, max(have, b.room+b.room/4-have, 4))
+	}
 	b.Block.Instrs = append(b.Block.Instrs, v)
 	return v
 }

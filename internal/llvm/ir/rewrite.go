@@ -8,7 +8,7 @@ type Replacements struct{ by []*Value }
 // Set records that with stands for old from now on.
 func (r *Replacements) Set(old, with *Value) {
 	if grow := int(old.ID) + 1 - len(r.by); grow > 0 {
-		r.by = append(r.by, make([]*Value, grow)...)
+		r.by = append(r.by, make([]*Value, max(grow, len(r.by)))...)
 	}
 	r.by[old.ID] = with
 }
@@ -63,16 +63,20 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	var (
 		replaced Replacements
 		lastOf   []*Block // by ID, the block in which one that was split now ends
-		pending  []*Value
 	)
 	b := &Builder{Func: f, Types: f.Module.Types, rewriting: true}
-	blocks, blockCount := f.Blocks, f.blockCount
+	blocks, blockCount, valueCount := f.Blocks, f.blockCount, f.valueCount
 	f.Blocks = make([]*Block, 0, len(blocks))
 	for _, block := range blocks {
-		succs := block.Succs
-		pending, block.Instrs = append(pending[:0], block.Instrs...), block.Instrs[:0]
+		succs, pending := block.Succs, block.Instrs
+		block.Instrs = pending[:0:0]
 		b.Start(block)
-		for _, v := range pending {
+		b.room = len(pending)
+		for i, v := range pending {
+			if len(block.Instrs) == 0 || &block.Instrs[0] == &pending[0] {
+				// Until the block outgrows what has been visited, it is rebuilt in place.
+				block.Instrs = pending[: len(block.Instrs) : i+1]
+			}
 			if b.Loc = v.Loc; v.Op.IsTerminator() {
 				b.Block.Succs = succs
 			}
@@ -82,6 +86,9 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			if with := visit(b, v); with == v {
 				b.Append(v)
 			} else if with != nil {
+				if replaced.by == nil {
+					replaced.by = make([]*Value, valueCount)
+				}
 				replaced.Set(v, with)
 			}
 		}
