@@ -3,7 +3,9 @@ package translator
 import (
 	"bytes"
 	"context"
+	"encoding/binary"
 	"strings"
+	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
@@ -88,7 +90,7 @@ func decode(input []byte) *spirvmodule.Module {
 	checkSize(input)
 	switch {
 	case spirvmodule.IsBinary(input):
-		return must(spirvmodule.Decode(input))
+		return view(input)
 	case spirvmodule.IsText(input):
 		return must(spirvmodule.DecodeText(input))
 	case bitcode.Is(input) || bytes.Contains(input, []byte("target triple")):
@@ -97,6 +99,19 @@ func decode(input []byte) *spirvmodule.Module {
 	rejectOtherLanguage(input)
 	fault.Reject("this is not SPIR-V: word 0 is not its magic number")
 	return nil
+}
+
+// view decodes a binary module for the reader, which checks its word counts and does not change it. Where the bytes are
+// words as this machine has them, it spares the copy, which is a tenth of a translation's memory.
+func view(input []byte) *spirvmodule.Module {
+	const header = 4 * spirvmodule.HeaderWords
+	if len(input) <= header || len(input)%4 != 0 || binary.NativeEndian.Uint32(input) != spirvmodule.Magic ||
+		uintptr(unsafe.Pointer(&input[0]))%4 != 0 {
+		return must(spirvmodule.Decode(input))
+	}
+	module := must(spirvmodule.Decode(input[:header]))
+	module.Words = unsafe.Slice((*uint32)(unsafe.Pointer(&input[header])), (len(input)-header)/4)
+	return module
 }
 
 func fromSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {

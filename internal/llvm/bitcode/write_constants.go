@@ -45,12 +45,16 @@ type leafKey struct {
 // take returns the list, and empties the pool.
 func (p *constantPool) take() []pooledConstant {
 	list := slices.Clone(p.list)
-	p.list, p.compounds, p.seen = p.list[:0], nil, nil
-	if len(p.leaves) > 256 { // clearing takes as long as the map was ever large
-		p.leaves = nil
-	}
-	clear(p.leaves)
+	p.list, p.leaves, p.compounds, p.seen = p.list[:0], emptied(p.leaves), emptied(p.compounds), emptied(p.seen)
 	return list
+}
+
+func emptied[K comparable](refs map[K]constantRef) map[K]constantRef {
+	if len(refs) > 256 { // clearing takes as long as the map was ever large
+		return map[K]constantRef{}
+	}
+	clear(refs)
+	return refs
 }
 
 func (p *constantPool) add(v *ir.Value) constantRef {
@@ -100,9 +104,10 @@ func (p *constantPool) compound(v *ir.Value) constantRef {
 	} else if p.seen == nil {
 		p.seen, p.compounds = map[*ir.Value]constantRef{}, map[string]constantRef{}
 	}
-	args := make([]constantRef, len(v.Args))
-	for i, arg := range v.Args {
-		args[i] = p.add(arg)
+	var few [16]constantRef
+	args := few[:0]
+	for _, arg := range v.Args {
+		args = append(args, p.add(arg))
 	}
 	key := append(p.key[:0], byte(v.Op), byte(v.Flags), byte(v.Flags>>8), byte(v.Imm))
 	key = binary.LittleEndian.AppendUint32(key, uint32(v.Type.ID))
@@ -115,7 +120,7 @@ func (p *constantPool) compound(v *ir.Value) constantRef {
 	p.key = append(key, v.Data()...)
 	ref := p.compounds[string(p.key)]
 	if ref == 0 {
-		ref = p.append(v, args)
+		ref = p.append(v, slices.Clone(args))
 		p.compounds[string(p.key)] = ref
 	}
 	p.seen[v] = ref

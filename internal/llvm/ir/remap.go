@@ -145,20 +145,25 @@ func (v *Value) Retyped(t, elem *Type) *Value {
 }
 
 // MapConstants applies a [ConstantMap] to every initializer and operand. Replace is called in parallel.
-func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) (err error) {
+func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) error {
+	return m.mapValues(ctx, func(*Value) {}, replace)
+}
+
+func (m *Module) mapValues(ctx context.Context, instruction func(*Value), constant func(*Value) *Value) (err error) {
 	defer fault.Recover(&err)
-	shared := ConstantMap{Replace: replace}
+	shared := ConstantMap{Replace: constant}
 	for _, g := range m.Globals {
 		if g.Init != nil {
 			g.Init = shared.Of(g.Init)
 		}
 	}
-	return m.ForEachBody(ctx, func(_ int, f *Function) {
-		own := ConstantMap{Replace: replace}
+	maps := slices.Repeat([]ConstantMap{{Replace: constant}}, m.Workers())
+	return m.ForEachBody(ctx, func(worker int, f *Function) {
 		for v := range f.Instructions() {
+			instruction(v)
 			for i, arg := range v.Args {
 				if arg.IsConstant() {
-					v.Args[i] = own.Of(arg)
+					v.Args[i] = maps[worker].Of(arg)
 				}
 			}
 		}
@@ -170,8 +175,12 @@ func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) 
 func (m *Module) RemapTypes(ctx context.Context, tm *TypeMap) (err error) {
 	defer fault.Recover(&err)
 	retype := func(v *Value) {
-		v.Type, v.Elem = tm.Of(v.Type), tm.Of(v.Elem)
-		v.SetAttributes(tm.Attributes(v.Attributes()))
+		if t, elem := tm.Of(v.Type), tm.Of(v.Elem); t != v.Type || elem != v.Elem {
+			v.Type, v.Elem = t, elem
+		}
+		if attributes := v.Attributes(); attributes != nil {
+			v.SetAttributes(tm.Attributes(attributes))
+		}
 	}
 	for _, g := range m.Globals {
 		retype(&g.Value)
@@ -183,12 +192,7 @@ func (m *Module) RemapTypes(ctx context.Context, tm *TypeMap) (err error) {
 			retype(param)
 		}
 	}
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *Function) {
-		for v := range f.Instructions() {
-			retype(v)
-		}
-	}))
-	return m.MapConstants(ctx, func(c *Value) *Value {
+	return m.mapValues(ctx, retype, func(c *Value) *Value {
 		if c.Op == OpGlobal || c.Op == OpFunction {
 			return c
 		}
