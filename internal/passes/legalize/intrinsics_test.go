@@ -125,9 +125,10 @@ func TestIntegerIntrinsics(t *testing.T) {
 
 func checkIntegerIntrinsic(t *rapid.T, name string, def definition) {
 	p, s, signed := &program{}, shape{drawWidth(t), oneOf(t, 0, 0, 2, 0, 1), false}, name[0] == 's' || name == "abs"
-	if name == "bswap" {
+	switch name {
+	case "bswap":
 		s.width = (s.width + 15) &^ 15
-	} else if name == "clmul" {
+	case "clmul":
 		s.width = min(s.width, 33)
 	}
 	var operands [3][]*big.Int

@@ -181,9 +181,10 @@ func (s *splitter) refuse(v *ir.Value) {
 	for _, arg := range v.Args {
 		t = pick(s.changes(t), t, arg.Type)
 	}
-	if v.Op == ir.OpBuiltin {
+	switch v.Op {
+	case ir.OpBuiltin:
 		name = v.Builtin().String()
-	} else if v.Op == ir.OpCall {
+	case ir.OpCall:
 		name = v.Callee().Name
 	}
 	extension := "SPV_EXT_long_vector"

@@ -146,6 +146,14 @@ func TestFloatsConvertToAnyWidth(t *testing.T) {
 	})
 }
 
+// Halfway between two floats the even one wins, and the lowest bit of all is enough to tip it.
+func TestWideIntegersRoundOnce(t *testing.T) {
+	for constant, lowest := range map[string]int{"u0x100000100000000000000000000000": 0, "u0x100000100000000000000000000001": 1} {
+		source := inFunction("gptr %p", "%r = uitofp i128 "+constant+" to float; store float %r, gptr %p")
+		expectMemory(t, source, counting(4), []int{lowest, 0, 0x80, 0x79})
+	}
+}
+
 func TestSwitchOnAnyWidth(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		p, s := &program{}, drawIntegers(t).scalar()
