@@ -118,7 +118,8 @@ define <4 x float> @f(%opencl.image2d_t addrspace(1)* %image, i32 %given, i1 %wh
   %texel = call <4 x float> @_Z11read_imagef11ocl_image2d11ocl_samplerDv2_f(%opencl.image2d_t addrspace(1)* %image, i32 %s, <2 x float> zeroinitializer)
   ret <4 x float> %texel
 }`
-	wantText(t, canonicalModule(t, read+"%s = load i32, i32 addrspace(2)* @sampler"+call), "OpConstantSampler(i32 2, i32 1, i32 1)", readImage2D+" %image, i32 %given")
+	wantText(t, canonicalModule(t, read+"%s = load i32, i32 addrspace(2)* @sampler"+call), "OpConstantSampler(i32 2, i32 1, i32 1)",
+		"OpImageSampleExplicitLod", readImage2D+" %image, i32 %given")
 	wantText(t, canonicalModule(t, read+"%s = select i1 %which, i32 18, i32 %given"+call), "OpConstantSampler(i32 1, i32 0, i32 0)", `target("spirv.Sampler") %given`)
 	wantCanonicalError(t, read+"%s = or i32 %given, 1"+call, "not constant")
 }
