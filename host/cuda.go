@@ -12,6 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
 )
 
 func cudaDevices(library string) ([]*Device, error) {
@@ -59,7 +60,7 @@ func (cu *cudaAPI) describe(ordinal int32) (*Device, error) {
 		Driver:           fmt.Sprintf("%d.%d", version/1000, version%1000/10),
 		Routes:           []Route{RouteCUDA},
 		Target:           nvidiaTarget(int(major), int(minor)),
-		Extensions:       ptxExtensions(),
+		Extensions:       ptx.Extensions(),
 		AddressBits:      64,
 		MaxWorkGroupSize: int(threads),
 		open: func() (driver, error) {
@@ -163,7 +164,7 @@ func (d *cudaDriver) launch(program handle, name string, work Range, args []Arg)
 
 // cudaRangeSymbol is the variable through which a module learns what CUDA has no register for: the global offset in
 // three dimensions and the number of dimensions, as four 64-bit words. A module that asks for neither lacks it.
-const cudaRangeSymbol = "__spirvbridge_launch"
+const cudaRangeSymbol = ptx.LaunchSymbol
 
 func (d *cudaDriver) publishRange(program handle, work Range) error {
 	var address handle

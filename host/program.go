@@ -139,7 +139,7 @@ func (p *Program) Launch(kernel string, work Range, args ...Arg) (time.Duration,
 			work.Local = signature.LocalSize[:len(work.Global)]
 		}
 	}
-	elapsed, err := owner.driver.launch(p.resource.handle, kernel, work, args)
+	elapsed, err := owner.driver.launch(p.resource.handle, p.Route.entryName(kernel), work, args)
 	if err != nil {
 		return 0, fmt.Errorf("kernel %s: %w", spvinfo.Printable(kernel), err)
 	}

@@ -1,26 +1,36 @@
 package host
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+	"github.com/spirvbridge/spirvbridge/translator"
 )
 
-func nvidiaTarget(major, minor int) string { return fmt.Sprintf("sm_%d%d", major, minor) }
+// nvidiaTarget names the newest target that a GPU runs, or the GPU's own if it is too old for all.
+func nvidiaTarget(major, minor int) string {
+	return cmp.Or(ptx.NewestFor(major, minor), fmt.Sprintf("sm_%d%d", major, minor))
+}
 
-// ptxExtensions lists what a CUDA device offers by way of our PTX, as OpenCL would name it.
-func ptxExtensions() []string {
-	names := append(coreInOpenCL2(), featureInt64, featureSubgroups, "__opencl_c_fp64",
-		"cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_fp64", "cl_khr_subgroups",
-		"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
-		"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics")
-	slices.Sort(names)
-	return names
+// entryName returns the name under which the driver knows a kernel.
+func (r Route) entryName(kernel string) string {
+	if r == RoutePTX || r == RouteCUDA {
+		return ptx.ExportName(kernel)
+	}
+	return kernel
 }
 
 // preparePTX lowers a module for d.Target, with the calling convention of the route's driver.
-func preparePTX(_ context.Context, d *Device, _ []byte, route Route) (deviceCode, error) {
-	return deviceCode{form: formBinary}, fmt.Errorf("the %s route needs a lowering to %s: %w", route, d.Target, errors.ErrUnsupported)
+func preparePTX(ctx context.Context, d *Device, module []byte, route Route) (deviceCode, error) {
+	options := translator.PTXOptions{Target: d.Target}
+	if route == RoutePTX {
+		options.ABI = translator.OpenCLABI
+	}
+	text, err := translator.ToPTX(ctx, module, options)
+	if route == RoutePTX {
+		text = append(text, 0) // as in the binaries that the driver gives out
+	}
+	return deviceCode{form: formBinary, bytes: text}, err
 }

@@ -3,7 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/urfave/cli/v2"
@@ -37,14 +36,9 @@ func compile(c *cli.Context) error {
 	if err != nil {
 		return err
 	}
-	target := c.String("output")
-	if target == "" && path == cmdline.Standard {
-		target = cmdline.Standard
-	} else if target == "" {
-		target = strings.TrimSuffix(path, filepath.Ext(path)) + ".spv"
-	}
-	if sameFile(path, target) {
-		return fmt.Errorf("the output would replace %s: name another with -o", path)
+	target, err := outputPath(c, path, ".spv")
+	if err != nil {
+		return err
 	}
 	input, err := readInput(c, path)
 	if err != nil {

@@ -27,6 +27,7 @@ func commands() []*cli.Command {
 		compileCommand(),
 		devicesCommand(),
 		inspectCommand(),
+		lowerCommand(),
 		runCommand(),
 		roundTripCommand(),
 	}

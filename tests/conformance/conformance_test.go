@@ -17,6 +17,9 @@ func TestMain(m *testing.M) {
 	if os.Getenv(devicesVariable) == "fake" {
 		devices = func() ([]Device, error) { return []Device{fakeDevice{}}, nil }
 	}
+	if os.Getenv(devicesVariable) == "interpreter" {
+		devices = Interpreters
+	}
 	if !Serve(devices) {
 		m.Run()
 	}

@@ -110,18 +110,19 @@ func (e *Expander) Expand(v *ir.Value) *ir.Value {
 			return result
 		}
 	}
-	e.refuse(v)
+	RefuseDeviceFeatures(e.target.Name, v.Builtin())
+	fault.Refuse("%s is not supported for %s with a result of type %s", e.Origin.Builtin(), e.target.Name, e.Origin.Type)
 	return nil
 }
 
-func (e *Expander) refuse(v *ir.Value) {
-	switch name, builtin := e.target.Name, v.Builtin(); builtin.Op.Info().Class {
+// RefuseDeviceFeatures refuses a builtin that needs pipes or device-side enqueue, which no target has.
+func RefuseDeviceFeatures(target string, builtin ir.Builtin) {
+	switch builtin.Op.Info().Class {
 	case spv.ClassPipe:
-		fault.Refuse("%s has no pipes, which %s needs", name, builtin)
+		fault.Refuse("%s has no pipes, which %s needs", target, builtin)
 	case spv.ClassDeviceSideEnqueue:
-		fault.Refuse("%s has no device-side enqueue, which %s needs", name, builtin)
+		fault.Refuse("%s has no device-side enqueue, which %s needs", target, builtin)
 	}
-	fault.Refuse("%s is not supported for %s with a result of type %s", e.Origin.Builtin(), e.target.Name, e.Origin.Type)
 }
 
 // isLanewise reports whether each lane of the result depends on that lane of the vector operands alone.

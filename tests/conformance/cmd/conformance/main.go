@@ -18,8 +18,15 @@ import (
 	"github.com/spirvbridge/spirvbridge/tests/conformance"
 )
 
+// interpreterVariable passes -interpreter on to the child processes.
+const interpreterVariable = "SPIRVBRIDGE_CONFORMANCE_INTERPRETER"
+
 func main() {
-	if conformance.Serve(conformance.HostDevices) {
+	devices := conformance.HostDevices
+	if os.Getenv(interpreterVariable) != "" {
+		devices = conformance.Interpreters
+	}
+	if conformance.Serve(devices) {
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
@@ -48,6 +55,10 @@ func run(ctx context.Context) error {
 	})
 	flag.Func("clang-flag", "pass `FLAG` to clang, such as -O0; may be repeated", func(value string) error {
 		runner.ClangFlags = append(runner.ClangFlags, value)
+		return nil
+	})
+	flag.BoolFunc("interpreter", "run on the PTX interpreter: device 0 is sm_90 under OpenCL, 1 is sm_90 under CUDA, 2 is sm_50 under CUDA", func(string) error {
+		runner.Env = append(runner.Env, interpreterVariable+"=1")
 		return nil
 	})
 	flag.StringVar(&runner.Clang, "clang", "", "compile with this `PROGRAM` (default: the installed clang)")

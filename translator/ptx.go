@@ -1,0 +1,48 @@
+package translator
+
+import (
+	"context"
+
+	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+)
+
+// PTXOptions say what PTX to write. Only Target must be set.
+type PTXOptions struct {
+	// Target is the GPU architecture, from "sm_50" on. Later GPUs run the result too.
+	Target string
+	// ABI is the driver that will load the result.
+	ABI PTXABI
+	// CorrectlyRounded makes division and square root of float exact. SPIR-V cannot ask for that, and otherwise gets
+	// OpenCL's bounds. LLVM IR says which it wants, and gets that.
+	CorrectlyRounded bool
+	// Libdevice is the path of NVIDIA's libdevice.10.bc, which most math functions need. If it is empty, the file is
+	// looked for under $CUDA_HOME, $CUDA_PATH and $CONDA_PREFIX, and where the CUDA toolkit is usually installed.
+	Libdevice string
+}
+
+// PTXABI is a calling convention for kernels.
+type PTXABI uint8
+
+// The calling conventions.
+const (
+	// CUDAABI is for cuModuleLoadData. It has no images.
+	CUDAABI PTXABI = iota
+	// OpenCLABI is for clCreateProgramWithBinary on NVIDIA's OpenCL.
+	OpenCLABI
+)
+
+// ToPTX lowers LLVM IR or SPIR-V, in any of their forms, to PTX for NVIDIA's GPUs.
+func ToPTX(ctx context.Context, input []byte, options PTXOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		target, known := ptx.FindTarget(options.Target)
+		if !known {
+			badOption("unknown target %q: those for PTX are %s", options.Target, ptx.TargetNames())
+		} else if options.ABI > OpenCLABI {
+			badOption("unknown calling convention %d", options.ABI)
+		}
+		return must(ptx.Lower(ctx, canonical(ctx, input), ptx.Options{
+			Target: target, OpenCL: options.ABI == OpenCLABI, Libdevice: options.Libdevice,
+			CorrectlyRounded: options.CorrectlyRounded || !isSPIRV(input),
+		}))
+	})
+}
