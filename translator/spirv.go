@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
@@ -36,6 +37,10 @@ type SPIRVOptions struct {
 	PreserveAuxData bool
 	// FunctionPointerAddressSpace puts pointers to functions in the CodeSectionINTEL storage class.
 	FunctionPointerAddressSpace bool
+	// DebugInfo is the instruction set in which to write the input's debug information.
+	DebugInfo DebugInfo
+	// ExtraDebugExpressions lets [DebugShader100] describe variables with all the operations of [DebugShader200].
+	ExtraDebugExpressions bool
 	// Warn, if set, gets one line for each thing that the output leaves out, and that does not change what it computes.
 	Warn func(message string)
 }
@@ -51,6 +56,20 @@ const (
 	ContractNever = Contraction(target.ContractNever)
 	// ContractAlways allows it in all.
 	ContractAlways = Contraction(target.ContractAlways)
+)
+
+// DebugInfo is an extended instruction set for debug information. Asking for a non-semantic one allows
+// SPV_KHR_non_semantic_info.
+type DebugInfo uint8
+
+// The sets.
+const (
+	// DebugOpenCL100 is OpenCL.DebugInfo.100.
+	DebugOpenCL100 = DebugInfo(debuginfo.OpenCL100)
+	// DebugShader100 is NonSemantic.Shader.DebugInfo.100.
+	DebugShader100 = DebugInfo(debuginfo.Shader100)
+	// DebugShader200 is NonSemantic.Shader.DebugInfo.200.
+	DebugShader200 = DebugInfo(debuginfo.Shader200)
 )
 
 // ToSPIRV translates LLVM bitcode or text into a binary SPIR-V module.
@@ -81,10 +100,15 @@ func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte
 }
 
 func (o *SPIRVOptions) target() *target.SPIRV {
+	debugSet := debuginfo.Set(o.DebugInfo)
+	if debugSet >= debuginfo.SetCount {
+		badOption("unknown set of debug instructions %d", o.DebugInfo)
+	}
 	to := &target.SPIRV{
 		MaxVersion: cmp.Or(o.MaxVersion, spirvmodule.Version16), Extensions: allowedExtensions(o.Extensions, false),
 		Contraction: target.Contraction(o.Contraction), KernelArgTypes: o.KernelArgTypes, AuxData: o.PreserveAuxData,
 		CodeSection: o.FunctionPointerAddressSpace,
+		DebugSet:    debugSet.String(), ExtraExpressions: o.ExtraDebugExpressions, Warn: o.Warn,
 	}
 	if known, _ := spirvmodule.ParseVersion(to.MaxVersion.String()); known != to.MaxVersion {
 		badOption("%#x is not a version of SPIR-V from 1.0 to 1.6", uint32(o.MaxVersion))
@@ -93,7 +117,7 @@ func (o *SPIRVOptions) target() *target.SPIRV {
 	if to.Allows("SPV_EXT_shader_atomic_float16_add") { // it only widens this one
 		to.Extensions["SPV_EXT_shader_atomic_float_add"] = true
 	}
-	if to.AuxData { // asking for the data allows what carries it
+	if to.AuxData || debugSet.IsNonSemantic() { // asking for the data allows what carries it
 		to.Extensions["SPV_KHR_non_semantic_info"] = true
 	}
 	return to

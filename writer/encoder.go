@@ -24,6 +24,7 @@ type encoder struct {
 	values, labels []ref // by ID
 	localCount     int
 	traits
+	marker
 }
 
 func (e *encoder) start(w *writer, f *ir.Function) {

@@ -127,9 +127,14 @@ func parameterAttribute(name string) (spv.FunctionParameterAttribute, bool) {
 func (e *encoder) blocks(f *ir.Function) {
 	loops := e.planLoops(f)
 	specSized := e.hoist(f)
+	debug := e.w.debug
+	if debug {
+		e.startMarks(f)
+	}
 	for _, block := range f.Blocks {
 		e.body.begin(spv.OpLabel).id(e.label(block)).end()
 		e.name(e.label(block), block.Name)
+		e.block = block
 		rest := block.Instrs
 		if block == f.Blocks[0] {
 			for ; rest[0].Op == ir.OpAlloca && len(rest[0].Args) == 0 || rest[0].Op.IsDebug(); rest = rest[1:] {
@@ -137,9 +142,17 @@ func (e *encoder) blocks(f *ir.Function) {
 			}
 			e.declareSpecSized(specSized)
 			e.untypeParameters(f)
+			if debug {
+				e.markHead(block.Instrs[:len(block.Instrs)-len(rest)])
+			}
 		}
-		for _, v := range rest[:len(rest)-1] {
-			e.instruction(v)
+		for _, v := range rest {
+			if debug {
+				e.mark(v)
+			}
+			if !v.Op.IsTerminator() {
+				e.instruction(v)
+			}
 		}
 		e.terminator(block, loops)
 	}

@@ -25,6 +25,8 @@ type unit struct {
 	ends   [sectionCount]uint32
 	holes  []uint64 // a bit for each word that is a placeholder
 	locals int
+	first  ref // the id of the first local, once merged
+	marks  []mark
 	from   *encoder
 	traits
 }
@@ -55,6 +57,7 @@ func (u *unit) section(which section) []uint32 {
 // finish packs what e has written.
 func (e *encoder) finish() unit {
 	u := unit{locals: e.localCount, from: e, traits: e.traits}
+	u.marks, e.marks = e.marks, nil
 	size := 0
 	for i := range e.sections {
 		size += len(e.sections[i].words)
@@ -74,12 +77,12 @@ func (e *encoder) finish() unit {
 
 // merge replaces a function's placeholders with ids.
 func (w *writer) merge(u *unit) {
-	first := uint32(w.newIDs(u.locals))
+	u.first = w.newIDs(u.locals)
 	for i, set := range u.holes {
 		for ; set != 0; set &= set - 1 {
 			word := &u.words[64*i+bits.TrailingZeros64(set)]
 			if ref(*word) < sharedRef {
-				*word += first - uint32(localRef)
+				*word += uint32(u.first - localRef)
 				continue
 			}
 			wished := &u.from.wishes[ref(*word)-sharedRef]

@@ -44,6 +44,9 @@ type writer struct {
 	nesting       map[*ir.Type]int   // of structs
 
 	units []unit // by function ID
+
+	debug    bool   // the module has debug information
+	producer string // its compiler, if no debug instruction says
 }
 
 // Write translates m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
@@ -51,7 +54,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ *spv.Module, 
 	defer fault.Recover(&err)
 	m.Renumber()
 	w := &writer{
-		module: m, target: to, bound: 1, units: make([]unit, len(m.Functions)),
+		module: m, target: to, bound: 1, debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
 		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
@@ -71,7 +74,11 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ *spv.Module, 
 		w.needs.Merge(&encoders[i].needs)
 	}
 	w.preserveAuxData()
-	return w.assemble(w.declareKernels()), nil
+	kernels := w.declareKernels()
+	if w.debug {
+		w.addDebugInfo(ctx)
+	}
+	return w.assemble(kernels), nil
 }
 
 func (w *writer) newIDs(count int) ref {
@@ -140,7 +147,7 @@ func (w *writer) assemble(kernels []entryPoint) *spv.Module {
 	declared := w.resolve()
 	sections := [][]uint32{nil, w.imports.words, w.memoryModel(), w.entryPoints(kernels, declared.Version), w.modes.words,
 		w.strings.words, w.source()}
-	sections = w.appendSection(sections, names)
+	sections = w.appendProducer(w.appendSection(sections, names), declared.Version)
 	sections = append(sections, w.aliasing.words)
 	sections = w.appendSection(sections, decorations)
 	sections = w.appendHints(sections, &declared)

@@ -66,6 +66,9 @@ func (j *job) forwardFlags() []cli.Flag {
 		},
 		boolFlag(forward, "preserve-ocl-kernel-arg-type-metadata-through-string", "keep the source's type names of kernel arguments", &j.spirv.KernelArgTypes),
 		boolFlag(forward, "spirv-preserve-auxdata", "keep the attributes and metadata of functions and variables", &j.spirv.PreserveAuxData),
+		choiceFlag(forward, "spirv-debug-info-version", "the instruction set for debug info", &j.spirv.DebugInfo, choices[translator.DebugInfo]{
+			{"ocl-100", translator.DebugOpenCL100}, {"nonsemantic-shader-100", translator.DebugShader100}, {"nonsemantic-shader-200", translator.DebugShader200}}),
+		boolFlag(forward, "spirv-allow-extra-diexpressions", "let nonsemantic-shader-100 locate variables with all the operations of version 200", &j.spirv.ExtraDebugExpressions),
 		boolFlag(forward, "spirv-emit-function-ptr-addr-space", "put pointers to functions in CodeSectionINTEL", &j.spirv.FunctionPointerAddressSpace),
 	}
 }

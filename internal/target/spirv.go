@@ -18,6 +18,12 @@ type SPIRV struct {
 	AuxData bool
 	// CodeSection puts pointers to functions in the CodeSectionINTEL storage class.
 	CodeSection bool
+	// DebugSet names the instruction set for debug information. Empty is OpenCL.DebugInfo.100.
+	DebugSet string
+	// ExtraExpressions allows the operations on variables' locations that only the Khronos translator defines.
+	ExtraExpressions bool
+	// Warn, if set, is told of the debug information that is left out.
+	Warn func(message string)
 }
 
 // Contraction says when a kernel gets the ContractionOff execution mode.
