@@ -77,6 +77,7 @@ func raiseVariables(ctx context.Context, m *ir.Module) {
 	for _, g := range m.Globals {
 		if variable, ok := friendlyVariable(g.Name); ok && (g.Init == nil || g.Init.IsUndef()) {
 			variables[&g.Value] = variable
+			declareVariable(m, variable)
 		}
 	}
 	if len(variables) == 0 {
@@ -101,6 +102,17 @@ func raiseVariables(ctx context.Context, m *ir.Module) {
 	}))
 	m.Globals = slices.DeleteFunc(m.Globals, func(g *ir.Global) bool { return variableAt(&g.Value, variables) != nil })
 	m.Renumber()
+}
+
+// declareVariable keeps the declaration of a variable that OpenCL has, whether or not anything reads it.
+func declareVariable(m *ir.Module, variable spv.BuiltIn) {
+	t := typeOfVariable(m, variable, nil)
+	if ir.HasDimensions(variable) {
+		t = m.Types.Vector(t, variableDimensions)
+	}
+	if t != nil && !isSubgroupMask(variable) { // a mask would raise the version
+		m.Variables = append(m.Variables, ir.DeclaredVariable{Variable: variable, Type: t})
+	}
 }
 
 // variableAt returns the global of variables that an address points into, or nil.

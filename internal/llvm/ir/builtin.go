@@ -96,6 +96,12 @@ func (b Builtin) String() string {
 	return b.Op.String()
 }
 
+// DeclaredVariable is a built-in variable and its whole type.
+type DeclaredVariable struct {
+	Variable spirvmodule.BuiltIn
+	Type     *Type
+}
+
 // HasDimensions reports whether a built-in variable is a vector of three size_t.
 func HasDimensions(variable spirvmodule.BuiltIn) bool {
 	switch variable {

@@ -25,6 +25,8 @@ type Module struct {
 	Functions []*Function
 	Named     []NamedMetadata
 	Source    Source
+	// Variables are the built-in variables that canonical IR's source declared. Reading one needs no entry here.
+	Variables []DeclaredVariable
 
 	mutex      sync.Mutex
 	symbols    map[string]*Value // made on demand, dropped by Renumber
