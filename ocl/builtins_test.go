@@ -51,6 +51,7 @@ func TestRaisingBuiltins(t *testing.T) {
 		{"<2 x float> @_Z4stepfDv2_f(float 1.0, <2 x float> %v)", "std step(<2 x float> <float 1.0"},
 		{"i32 @_Z5isnanf(float %x)", "builtin i1 OpIsNan(float %x) | zext i1"},
 		{"<2 x i32> @_Z10isnotequalDv2_fS_(<2 x float> %v, <2 x float> %v)", "fcmp une | sext <2 x i1>"},
+		{"i1 @_Z5isinff(float %x)", "builtin i1 OpIsInf(float %x) | NOT zext"},
 		{"i32 @_Z3anyc(i8 %c)", "icmp slt i8 %c, 0 | zext i1 | NOT builtin"},
 		{"i32 @_Z3dotDv4_hDv4_c(<4 x i8> %p, <4 x i8> %q)", "OpSUDot(<4 x i8> %q, <4 x i8> %p)"},
 
@@ -78,6 +79,7 @@ func TestRaisingBuiltins(t *testing.T) {
 			"builtin <4 x float> OpImageSampleExplicitLod | extractelement"},
 		{"<4 x float> @_Z11read_imagef14ocl_image3d_ro11ocl_samplerDv4_fS1_S1_(VOLUME %volume, SAMPLER %s, <4 x float> %v4, <4 x float> %v4, <4 x float> %v4)",
 			"%v4, i32 4, <3 x float>"},
+		{"<4 x i32> @_Z11read_imagef14ocl_image2d_roDv2_i(IMAGE %image, <2 x i32> %w)", "builtin <4 x i32> OpImageRead("},
 		{"i64 @_Z20get_image_array_size20ocl_image2d_array_ro(ARRAY %array)", "builtin <3 x i32> OpImageQuerySizeLod(ARRAY %array, i32 0) | , i32 2\n"},
 		{"i32 @_Z23get_image_channel_order14ocl_image2d_ro(IMAGE %image)", "OpImageQueryOrder | , 4272"},
 
@@ -94,12 +96,13 @@ func TestLookalikesStayImports(t *testing.T) {
 		"float @sin(float %x)",
 		"float @_Z4sinef(float %x)",
 		"i32 @_Z3sini(i32 %i)",
-		"i32 @_Z3sinf(float %x)",
 		"float @_Z3sinff(float %x, float %y)",
 		"i32 @_Z3maxij(i32 %i, i32 %j)",
 		"float @_Z5fractfPi(float %x, ptr %private)",
 		"float @_Z17convert_float_sati(i32 %i)",
 		"<2 x i32> @_Z12convert_int4Dv2_f(<2 x float> %v)",
+		"i32 @_Z3abs5Color(i32 %i)",
+		"void @_Z11atomic_initP4Locki(ptr %private, i32 %i)",
 		"i32 @_Z15get_image_depth14ocl_image2d_ro(IMAGE %image)",
 	} {
 		t.Run(call, func(t *testing.T) { wantShortText(t, canonicalModule(t, sourceOfCall(call)), "NOT builtin | declare") })
@@ -107,6 +110,8 @@ func TestLookalikesStayImports(t *testing.T) {
 }
 
 func TestBuiltinOperandsThatDoNotFit(t *testing.T) {
+	wantCanonicalError(t, sourceOfCall("i32 @_Z3sinf(float %x)"), `in function "f": the builtin sin(float) is declared as i32 (float)`)
+	wantCanonicalError(t, sourceOfCall("float @_Z3sinf(i32 %i)"), "the builtin sin(float) is declared as float (i32)")
 	wantCanonicalError(t, sourceOfCall("i32 @_Z30sub_group_clustered_reduce_addij(i32 %i, i32 %j)"),
 		`in function "f": the last argument of sub_group_clustered_reduce_add(int, uint) must be a constant`)
 	wantCanonicalError(t, sourceOfCall("SAMPLER @__translate_sampler_initializer(i32 14)"), "no valid addressing mode")

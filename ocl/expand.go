@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -108,7 +109,7 @@ func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
 	}
 	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
 		switch {
-		case !isHandle(t), hasTargetTypes && shapeOfHandle(t) == "":
+		case !isHandle(t), hasTargetTypes && handles.Shape(t) == "":
 			return nil
 		case !hasTargetTypes && options.LLVMVersion <= lastTyped:
 			return m.Types.PointerTo(m.Types.NamedOpaque(structOfHandle(t, options.Env)), spaceOfHandle(t))

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -52,8 +53,8 @@ func claimsOfMetadata(f *ir.Function, claim func(position int, handle *ir.Type))
 	}
 	for i, name := range names.Elements() {
 		access := spv.AccessQualifierReadOnly
-		for value, each := range accessNames {
-			if f.Attached(argAccess).Op(i).AsString() == each.keyword {
+		for value, each := range handles.Access {
+			if f.Attached(argAccess).Op(i).AsString() == each.Keyword {
 				access = spv.AccessQualifier(value)
 			}
 		}

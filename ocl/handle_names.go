@@ -6,27 +6,16 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
-
-// plainHandles are the handles with no parameters, by their names in OpenCL C and in its mangled names.
-var plainHandles = [...]struct{ target, source, mangled string }{
-	{ir.SamplerType, "sampler_t", "ocl_sampler"},
-	{ir.EventType, "event_t", "ocl_event"},
-	{ir.DeviceEventType, "clk_event_t", "ocl_clkevent"},
-	{ir.QueueType, "queue_t", "ocl_queue"},
-	{ir.ReserveIDType, "reserve_id_t", "ocl_reserveid"},
-}
-
-// accessNames are indexed by the access qualifier.
-var accessNames = [...]struct{ keyword, suffix string }{{"read_only", "_ro"}, {"write_only", "_wo"}, {"read_write", "_rw"}}
 
 func isHandle(t *ir.Type) bool { return t.Kind == ir.KindTarget }
 
 // cutAccess takes _ro, _wo or _rw from the end of a name.
 func cutAccess(name string) (string, spv.AccessQualifier, bool) {
-	for access, each := range accessNames {
-		if rest, ok := strings.CutSuffix(name, each.suffix); ok {
+	for access, each := range handles.Access {
+		if rest, ok := strings.CutSuffix(name, each.Suffix); ok {
 			return rest, spv.AccessQualifier(access), true
 		}
 	}
@@ -73,45 +62,11 @@ func imageOfShape(types *ir.Types, shape string, access spv.AccessQualifier) *ir
 	return types.Image(image)
 }
 
-// shapeOfHandle returns what comes before "_t" in OpenCL C's name for a handle, or "" if it has none.
-func shapeOfHandle(t *ir.Type) string {
-	for _, each := range plainHandles {
-		if t.Is(each.target) {
-			return strings.TrimSuffix(each.source, "_t")
-		}
-	}
-	image, ok := t.Image()
-	if t.Is(ir.PipeType) {
-		return "pipe"
-	} else if !ok || !t.Is(ir.ImageType) {
-		return ""
-	}
-	var shape string
-	switch image.Dim {
-	case spv.Dim1D, spv.Dim2D, spv.Dim3D:
-		shape = "image" + strings.ToLower(image.Dim.String())
-	case spv.DimBuffer:
-		shape = "image1d_buffer"
-	default:
-		return ""
-	}
-	if image.Arrayed {
-		shape += "_array"
-	}
-	if image.Multisampled {
-		shape += "_msaa"
-	}
-	if image.Depth {
-		shape += "_depth"
-	}
-	return shape
-}
-
 // handleOfSourceName returns the handle that OpenCL C calls "sampler_t" or "image2d_t", or nil.
 func handleOfSourceName(types *ir.Types, name string, access spv.AccessQualifier) *ir.Type {
-	for _, each := range plainHandles {
-		if name == each.source {
-			return types.Handle(each.target)
+	for _, each := range handles.Plain {
+		if name == each.Source {
+			return types.Handle(each.Target)
 		}
 	}
 	if shape, ok := strings.CutSuffix(name, "_t"); ok && shape == "pipe" {
@@ -182,9 +137,9 @@ func handleOfMangled(types *ir.Types, t mangling.Type, access spv.AccessQualifie
 	} else if t.Pointer {
 		return nil
 	}
-	for _, each := range plainHandles {
-		if t.Name == each.mangled {
-			return types.Handle(each.target)
+	for _, each := range handles.Plain {
+		if t.Name == each.Mangled {
+			return types.Handle(each.Target)
 		}
 	}
 	name, ok := strings.CutPrefix(t.Name, "ocl_")
@@ -211,9 +166,9 @@ func spaceOfHandle(t *ir.Type) ir.Space {
 
 // structOfHandle is the inverse of [handleOfStruct].
 func structOfHandle(t *ir.Type, env Env) string {
-	if shape := shapeOfHandle(t); shape != "" && env != SPVIR {
+	if shape := handles.Shape(t); shape != "" && env != SPVIR {
 		if access, ok := accessOfHandle(t); ok {
-			shape += accessNames[access].suffix
+			shape += handles.Access[access].Suffix
 		}
 		return "opencl." + shape + "_t"
 	} else if _, parameters := friendlyNameOfHandle(t); parameters != "" {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -93,7 +94,7 @@ func writeKernelArgs(f *ir.Function, options ExpandOptions) {
 	f.Attach(argSpace, numbersNode(f.Module.Types, spaces...))
 	list(argAccess, func(param *ir.Value, _ ir.KernelArg) string {
 		if access, ok := accessOfHandle(param.Type); ok {
-			return accessNames[access].keyword
+			return handles.Access[access].Keyword
 		}
 		return "none"
 	})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 )
 
 // typeOfKeyword returns the type that OpenCL C calls "void", "uint" or "float4", or nil.
@@ -85,8 +86,8 @@ func keywordOfType(t *ir.Type, unsigned bool) string {
 		return "void*"
 	case t.Kind == ir.KindArray:
 		return keywordOfType(t.Elem, unsigned) + "[" + strconv.FormatUint(t.Len, 10) + "]"
-	case isHandle(t) && shapeOfHandle(t) != "":
-		return shapeOfHandle(t) + "_t"
+	case isHandle(t) && handles.Shape(t) != "":
+		return handles.Shape(t) + "_t"
 	case isHandle(t):
 		return t.Name
 	case t.Kind != ir.KindStruct:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -19,7 +20,8 @@ const introduction = `# Builtins
 <!-- Written by: go test ./ocl/internal/builtins -update -->
 
 These OpenCL C builtins become SPIR-V instructions, and the instructions come back under these names, mangled as clang
-mangles them. A function that the module defines stays an ordinary function. So does one with another name or signature.
+mangles them. A function that the module defines stays an ordinary function. So does one with another name or signature,
+such as an overload for your own type. A call of a builtin whose LLVM type contradicts its mangled name is an error.
 
 - **Which name comes back.** The first row that can say all that the instruction does. With
   ~--spirv-target-env=CL1.2~, an order, a scope or a type that OpenCL C 1.2 lacks comes back under its later name. An
@@ -69,8 +71,8 @@ var baseNames = map[param]string{elem: "T", signedElem: "signed T", unsignedElem
 
 func spellParam(p param) string {
 	text, ok := baseNames[p.base()]
-	if h, isHandle := p.handle(); isHandle {
-		text = h.keyword
+	if p.isPlainHandle() {
+		text = handles.Plain[p.base()-sampler].Source
 	} else if !ok {
 		text = mangling.Kind(p.base()).String()
 	}
@@ -79,7 +81,7 @@ func spellParam(p param) string {
 		text += " or scalar"
 	}
 	if p.is(isAtomic) {
-		text = "atomic_" + text
+		text = "atomic_" + strings.Replace(text, "void", "T", 1)
 	}
 	text = map[param]string{inGlobal: "global ", inLocal: "local ", inPrivate: "private "}[p&spacesMask] + text
 	if p.is(isConst) {

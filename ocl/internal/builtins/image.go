@@ -6,6 +6,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -21,17 +22,7 @@ func isOpenCLImage(t *ir.Type) bool {
 
 func mangledImage(t *ir.Type) string {
 	shape, _ := t.Image()
-	name := "ocl_image" + [...]string{spv.Dim1D: "1d", spv.Dim2D: "2d", spv.Dim3D: "3d", spv.DimBuffer: "1d_buffer"}[shape.Dim]
-	if shape.Arrayed {
-		name += "_array"
-	}
-	if shape.Multisampled {
-		name += "_msaa"
-	}
-	if shape.Depth {
-		name += "_depth"
-	}
-	return name + [...]string{"_ro", "_wo", "_rw"}[shape.Access]
+	return "ocl_" + handles.Shape(t) + handles.Access[shape.Access].Suffix
 }
 
 // shape describes the bound image, and returns how many dimensions it has without and with that of an array.

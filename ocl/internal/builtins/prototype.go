@@ -1,10 +1,9 @@
 package builtins
 
 import (
-	"slices"
-
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -51,7 +50,7 @@ const (
 	floatCoord
 	gradient
 	ndrange
-	sampler
+	sampler // this and the next four are in the order of [handles.Plain]
 	event
 	clkEvent
 	queue
@@ -125,6 +124,8 @@ const (
 func (p param) base() param         { return p & baseMask }
 func (p param) role() param         { return p & roleMask }
 func (p param) is(flags param) bool { return p&flags != 0 }
+
+func (p param) isPlainHandle() bool { return sampler <= p.base() && p.base() <= reserveID }
 
 // A variable is something in which the overloads of a row differ.
 type variable uint8
@@ -245,6 +246,8 @@ func (c *call) agrees(p param, a actual) bool {
 	want := c.valueType(p)
 	if c.lowerer != nil {
 		want = c.canonicalType(p, 0)
+	} else if p.role() == truth && a.IsBool() { // as C++ declares it
+		return want != nil && !want.IsVector()
 	}
 	return want != nil && (a.Type == want || p.role() == widened && a.Type == want.Scalar())
 }
@@ -343,27 +346,6 @@ func numberType(types *ir.Types, kind mangling.Kind, lanes int) *ir.Type {
 	return t
 }
 
-// A handle is an opaque type that has no variables.
-type handle struct {
-	base                    param
-	keyword, mangled, canon string
-}
-
-var handles = [...]handle{
-	{sampler, "sampler_t", "ocl_sampler", ir.SamplerType},
-	{event, "event_t", "ocl_event", ir.EventType},
-	{clkEvent, "clk_event_t", "ocl_clkevent", ir.DeviceEventType},
-	{queue, "queue_t", "ocl_queue", ir.QueueType},
-	{reserveID, "reserve_id_t", "ocl_reserveid", ir.ReserveIDType},
-}
-
-func (p param) handle() (handle, bool) {
-	if i := slices.IndexFunc(handles[:], func(h handle) bool { return h.base == p.base() }); i >= 0 {
-		return handles[i], true
-	}
-	return handle{}, false
-}
-
 // valueType returns the IR for p, or for what it points to; nil if the binding gives it none.
 func (c *call) valueType(p param) *ir.Type {
 	types := c.module.Types
@@ -378,9 +360,8 @@ func (c *call) valueType(p param) *ir.Type {
 		sizes := types.Array(c.module.SizeType(), 3)
 		return types.Struct(false, types.I32, sizes, sizes, sizes)
 	}
-	if p.base() > ndrange {
-		h, _ := p.handle()
-		return types.Handle(h.canon)
+	if p.isPlainHandle() {
+		return types.Handle(handles.Plain[p.base()-sampler].Target)
 	}
 	kind, lanes := c.number(p)
 	return numberType(types, kind, lanes)
@@ -406,8 +387,8 @@ func (c *call) canonicalType(p param, space uint8) *ir.Type {
 // mangledType returns the type that p has in a name.
 func (c *call) mangledType(p param, space uint8) mangling.Type {
 	t := mangling.Type{Kind: mangling.Named}
-	if h, ok := p.handle(); ok {
-		t.Name = h.mangled
+	if p.isPlainHandle() {
+		t.Name = handles.Plain[p.base()-sampler].Mangled
 	} else if p.base() == order {
 		t.Name = "memory_order"
 	} else if p.base() == scope {

@@ -1,23 +1,29 @@
 package builtins
 
 import (
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
 )
 
 // A Raiser emits the canonical IR for a call of one builtin, and returns what stands for the call: nil if it is void.
-// It is safe for concurrent use.
+// The call has the declaration's type. A Raiser is safe for concurrent use.
 type Raiser func(b *ir.Builder, call *ir.Value) *ir.Value
 
 // Recognize returns the raiser for a declaration whose handles are canonical. It returns nil for an unknown name, and
-// for a builtin's name with a signature that is not the builtin's.
+// for a builtin's name with a signature that is not the builtin's: that is an overload of the user's, which another
+// module defines. If the signature is the builtin's and the declaration contradicts it, the raiser rejects each call.
 func Recognize(f *ir.Function) Raiser {
 	name, mangled := mangling.BaseName(f.Name)
 	if !mangled {
 		name = f.Name
 	}
-	var signature *mangling.Signature
+	var (
+		signature *mangling.Signature
+		misfit    Raiser
+	)
 	for each := range entries() {
 		var named binding
 		if !mayMatch(each.name, name) || !mangled && each.isMangled() || !named.matchName(each.name, name) {
@@ -30,18 +36,36 @@ func Recognize(f *ir.Function) Raiser {
 			}
 			signature = &demangled
 		}
-		if c := (&call{entry: each, binding: named, module: f.Module, callee: f}); c.bindDeclaration(signature) {
+		c := &call{entry: each, binding: named, module: f.Module, callee: f}
+		if c.bindDeclaration(signature, f.Signature().Fields, f.Result()) {
 			return c.raiser
+		} else if c.binding = named; mangled && c.bindDeclaration(signature, c.spelledTypes(signature), nil) {
+			misfit = c.rejectDeclaration
 		}
 	}
+	return misfit
+}
+
+// spelledTypes returns the declaration's parameters, with the numbers among them as its name has them.
+func (c *call) spelledTypes(signature *mangling.Signature) []*ir.Type {
+	types, spelled := slices.Clone(c.callee.Signature().Fields), c.alignParams(signature.Params)
+	for i := range min(len(types), len(spelled)) {
+		if t := numberType(c.module.Types, spelled[i].Kind, spelled[i].Lanes); t != nil && !spelled[i].Pointer {
+			types[i] = t
+		}
+	}
+	return types
+}
+
+func (c *call) rejectDeclaration(*ir.Builder, *ir.Value) *ir.Value {
+	fault.Reject("the builtin %s is declared as %v: declare it as OpenCL C does", c.describe(), c.callee.Signature())
 	return nil
 }
 
-// bindDeclaration takes the types from the declaration, and signs and pointees from its signature if it has one.
-func (c *call) bindDeclaration(signature *mangling.Signature) bool {
-	declared, patterns := c.callee.Signature(), c.sig.params()
-	count := len(declared.Fields)
-	if count > len(patterns) || count < len(patterns) && !patterns[count].is(optional) || declared.Variadic != c.isVariadic() {
+// bindDeclaration takes signs and pointees from the signature, if there is one. A nil result is not checked.
+func (c *call) bindDeclaration(signature *mangling.Signature, declared []*ir.Type, result *ir.Type) bool {
+	patterns, count := c.sig.params(), len(declared)
+	if count > len(patterns) || count < len(patterns) && !patterns[count].is(optional) || c.callee.Signature().Variadic != c.isVariadic() {
 		return false
 	}
 	var spelled []mangling.Type
@@ -51,7 +75,7 @@ func (c *call) bindDeclaration(signature *mangling.Signature) bool {
 		}
 	}
 	params := make([]actual, count)
-	for i, t := range declared.Fields {
+	for i, t := range declared {
 		if params[i].Type = t; spelled == nil {
 			continue
 		}
@@ -60,9 +84,14 @@ func (c *call) bindDeclaration(signature *mangling.Signature) bool {
 			if params[i].pointee = numberType(c.module.Types, spelled[i].Kind, spelled[i].Lanes); params[i].pointee == nil {
 				return false
 			}
+		} else if patterns[i].is(isAtomic) && !spelled[i].Atomic {
+			return false
 		}
 	}
-	if !c.bind(params, actual{Type: declared.Elem, signed: true}) {
+	if c.sig.result() == texel && result != nil && result.Scalar().IsFloat() != c.elemKind().IsFloat() {
+		c.values[varElem] = uint8(kindOf(result.Scalar(), true)) // in SPIR-V the result alone says what is read
+	}
+	if !c.bind(params, actual{Type: result, signed: true}) {
 		return false
 	}
 	for i, t := range spelled {
@@ -85,9 +114,6 @@ func (c *call) alignParams(spelled []mangling.Type) []mangling.Type {
 }
 
 func (c *call) raiser(b *ir.Builder, source *ir.Value) *ir.Value {
-	if source.Elem != c.callee.Signature() {
-		fault.Reject("%s is called as %v, but declared as %v", c.describe(), source.Elem, c.callee.Signature())
-	}
 	use := *c
 	use.Builder, use.source = b, source
 	copy(use.args[:use.paramCount], source.CallArgs())

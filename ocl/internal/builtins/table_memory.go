@@ -123,7 +123,7 @@ var atomicRows = [...]row{
 	{"atom{ic}_cmpxchg", legacyInts, sig{elem, legacyCell, elem, elem}, core{spv.OpAtomicCompareExchange},
 		operands{arg0, legacyScope, semantics | relaxed, semantics | relaxed, arg2, arg1}},
 
-	{"atomic_init", wordInts | floats, sig{void, cell, elem}, nil, plainStore{}},
+	{"atomic_init", wordInts | floats, sig{void, void | atomicFlags, elem | anySign}, nil, plainStore{}},
 	{"atomic_load{_explicit}", wordInts | floats, sig{elem, cell, orderArg, scopeArg}, core{spv.OpAtomicLoad}, cellOperands},
 	{"atomic_store{_explicit}", wordInts | floats, sig{void, cell, elem, orderArg, scopeArg}, core{spv.OpAtomicStore}, updateOperands},
 	{"atomic_exchange{_explicit}", wordInts | floats, update, core{spv.OpAtomicExchange}, updateOperands},
