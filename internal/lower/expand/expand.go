@@ -111,7 +111,7 @@ func (e *Expander) Expand(v *ir.Value) *ir.Value {
 		}
 	}
 	RefuseDeviceFeatures(e.target.Name, v.Builtin())
-	fault.Refuse("%s is not supported for %s with a result of type %s", e.Origin.Builtin(), e.target.Name, e.Origin.Type)
+	fault.Refuse("%s (of type %s) is not supported for %s", e.Origin.Builtin(), e.Origin.Type, e.target.Name)
 	return nil
 }
 

@@ -23,7 +23,7 @@ func (l *lowering) admit(f *ir.Function, mayContract bool) {
 		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() })
 	}
 	for v := range f.Instructions() {
-		switch callee := v.Callee(); {
+		switch {
 		case v.Op == ir.OpFAdd || v.Op == ir.OpFSub || v.Op == ir.OpFMul:
 			if mayContract {
 				v.Flags |= ir.FlagContract
@@ -32,16 +32,30 @@ func (l *lowering) admit(f *ir.Function, mayContract bool) {
 			if !l.CorrectlyRounded || v.Attached("fpmath") != nil {
 				v.Flags |= ir.FlagApproximate
 			}
-		case v.Op == ir.OpCall && callee == nil:
-			fault.Refuse("inline assembly and indirect calls are not supported for PTX")
-		case v.Op == ir.OpCall && callee.IsDeclaration() && callee.Intrinsic == "":
-			fault.Refuse("%q is called, but it is no builtin and the module does not define it: link it in first", callee.Name)
+		case v.Op == ir.OpCall:
+			admitCall(v)
+		case v.Op == ir.OpAlloca && len(v.Args) > 0:
+			fault.Refuse("arrays of variable length are not supported for PTX")
 		case v.Op == ir.OpBuiltin:
 			expand.RefuseDeviceFeatures("PTX", v.Builtin())
 		}
 		if v.Type.Scalar().Brain || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.Scalar().Brain }) {
 			fault.Refuse("bfloat is not supported for PTX")
 		}
+	}
+}
+
+func admitCall(v *ir.Value) {
+	switch callee := v.Callee(); {
+	case v.Args[0].Op == ir.OpInlineAsm:
+		fault.Refuse("inline assembly is not supported for PTX")
+	case callee == nil || v.Elem != callee.Signature():
+		fault.Refuse("function pointers are not supported for PTX, and it calls through one")
+	case !callee.IsDeclaration():
+	case callee.Intrinsic == "":
+		fault.Refuse("%q is called, but it is no builtin and the module does not define it: link it in first", callee.Name)
+	case !slices.Contains([]string{"llvm.memcpy", "llvm.trap", "llvm.lifetime.start", "llvm.lifetime.end"}, callee.Intrinsic):
+		fault.Refuse("the intrinsic %q is not supported for PTX", callee.Name)
 	}
 }
 

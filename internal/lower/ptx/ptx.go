@@ -59,8 +59,14 @@ func (l *lowering) prepare(ctx context.Context) {
 	}
 	fault.Check(legalize.Run(ctx, m, legalize.Options{
 		LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
-		KeepIntrinsic: func(name string) bool { return name == "llvm.trap" },
+		// These are refused later, in words that suit PTX, and only if a kernel needs them.
+		FunctionPointers: true, VariableLengthArrays: true, KeepIntrinsic: func(string) bool { return true },
 	}))
+	for _, name := range []string{"llvm.global_ctors", "llvm.global_dtors"} {
+		if m.Lookup(name) != nil {
+			fault.Refuse("%s lists functions to run, which NVIDIA's drivers do not do: call them from a kernel", name)
+		}
+	}
 	l.exports = link.Exports(m)
 	link.Prune(m, l.exports)
 	fuses := expand.MayContract(m)

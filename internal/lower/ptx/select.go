@@ -60,6 +60,9 @@ func (s *selector) lower(v *ir.Value) *ir.Value {
 		return s.barrier(v)
 	case class == spv.ClassGroup || class == spv.ClassNonUniform:
 		return s.warp(v)
+	case builtin.Op == spv.OpReadClockKHR:
+		clock := pick(scopeOf(v.Args[0]) == scopeBlock, "clock64", "globaltimer")
+		return s.Cast(ir.OpBitcast, effect(s.Builder, "mov.u64 $0, %"+clock+";", s.Types.I64), v.Type)
 	case v.Type.IsVector():
 		return nil
 	case class == spv.ClassConversion:

@@ -57,12 +57,12 @@ func Extensions() []string {
 		"__opencl_c_atomic_order_acq_rel", "__opencl_c_atomic_order_seq_cst", "__opencl_c_atomic_scope_all_devices",
 		"__opencl_c_atomic_scope_device", "__opencl_c_fp64", "__opencl_c_generic_address_space", "__opencl_c_int64",
 		"__opencl_c_program_scope_global_variables", "__opencl_c_subgroups", "__opencl_c_work_group_collective_functions",
-		"cl_khr_byte_addressable_store", "cl_khr_fp16", "cl_khr_fp64",
+		"cl_ext_float_atomics", "cl_khr_byte_addressable_store", "cl_khr_extended_bit_ops", "cl_khr_fp16", "cl_khr_fp64",
 		"cl_khr_global_int32_base_atomics", "cl_khr_global_int32_extended_atomics",
-		"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics",
+		"cl_khr_int64_base_atomics", "cl_khr_int64_extended_atomics", "cl_khr_integer_dot_product", "cl_khr_kernel_clock",
 		"cl_khr_local_int32_base_atomics", "cl_khr_local_int32_extended_atomics",
 		"cl_khr_subgroup_ballot", "cl_khr_subgroup_clustered_reduce", "cl_khr_subgroup_extended_types",
-		"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_shuffle",
-		"cl_khr_subgroup_shuffle_relative", "cl_khr_subgroups",
+		"cl_khr_subgroup_non_uniform_arithmetic", "cl_khr_subgroup_non_uniform_vote", "cl_khr_subgroup_rotate",
+		"cl_khr_subgroup_shuffle", "cl_khr_subgroup_shuffle_relative", "cl_khr_subgroups",
 	}
 }
