@@ -150,5 +150,5 @@ func (o *SPIRVOptions) write(ctx context.Context, m *ir.Module, to *target.SPIRV
 	if !to.Allows(untypedPointers) {
 		fault.Check(pointers.Infer(ctx, m, pointers.ForSPIRV))
 	}
-	return must(writer.Write(ctx, m, to)).Encode()
+	return must(writer.Write(ctx, m, to))
 }

@@ -52,7 +52,7 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		if e.std == 0 {
 			e.std = e.later(func() ref { return e.w.set(spv.OpenCLStdSet) })
 		}
-		e.body.id(e.std).literal(uint32(b.Std))
+		e.body.id(e.use(e.std)).literal(uint32(b.Std))
 	}
 	first := len(e.body.words) - e.body.start
 	for _, arg := range args {
@@ -81,7 +81,7 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 func (e *encoder) patch(position int, id ref) {
 	at := e.body.start + position
 	if e.body.words[at] = uint32(id); id >= localRef {
-		e.body.holes = append(e.body.holes, uint32(at))
+		e.body.holes.set(at)
 	}
 }
 

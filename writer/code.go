@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"math/bits"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -19,7 +20,7 @@ const (
 // code is a growing run of instructions. Write one as begin, its operands, end.
 type code struct {
 	words []uint32
-	holes []uint32 // where the placeholders are
+	holes bitset // where the placeholders are
 	start int
 }
 
@@ -31,7 +32,7 @@ func (c *code) begin(op spv.Op) *code {
 
 func (c *code) id(r ref) *code {
 	if r >= localRef {
-		c.holes = append(c.holes, uint32(len(c.words)))
+		c.holes.set(len(c.words))
 	}
 	c.words = append(c.words, uint32(r))
 	return c
@@ -66,4 +67,30 @@ func (c *code) end() spv.Instruction {
 	return in
 }
 
-func (c *code) reset() { c.words, c.holes = c.words[:0], c.holes[:0] }
+// extend appends other, and empties it.
+func (c *code) extend(other *code) {
+	for hole := range other.holes.all {
+		c.holes.set(len(c.words) + hole)
+	}
+	c.words = append(c.words, other.words...)
+	other.words, other.holes = other.words[:0], other.holes[:0]
+}
+
+type bitset []uint64
+
+func (s *bitset) set(index int) {
+	for index>>6 >= len(*s) {
+		*s = append(*s, 0)
+	}
+	(*s)[index>>6] |= 1 << (index & 63)
+}
+
+func (s bitset) all(yield func(int) bool) {
+	for i, word := range s {
+		for ; word != 0; word &= word - 1 {
+			if !yield(i<<6 + bits.TrailingZeros64(word)) {
+				return
+			}
+		}
+	}
+}

@@ -11,9 +11,14 @@ type encoder struct {
 	annotations
 	body *code
 
-	wishes    []wish
-	types     []ref // by type ID
-	numbers   map[number]ref
+	wishes  []wish
+	types   []ref // by type ID
+	numbers map[number]ref
+	recent  [256]struct { // a cache in front of numbers
+		number
+		id ref
+	}
+	spare     int // the size of the latest buffer for small functions
 	std       ref
 	scratch   []ref
 	specSized map[*ir.Value]ref // the array behind each alloca of such a size
@@ -23,6 +28,7 @@ type encoder struct {
 	function       *ir.Function
 	values, labels []ref // by ID
 	localCount     int
+	wished         []ref
 	traits
 	marker
 }
@@ -43,8 +49,17 @@ func (e *encoder) newID() ref {
 }
 
 func (e *encoder) wish(wished wish) ref {
+	wished.lastUser = -1
 	e.wishes = append(e.wishes, wished)
-	return sharedRef + ref(len(e.wishes)-1)
+	return e.use(sharedRef + ref(len(e.wishes)-1))
+}
+
+// use notes that the function in hand needs a wish, which an earlier one may have made.
+func (e *encoder) use(placeholder ref) ref {
+	if wished := &e.wishes[placeholder-sharedRef]; wished.lastUser != e.function.ID {
+		wished.lastUser, e.wished = e.function.ID, append(e.wished, placeholder)
+	}
+	return placeholder
 }
 
 // later returns a placeholder for what declare will add at module level. Equal calls must give one id.
@@ -53,7 +68,7 @@ func (e *encoder) later(declare func() ref) ref { return e.wish(wish{declare: de
 // typeID returns a placeholder for the type of a value.
 func (e *encoder) typeID(t *ir.Type) ref {
 	if int(t.ID) < len(e.types) && e.types[t.ID] != 0 {
-		return e.types[t.ID]
+		return e.use(e.types[t.ID])
 	}
 	e.types = append(e.types, make([]ref, max(int(t.ID)+1-len(e.types), 0))...)
 	needArithmetic(&e.needs, t)
@@ -71,18 +86,27 @@ func (e *encoder) value(v *ir.Value) ref {
 	}
 	switch {
 	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:
-		id := e.numbers[number{v.Type, v.Imm}]
-		if id == 0 {
-			id = e.wish(wish{constant: v})
-			e.numbers[number{v.Type, v.Imm}] = id
-		}
-		return id
+		return e.number(v)
 	case v.Op == ir.OpGlobal:
 		return e.symbol(v)
 	case v.Op == ir.OpFunction:
 		e.symbol(v)
 	}
 	return e.wish(wish{constant: v})
+}
+
+func (e *encoder) number(v *ir.Value) ref {
+	key := number{v.Type, v.Imm}
+	recent := &e.recent[(v.Imm*0x9e3779b97f4a7c15>>56^uint64(v.Type.ID))%uint64(len(e.recent))]
+	if recent.number != key {
+		id := e.numbers[key]
+		if id == 0 {
+			id = e.wish(wish{constant: v})
+			e.numbers[key] = id
+		}
+		recent.number, recent.id = key, id
+	}
+	return e.use(recent.id)
 }
 
 // symbol returns the id of a variable or of a function itself, and notes the use.

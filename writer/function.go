@@ -14,10 +14,11 @@ func (e *encoder) encode(w *writer, f *ir.Function) unit {
 		return unit{}
 	}
 	e.start(w, f)
+	specSized := e.survey(f)
 	e.unknownCode = f.IsDeclaration()
 	e.header(f)
 	if !f.IsDeclaration() {
-		e.blocks(f)
+		e.blocks(f, specSized)
 	}
 	e.body.begin(spv.OpFunctionEnd).end()
 	return e.finish()
@@ -124,9 +125,8 @@ func parameterAttribute(name string) (spv.FunctionParameterAttribute, bool) {
 	return 0, false
 }
 
-func (e *encoder) blocks(f *ir.Function) {
+func (e *encoder) blocks(f *ir.Function, specSized []*ir.Value) {
 	loops := e.planLoops(f)
-	specSized := e.hoist(f)
 	debug := e.w.debug
 	if debug {
 		e.startMarks(f)
@@ -162,15 +162,21 @@ func (e *encoder) blocks(f *ir.Function) {
 	}
 }
 
-// hoist gives their module-level ids to the instructions that SPIR-V has as constants, before any phi asks for them.
-// It returns the allocas whose sizes are such constants.
-func (e *encoder) hoist(f *ir.Function) (specSized []*ir.Value) {
+// survey makes room for a function. It gives their module-level ids to the instructions that SPIR-V has as constants,
+// before any phi asks for them, and returns the allocas whose sizes are such constants.
+func (e *encoder) survey(f *ir.Function) (specSized []*ir.Value) {
+	words := 32 + len(f.Name)/2 + 24*len(f.Params) + 4*len(f.Blocks)
 	for v := range f.Instructions() {
+		words += 3 + len(v.Args) + int(extraWords[v.Op])
 		if v.Op == ir.OpBuiltin && isHoisted(v, 0) {
 			e.values[v.ID] = e.wish(wish{constant: v})
 		} else if v.Op == ir.OpAlloca && len(v.Args) > 0 && v.Args[0].Builtin().Op == spv.OpSpecConstant {
 			specSized = append(specSized, v)
 		}
 	}
+	e.reserve(words + words/16) // and some for decorations
 	return specSized
 }
+
+// extraWords is about what an instruction takes beyond its opcode, type, id and operands.
+var extraWords = [ir.OpCount]uint8{ir.OpLoad: 2, ir.OpAlloca: 5, ir.OpBuiltin: 2, ir.OpPhi: 2, ir.OpShuffle: 6, ir.OpSwitch: 8}

@@ -1,7 +1,7 @@
 package writer
 
 import (
-	"math/bits"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -23,7 +23,8 @@ const (
 type unit struct {
 	words  []uint32 // the sections, one after another
 	ends   [sectionCount]uint32
-	holes  []uint64 // a bit for each word that is a placeholder
+	holes  bitset
+	wishes []ref // in the order of first use
 	locals int
 	first  ref // the id of the first local, once merged
 	marks  []mark
@@ -41,7 +42,8 @@ type traits struct {
 
 // wish is something at module level that a function needs: a type, a constant, or what declare makes.
 type wish struct {
-	id       ref // once it is declared
+	id       ref   // once it is declared
+	lastUser int32 // the ID of a function
 	t        *ir.Type
 	constant *ir.Value
 	declare  func() ref
@@ -54,42 +56,47 @@ func (u *unit) section(which section) []uint32 {
 	return u.words[u.ends[which-1]:u.ends[which]]
 }
 
-// finish packs what e has written.
+// reserve makes room for about this many words, in what is left of the buffer that the last function used or in a new one.
+func (e *encoder) reserve(words int) {
+	const largestSpare = 32 << 10
+	if words > cap(e.body.words) {
+		e.spare = min(2*e.spare+256, largestSpare)
+		e.body.words = make([]uint32, 0, max(words, e.spare))
+	}
+	e.body.holes = make(bitset, 0, words/64+1)
+}
+
+// finish hands over what e has written. The body stays where it is, and the other sections join it.
 func (e *encoder) finish() unit {
-	u := unit{locals: e.localCount, from: e, traits: e.traits}
-	u.marks, e.marks = e.marks, nil
-	size := 0
-	for i := range e.sections {
-		size += len(e.sections[i].words)
-	}
-	u.words, u.holes = make([]uint32, 0, size), make([]uint64, (size+63)/64)
-	for i := range e.sections {
-		for _, hole := range e.sections[i].holes {
-			hole += uint32(len(u.words))
-			u.holes[hole/64] |= 1 << (hole % 64)
+	u := unit{locals: e.localCount, from: e, traits: e.traits, wishes: slices.Clone(e.wished), marks: e.marks}
+	for which := range sectionCount {
+		if which != body {
+			e.body.extend(&e.sections[which])
 		}
-		u.words = append(u.words, e.sections[i].words...)
-		u.ends[i] = uint32(len(u.words))
-		e.sections[i].reset()
+		u.ends[which] = uint32(len(e.body.words))
 	}
+	u.words, u.holes = slices.Clip(e.body.words), e.body.holes
+	e.body.words, e.body.holes, e.marks, e.wished = e.body.words[len(u.words):], nil, nil, e.wished[:0]
 	return u
 }
 
-// merge replaces a function's placeholders with ids.
-func (w *writer) merge(u *unit) {
+// numberUnit gives a function its own ids, and declares what it is the first to need.
+func (w *writer) numberUnit(u *unit) {
 	u.first = w.newIDs(u.locals)
-	for i, set := range u.holes {
-		for ; set != 0; set &= set - 1 {
-			word := &u.words[64*i+bits.TrailingZeros64(set)]
-			if ref(*word) < sharedRef {
-				*word += uint32(u.first - localRef)
-				continue
-			}
-			wished := &u.from.wishes[ref(*word)-sharedRef]
-			if wished.id == 0 {
-				wished.id = w.grant(wished)
-			}
-			*word = uint32(wished.id)
+	for _, placeholder := range u.wishes {
+		if wished := &u.from.wishes[placeholder-sharedRef]; wished.id == 0 {
+			wished.id = w.grant(wished)
+		}
+	}
+}
+
+// fillHoles replaces a function's placeholders with ids, once every function has been numbered.
+func (u *unit) fillHoles() {
+	for hole := range u.holes.all {
+		if word := &u.words[hole]; ref(*word) < sharedRef {
+			*word += uint32(u.first - localRef)
+		} else {
+			*word = uint32(u.from.wishes[ref(*word)-sharedRef].id)
 		}
 	}
 }

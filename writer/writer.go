@@ -1,16 +1,17 @@
 // Package writer turns legal canonical IR into SPIR-V. Package translator is the way to use it.
 //
-// Function bodies are encoded in parallel, with placeholders for ids. A serial merge then hands out ids in source
+// Function bodies are encoded in parallel, with placeholders for ids. A serial step then hands out ids in source
 // order, and declares each type and constant where it is first met, so the output never depends on scheduling.
 package writer
 
 import (
 	"context"
+	"encoding/binary"
 	"errors"
-	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -49,8 +50,8 @@ type writer struct {
 	producer string // its compiler, if no debug instruction says
 }
 
-// Write translates m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
-func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ *spv.Module, err error) {
+// Write encodes m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
+func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err error) {
 	defer fault.Recover(&err)
 	m.Renumber()
 	w := &writer{
@@ -68,7 +69,14 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ *spv.Module, 
 	w.declareGlobals()
 	for _, f := range m.Functions {
 		fault.Check(ctx.Err())
-		fault.Check(fault.InFunction(fault.Catch(func() { w.merge(&w.units[f.ID]) }), f.Name))
+		fault.Check(fault.InFunction(fault.Catch(func() { w.numberUnit(&w.units[f.ID]) }), f.Name))
+	}
+	fault.Check(parallel.For(ctx, len(w.units), len(encoders), func(_, index int) error {
+		w.units[index].fillHoles()
+		return nil
+	}))
+	for _, declared := range m.Variables {
+		w.builtinVariable(declared.Variable, declared.Type)
 	}
 	for i := range encoders {
 		w.needs.Merge(&encoders[i].needs)
@@ -138,7 +146,7 @@ func (w *writer) resolve() spv.Declarations {
 }
 
 // assemble joins the sections in the order that the specification gives.
-func (w *writer) assemble(kernels []entryPoint) *spv.Module {
+func (w *writer) assemble(kernels []entryPoint) []byte {
 	w.needs.AddCapability(spv.CapabilityKernel)
 	w.needs.AddCapability(spv.CapabilityAddresses)
 	if len(kernels) == 0 {
@@ -167,7 +175,23 @@ func (w *writer) assemble(kernels []entryPoint) *spv.Module {
 		head.begin(spv.OpExtension).text(extension).end()
 	}
 	sections[0] = head.words
-	return &spv.Module{Version: declared.Version, Bound: w.bound, Words: slices.Concat(sections...)}
+	return join((&spv.Module{Version: declared.Version, Bound: w.bound}).Encode(), sections)
+}
+
+func join(header []byte, sections [][]uint32) []byte {
+	size := len(header)
+	for _, words := range sections {
+		size += 4 * len(words)
+	}
+	data := make([]byte, size)
+	rest := data[copy(data, header):]
+	for _, words := range sections {
+		for i, word := range words {
+			binary.LittleEndian.PutUint32(rest[4*i:], word)
+		}
+		rest = rest[4*len(words):]
+	}
+	return data
 }
 
 func (w *writer) appendSection(sections [][]uint32, which section) [][]uint32 {
