@@ -1,0 +1,152 @@
+package differential
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/tests/conformance"
+	"github.com/spirvbridge/spirvbridge/translator"
+)
+
+const (
+	kernelsPerProgram = 25
+
+	ptxRoute conformance.Route = "ptx"
+)
+
+var translatedRoutes = []conformance.Route{conformance.Forward, conformance.RoundTrip, ptxRoute}
+
+// A setup is how a program is compiled and translated.
+type setup struct {
+	clang, language string
+	flags           []string
+	spirv           translator.SPIRVOptions
+	llvm            translator.LLVMOptions
+	ptx             translator.PTXOptions
+	ptxFromSPIRV    bool
+}
+
+// setupFor gives neighbouring seeds one setup, so that they can share a program and yet each can be repeated alone.
+func setupFor(seed uint64) setup {
+	program := seed / kernelsPerProgram
+	g := &generator{Rand: rand.New(rand.NewPCG(program, 0))}
+	const vectorize = " -mllvm -force-vector-width=4" // the target has no vector registers, so clang would not
+	levels := []string{"-O2", "-O3" + vectorize, "-O1", "-O0", "-O2" + vectorize, "-Os", "-Oz"}
+	return setup{
+		clang:    []string{"clang-22", "clang-19", "clang-15", "clang-14"}[program%4],
+		language: pick(g, "-cl-std=CL1.2", "-cl-std=CL3.0"),
+		flags:    strings.Fields(levels[program%uint64(len(levels))] + pick(g, "", "", " -S")),
+		spirv:    translator.SPIRVOptions{MaxVersion: pick(g, spirvmodule.Version10, spirvmodule.Version14, spirvmodule.Version14)},
+		llvm: translator.LLVMOptions{
+			LLVMVersion: pick(g, 0, 14, 15), Text: g.oneIn(2), TargetEnv: pick(g, translator.CL12, translator.CL20, translator.SPVIR),
+		},
+		ptx:          translator.PTXOptions{Target: pick(g, "sm_50", "sm_90"), ABI: pick(g, translator.CUDAABI, translator.OpenCLABI)},
+		ptxFromSPIRV: g.oneIn(2),
+	}
+}
+
+func (s setup) String() string {
+	return strings.Join(append([]string{s.clang, s.language}, s.flags...), " ")
+}
+
+// A program is some kernels with one setup.
+type program struct {
+	setup
+	seeds    []uint64
+	generate func(seeds []uint64) string
+	ir       []byte     // clang's, once it is needed
+	halves   []*program // once they are needed
+}
+
+// code returns what a route gives to its device.
+func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err error) {
+	if route == conformance.Source {
+		return p.keep(t, "cl", []byte(p.generate(p.seeds))), nil
+	}
+	if p.ir == nil {
+		p.ir = p.keep(t, "ir", testtool.Compile(t, p.clang, p.generate(p.seeds), append([]string{p.language}, p.flags...)...))
+	}
+	ctx := t.Context()
+	if code = p.ir; route != ptxRoute || p.ptxFromSPIRV {
+		if code, err = translator.ToSPIRV(ctx, code, p.spirv); err != nil {
+			return nil, err
+		}
+	}
+	switch route {
+	case ptxRoute:
+		options := p.ptx
+		options.Libdevice = testtool.CUDA.Path(t, "nvvm/libdevice/libdevice.10.bc")
+		code, err = translator.ToPTX(ctx, code, options)
+		return p.keep(t, "ptx", code), err
+	case conformance.RoundTrip:
+		if code, err = translator.ToLLVM(ctx, code, p.llvm); err != nil {
+			return nil, err
+		}
+		if code, err = translator.ToSPIRV(ctx, code, p.spirv); err != nil {
+			return nil, err
+		}
+	}
+	validator := exec.CommandContext(ctx, testtool.Program(t, "spirv-val"), "-")
+	validator.Stdin = strings.NewReader(string(p.keep(t, string(route)+".spv", code)))
+	if messages, err := validator.CombinedOutput(); err != nil {
+		return nil, fmt.Errorf("spirv-val: %.600s", messages)
+	}
+	return code, nil
+}
+
+func (p *program) keep(t *testing.T, extension string, data []byte) []byte {
+	if *keepFolder != "" {
+		name := fmt.Sprintf("%d-%d.%s", p.seeds[0], p.seeds[len(p.seeds)-1], extension)
+		if err := os.WriteFile(filepath.Join(*keepFolder, name), data, 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return data
+}
+
+// run returns the outcomes of some of the program's kernels. If the program fails as a whole, its halves are tried, so
+// that one kernel does not hide the others.
+func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.Route, wanted []uint64) map[uint64]outcome {
+	wanted = slices.DeleteFunc(slices.Clone(wanted), func(seed uint64) bool { return !slices.Contains(p.seeds, seed) })
+	if len(wanted) == 0 {
+		return nil
+	}
+	var outcomes []outcome
+	code, err := p.code(t, route)
+	if err == nil && route == ptxRoute {
+		outcomes, err = interpret(t.Context(), code, p.ptx.ABI, wanted)
+	} else if err == nil {
+		outcomes, err = job{route, code, p.language + " -w -cl-opt-disable -DFROM_SOURCE", wanted}.runOn(t, runtime)
+	}
+	bySeed := map[uint64]outcome{}
+	switch {
+	case err == nil:
+		for i, seed := range wanted {
+			bySeed[seed] = outcomes[i]
+		}
+	case len(p.seeds) == 1:
+		bySeed[p.seeds[0]] = outcome{Failure: err.Error()}
+	default:
+		if p.halves == nil {
+			for seeds := range slices.Chunk(p.seeds, (len(p.seeds)+1)/2) {
+				p.halves = append(p.halves, &program{setup: p.setup, seeds: seeds, generate: p.generate})
+			}
+		}
+		for _, half := range p.halves {
+			maps.Copy(bySeed, half.run(t, runtime, route, wanted))
+		}
+		if !slices.ContainsFunc(wanted, func(seed uint64) bool { return bySeed[seed].Failure != "" }) && code == nil {
+			t.Errorf("%s, %s: kernels %v fail only together: %v", p.setup, route, p.seeds, err)
+		}
+	}
+	return bySeed
+}
