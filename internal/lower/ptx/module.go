@@ -53,7 +53,7 @@ func (l *lowering) write(ctx context.Context) []byte {
 		return fault.InFunction(fault.Catch(func() { prototypes[i], bodies[i] = emitters[worker].function(m.Functions[i]) }), m.Functions[i].Name)
 	}))
 
-	header := fmt.Appendf(nil, ".version %d.%d\n.target %s%s\n.address_size 64\n\n", w.version/10, w.version%10, l.Target.Name,
+	header := fmt.Appendf(nil, "// Written by spirvbridge.\n\n.version %d.%d\n.target %s%s\n.address_size 64\n\n", w.version/10, w.version%10, l.Target.Name,
 		pick(l.OpenCL, ", texmode_independent", ""))
 	if l.usesLaunch.Load() {
 		header = append(header, ".visible .const .align 8 .u64 "+LaunchSymbol+"[4] = {0, 0, 0, 3};\n"...)

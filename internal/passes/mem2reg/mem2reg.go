@@ -29,7 +29,7 @@ func Run(f *ir.Function) {
 		}
 		promote(f, cells)
 		f.RemoveDead(func(v *ir.Value) bool { return v.Op.IsPure() || v.Op == ir.OpAlloca })
-		if !slices.ContainsFunc(cells, func(cell *ir.Value) bool { return cell.Elem.IsPointer() }) {
+		if !slices.ContainsFunc(cells, func(c *cell) bool { return c.Type.IsPointer() }) {
 			return
 		}
 	}

@@ -31,11 +31,11 @@ type promoter struct {
 	replaced   ir.Replacements
 }
 
-func promote(f *ir.Function, cells []*ir.Value) {
+func promote(f *ir.Function, cells []*cell) {
 	p := &promoter{f: f, registers: make([]*register, f.ValueCount()), preds: f.Predecessors(), dominators: f.Dominators(),
 		phis: make([][]placedPhi, f.BlockCount()), seen: make([]*register, f.BlockCount()), budget: 10000 + 50*f.ValueCount()}
-	for _, alloca := range cells {
-		p.registers[alloca.ID] = &register{t: alloca.Elem, current: ir.Undef(alloca.Elem)}
+	for _, c := range cells {
+		p.registers[c.alloca.ID] = &register{t: c.Type, current: c.initial}
 	}
 	for _, block := range f.Blocks {
 		for _, v := range block.Instrs {
@@ -49,9 +49,9 @@ func promote(f *ir.Function, cells []*ir.Value) {
 		}
 	}
 	p.findFrontiers()
-	for _, alloca := range cells {
-		if r := p.registers[alloca.ID]; r.liveIn && !p.placePhis(r) {
-			p.registers[alloca.ID] = nil
+	for _, c := range cells {
+		if r := p.registers[c.alloca.ID]; r.liveIn && !p.placePhis(r) {
+			p.registers[c.alloca.ID] = nil
 		}
 	}
 	p.rename()

@@ -125,7 +125,8 @@ func (t *tracer) storeMembers(b *ir.Builder, value, address *ir.Value) {
 // A cell is a part of a variable that no access straddles.
 type cell struct {
 	Piece
-	alloca *ir.Value
+	alloca  *ir.Value
+	initial *ir.Value // what it holds before any store
 }
 
 // partition returns the cells of a variable, and whether it has such.
@@ -154,7 +155,7 @@ func (t *tracer) isLanesOf(part, whole Piece) bool {
 }
 
 // cut replaces each variable that qualifies with one for each cell, which is only ever loaded and stored whole.
-func (t *tracer) cut(f *ir.Function) (allocas []*ir.Value) {
+func (t *tracer) cut(f *ir.Function) (used []*cell) {
 	found := false
 	for _, each := range t.variables {
 		if each.escapes = each.escapes || each.hasWholes; !each.escapes {
@@ -177,16 +178,16 @@ func (t *tracer) cut(f *ir.Function) (allocas []*ir.Value) {
 		after, _ := slices.BinarySearchFunc(at.cells, at.offset+1, func(c cell, offset uint64) int { return cmp.Compare(c.Offset, offset) })
 		c := &at.cells[after-1]
 		if c.alloca == nil {
-			c.alloca = b.Alloca(c.Type)
-			allocas = append(allocas, c.alloca)
+			c.alloca, c.initial, used = b.Alloca(c.Type), ir.Undef(c.Type), append(used, c)
 		}
 		if accessed != c.Type {
+			c.initial = ir.Null(c.Type) // or the lanes never stored would spoil the others
 			return t.accessLanes(b, v, accessed, c, at.offset-c.Offset)
 		}
 		v.Args[address] = c.alloca
 		return v.SetAlign(c.alloca.Align())
 	})
-	return allocas
+	return used
 }
 
 // accessLanes does a load or a store of part of a cell.

@@ -1,0 +1,28 @@
+package main
+
+import (
+	"os"
+	"strings"
+	"testing"
+)
+
+func TestLowerToPTX(t *testing.T) {
+	source := write(t, "k.cl", []byte("kernel void k(constant float *c, global float *y) { y[get_global_id(0)] = *c; }"))
+	wantIn(t, succeed(t, "lower --target sm_90 --abi opencl -o -", source), ".target sm_90, texmode_independent\n", ".ptr .const", "%envreg3")
+	succeed(t, "lower --target sm_50", source)
+	written, err := os.ReadFile(strings.TrimSuffix(source, ".cl") + ".ptx")
+	if err != nil {
+		t.Fatal(err)
+	}
+	wantIn(t, string(written), ".target sm_50\n", ".entry k(", "ld.global.nc", "__spirvbridge_launch")
+	for flags, want := range map[string]string{
+		"":                           "lower needs a --target: sm_50 and later",
+		"--target x86":               `unknown target "x86": use sm_50 and later`,
+		"--target sm_91":             "sm_89, sm_90, ",
+		"--target sm_90 --abi metal": `unknown --abi "metal"`,
+	} {
+		if _, err := spirvbridge(t, "lower "+flags, source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", flags, err, want)
+		}
+	}
+}
