@@ -66,10 +66,12 @@ var forms = []form{
 	{func(n number) bool { return !n.precise && n.lanes != 3 }, false, []string{"as_$T($v)"}},
 	{isStandard, false, []string{
 		"@(min max add_sat sub_sat)($e, $e)", "@(hadd rhadd mul_hi rotate)($e, $e)", "@(clz popcount)($e)",
-		"@(mad_sat bitselect)($e, $e, $e)", "clamp($e, min($a, $b), max($a, $b))", "select($e, $e, @($s $u))",
+		"bitselect($e, $e, $e)", "clamp($e, min($a, $b), max($a, $b))", "select($e, $e, @($s $u))",
 		"as_$T(@(abs($e) abs_diff($e,$e)))", "convert_$T_sat($o)", "convert_$T_sat" + rounding + "($f)",
 		"convert_$T(@(isless isgreaterequal isequal isnotequal)(convert_float$N($o), convert_float$N($o)))",
 	}},
+	// For vectors of int, Intel's runtime takes mad_sat(INT_MAX, 0, -1) to be INT_MAX.
+	{func(n number) bool { return !n.precise && (n.lanes == 1 || !n.signed || n.bits != 32) }, false, []string{"mad_sat($e, $e, $e)"}},
 	{isStandard, true, []string{"mad_hi($e, $e, $e)"}},
 	{hasHalfType, false, []string{"upsample($h, $l)"}},
 	{func(n number) bool { return !n.precise && n.bits >= 32 }, false, []string{"as_$T(convert_$F" + rounding + "($o))"}},

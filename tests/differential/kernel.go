@@ -254,13 +254,18 @@ func (g *generator) helper(a array, r *record) {
 		h.parameters[1] = object{name: "y", record: r}
 	}
 	h.result = pick(g, h.parameters...)
-	g.line("%s%s %s(global const uchar *in, ulong hash, %s %s *p, %s, %s) {", pick(g, "static ", "static __attribute__((noinline)) ", "__attribute__((noinline)) "),
+	specifiers := pick(g, "static", "static __attribute__((noinline))", "__attribute__((noinline))")
+	g.line("%s %s %s(global const uchar *in, ulong hash, %s %s *p, %s, %s) {", specifiers,
 		h.result.typeName(), h.name, a.space, a.number, h.parameters[0].declaration(), h.parameters[1].declaration())
 	g.indent++
 	g.begin(h.parameters[0], h.parameters[1], object{name: "(*p)", number: a.number, readOnly: a.readOnly})
 	others := g.helpers
 	g.helpers = nil // it may lack what they must be passed
-	g.statements(1+g.IntN(2), position{nesting: 1})
+	if specifiers != "static" && g.oneIn(4) {
+		g.tangle(position{nesting: maxNesting})
+	} else {
+		g.statements(1+g.IntN(2), position{nesting: 1})
+	}
 	g.helpers = append(others, h)
 	result := h.result
 	for result.record != nil || result.length > 0 {

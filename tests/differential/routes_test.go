@@ -63,8 +63,7 @@ type program struct {
 	setup
 	seeds    []uint64
 	generate func(seeds []uint64) string
-	ir       []byte     // clang's, once it is needed
-	halves   []*program // once they are needed
+	ir       []byte // clang's, once it is needed
 }
 
 // code returns what a route gives to its device.
@@ -116,7 +115,6 @@ func (p *program) keep(t *testing.T, extension string, data []byte) []byte {
 // run returns the outcomes of some of the program's kernels. If the program fails as a whole, its halves are tried, so
 // that one kernel does not hide the others.
 func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.Route, wanted []uint64) map[uint64]outcome {
-	wanted = slices.DeleteFunc(slices.Clone(wanted), func(seed uint64) bool { return !slices.Contains(p.seeds, seed) })
 	if len(wanted) == 0 {
 		return nil
 	}
@@ -136,16 +134,12 @@ func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.R
 	case len(p.seeds) == 1:
 		bySeed[p.seeds[0]] = outcome{Failure: err.Error()}
 	default:
-		if p.halves == nil {
-			for seeds := range slices.Chunk(p.seeds, (len(p.seeds)+1)/2) {
-				p.halves = append(p.halves, &program{setup: p.setup, seeds: seeds, generate: p.generate})
-			}
+		for seeds := range slices.Chunk(wanted, (len(wanted)+1)/2) {
+			half := &program{setup: p.setup, seeds: seeds, generate: p.generate}
+			maps.Copy(bySeed, half.run(t, runtime, route, seeds))
 		}
-		for _, half := range p.halves {
-			maps.Copy(bySeed, half.run(t, runtime, route, wanted))
-		}
-		if !slices.ContainsFunc(wanted, func(seed uint64) bool { return bySeed[seed].Failure != "" }) && code == nil {
-			t.Errorf("%s, %s: kernels %v fail only together: %v", p.setup, route, p.seeds, err)
+		if code == nil && !slices.ContainsFunc(wanted, func(seed uint64) bool { return bySeed[seed].Failure != "" }) && len(wanted) == len(p.seeds) {
+			t.Errorf("%s, %s: kernels %v fail to translate only together: %v", p.setup, route, p.seeds, err)
 		}
 	}
 	return bySeed

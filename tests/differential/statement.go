@@ -17,7 +17,7 @@ type position struct {
 func (g *generator) statements(count int, at position) {
 	for range count {
 		if at.nesting < maxNesting && g.oneIn(3+3*at.nesting) {
-			pick(g, g.branch, g.loop, g.loop, g.choice, g.tangle)(position{at.nesting + 1, at.inLoop})
+			pick(g, g.branch, g.loop, g.loop, g.choice, g.jump)(position{at.nesting + 1, at.inLoop})
 		} else {
 			pick(g, g.assign, g.assign, g.assign, g.observe, g.observe, g.setLanes, g.lookUp, g.overflow, g.reduce,
 				g.call, g.call, g.copyRecord, g.moveArray, g.movePointer, g.atomic)()
@@ -91,7 +91,14 @@ func (g *generator) lookUp() {
 	g.line("} MIX(%s); }", g.convert("t", n, ulongType))
 }
 
-// tangle writes a loop with two entries.
+// jump writes a loop of gotos.
+func (g *generator) jump(at position) {
+	top := g.symbol("top")
+	g.block(top+":", at, "")
+	g.line("if (fuel++ < 3 && %s) goto %s;", g.condition(1), top)
+}
+
+// tangle writes a loop with two entries. PoCL crashes on one in a kernel, so it is for helpers that are not inlined.
 func (g *generator) tangle(at position) {
 	top, middle := g.symbol("top"), g.symbol("middle")
 	g.line("if (%s) goto %s;", g.condition(1), middle)
