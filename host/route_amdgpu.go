@@ -2,9 +2,9 @@ package host
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // amdTarget takes the architecture from a device name as ROCm gives it, such as "gfx90a:sramecc+:xnack-". A code
@@ -17,6 +17,7 @@ func amdTarget(deviceName string) string {
 }
 
 // prepareAMDGPU lowers a module to a code object for d.Target.
-func prepareAMDGPU(_ context.Context, d *Device, _ []byte) (deviceCode, error) {
-	return deviceCode{form: formBinary}, fmt.Errorf("the amdgpu route needs a lowering to %s: %w", d.Target, errors.ErrUnsupported)
+func prepareAMDGPU(ctx context.Context, d *Device, module []byte) (deviceCode, error) {
+	code, err := translator.ToAMDGPU(ctx, module, translator.AMDGPUOptions{Target: d.Target})
+	return deviceCode{form: formBinary, bytes: code}, err
 }

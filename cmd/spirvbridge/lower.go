@@ -25,6 +25,7 @@ type backEnd struct {
 func backEnds() []backEnd {
 	return []backEnd{
 		ptxBackEnd(),
+		amdgpuBackEnd(),
 	}
 }
 

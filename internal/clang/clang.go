@@ -29,14 +29,38 @@ func Find(name string) (string, error) {
 	if name != "" {
 		return exec.LookPath(name)
 	}
-	path, err := exec.LookPath("clang")
-	for version := newest; err != nil && version >= oldest; version-- {
-		path, err = exec.LookPath("clang-" + strconv.Itoa(version))
-	}
-	if err != nil {
+	path, found := FindVersioned("clang")
+	if !found {
 		return "", errors.New("found neither clang nor clang-N on the PATH: install the clang package, or name one with --clang")
 	}
 	return path, nil
+}
+
+// FindVersioned looks on the PATH for one of LLVM's programs, and then for the newest "program-N".
+func FindVersioned(program string) (path string, found bool) {
+	path, err := exec.LookPath(program)
+	for version := newest; err != nil && version >= oldest; version-- {
+		path, err = exec.LookPath(program + "-" + strconv.Itoa(version))
+	}
+	return path, err == nil
+}
+
+// Run feeds input to a program and returns what that writes. If it fails, the error holds its messages. Otherwise they
+// go to warnings, which may be nil.
+func Run(ctx context.Context, input []byte, warnings io.Writer, program string, args ...string) ([]byte, error) {
+	command := exec.CommandContext(ctx, program, args...)
+	var messages bytes.Buffer
+	command.Stdin, command.Stderr = bytes.NewReader(input), &messages
+	output, err := command.Output()
+	switch {
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case err != nil:
+		return nil, fmt.Errorf("%s failed (%w):\n%s", filepath.Base(program), err, bytes.TrimSpace(messages.Bytes()))
+	case warnings != nil:
+		_, err = messages.WriteTo(warnings)
+	}
+	return output, err
 }
 
 // Options control a compilation.
@@ -52,17 +76,7 @@ func Compile(ctx context.Context, path string, options Options) ([]byte, error) 
 	if err != nil {
 		return nil, err
 	}
-	command := exec.CommandContext(ctx, program, arguments(path, options.Flags)...)
-	var messages bytes.Buffer
-	command.Stderr = &messages
-	bitcode, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s failed (%w):\n%s", filepath.Base(program), err, bytes.TrimSpace(messages.Bytes()))
-	}
-	if options.Warnings != nil {
-		_, err = messages.WriteTo(options.Warnings)
-	}
-	return bitcode, err
+	return Run(ctx, nil, options.Warnings, program, arguments(path, options.Flags)...)
 }
 
 func arguments(path string, flags []string) []string {
