@@ -8,7 +8,7 @@ import (
 
 // Mangle returns the name that clang gives to an overloadable function with this signature.
 func (s Signature) Mangle() string {
-	m := mangler{text: append(make([]byte, 0, 96), "_Z"...), seen: make([]component, 0, 8)}
+	m := mangler{text: append(make([]byte, 0, 48), "_Z"...), seen: make([]component, 0, min(len(s.Params), 2))}
 	m.name(s.Name)
 	if len(s.Params) == 0 {
 		m.text = append(m.text, 'v')

@@ -1,6 +1,8 @@
 package bitcode
 
 import (
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
@@ -117,11 +119,19 @@ func (r *bodyReader) slabSize(made int) int {
 // add appends an instruction, and numbers its result.
 func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
 	v := r.newValue(op, t, args)
-	r.instrs = append(r.instrs, v)
+	r.instrs = append(doubled(r.instrs), v)
 	if !t.IsVoid() {
-		r.values = append(r.values, v)
+		r.values = append(doubled(r.values), v)
 	}
 	return v
+}
+
+// doubled makes room in a full list. Append would grow a long one by quarters, and leave five times its size in garbage.
+func doubled(list []*ir.Value) []*ir.Value {
+	if len(list) < cap(list) {
+		return list
+	}
+	return slices.Grow(list, len(list)+64)
 }
 
 // endBlock follows a terminator.

@@ -14,9 +14,10 @@ type Builder struct {
 	// Loc is given to each new instruction.
 	Loc *Metadata
 
-	rewriting bool
-	room      int      // how many instructions the block had before it was rewritten
-	allocas   []*Value // for the entry block, while rewriting
+	rewriting      bool
+	rebuilding     *Block // the block being rewritten, and its instructions so far and still to come
+	visited, ahead int
+	allocas        []*Value // for the entry block, while rewriting
 }
 
 // NewBuilder returns a builder at the end of f, to which it gives an entry block if it has none.
@@ -30,16 +31,26 @@ func NewBuilder(f *Function) *Builder {
 // Start appends a block from [Function.NewBlock] to the function, and goes on in it.
 func (b *Builder) Start(block *Block) {
 	b.Func.Blocks = append(b.Func.Blocks, block)
-	b.Block, b.room = block, 0
+	b.Block = block
 }
 
 // Append adds an instruction that is in no block.
 func (b *Builder) Append(v *Value) *Value {
 	if have := len(b.Block.Instrs); have == cap(b.Block.Instrs) {
-		b.Block.Instrs = slices.Grow(b.Block.Instrs, max(have, b.room+b.room/4-have, 4))
+		b.Block.Instrs = append(make([]*Value, 0, b.expectedLength(have)), b.Block.Instrs...)
 	}
 	b.Block.Instrs = append(b.Block.Instrs, v)
 	return v
+}
+
+// expectedLength guesses how long a full block will get: a long one that is being rewritten goes on growing as it has.
+func (b *Builder) expectedLength(have int) int {
+	const enough = 256
+	if b.visited+b.ahead < enough || b.Block != b.rebuilding {
+		return 2*have + 4
+	}
+	length := have + b.ahead*min(max(have+enough, b.visited+enough), 4*(b.visited+enough))/(b.visited+enough)
+	return length + length/8
 }
 
 // Emit adds a new instruction.

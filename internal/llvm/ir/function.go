@@ -17,6 +17,7 @@ type Function struct {
 
 	values                 []Value
 	operands               []*Value
+	recycled               *Value
 	valueCount, blockCount int32
 }
 
@@ -60,18 +61,29 @@ func (f *Function) slabSize() int { return min(max(int(f.valueCount)/4, 8), 512)
 
 // NewValue returns an instruction of f that is in no block yet. It copies args.
 func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {
-	if len(f.values) == 0 {
-		f.values = make([]Value, f.slabSize())
+	v := f.recycled
+	if f.recycled = nil; v == nil {
+		if len(f.values) == 0 {
+			f.values = make([]Value, f.slabSize())
+		}
+		v, f.values = &f.values[0], f.values[1:]
+		v.ID = f.valueCount
+		f.valueCount++
 	}
-	v := &f.values[0]
-	f.values = f.values[1:]
-	v.Op, v.Type, v.ID = op, t, f.valueCount
-	f.valueCount++
+	v.Op, v.Type = op, t
 	if len(args) > 0 {
 		v.Args = f.NewArgs(len(args))
 		copy(v.Args, args)
 	}
 	return v
+}
+
+// Overwrite makes v what the instruction from is, so that v's uses need no change. From must be in no block and have no
+// uses: its memory and ID serve the next new instruction.
+func (f *Function) Overwrite(v, from *Value) {
+	kept, freed := v.ID, from.ID
+	*v, *from = *from, Value{ID: freed}
+	v.ID, f.recycled = kept, from
 }
 
 // NewArgs returns room for the operands of one instruction.
@@ -112,7 +124,7 @@ func (f *Function) AddBlock() *Block {
 // parameters of the same names.
 func (f *Function) TakeBody(from *Function) {
 	f.Params, from.Params = from.Params, f.Params
-	f.Blocks, from.Blocks = from.Blocks, nil
+	f.Blocks, from.Blocks, from.recycled = from.Blocks, nil, nil
 	f.valueCount, from.valueCount = from.valueCount, f.valueCount
 	f.blockCount, from.blockCount = from.blockCount, 0
 	for i, param := range from.Params {

@@ -68,15 +68,17 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	blocks, blockCount, valueCount := f.Blocks, f.blockCount, f.valueCount
 	f.Blocks = make([]*Block, 0, len(blocks))
 	for _, block := range blocks {
-		succs, pending := block.Succs, block.Instrs
-		block.Instrs = pending[:0:0]
+		// The block is rebuilt in place, behind its old instructions, for as long as it does not catch up with them.
+		succs, buffer := block.Succs, block.Instrs[:cap(block.Instrs)]
+		spare := len(buffer) - len(block.Instrs)
+		copy(buffer[spare:], block.Instrs)
+		block.Instrs, b.rebuilding = nil, block
 		b.Start(block)
-		b.room = len(pending)
-		for i, v := range pending {
-			if len(block.Instrs) == 0 || &block.Instrs[0] == &pending[0] {
-				// Until the block outgrows what has been visited, it is rebuilt in place.
-				block.Instrs = pending[: len(block.Instrs) : i+1]
+		for i, v := range buffer[spare:] {
+			if len(block.Instrs) == 0 || &block.Instrs[0] == &buffer[0] {
+				block.Instrs = buffer[: len(block.Instrs) : spare+i+1]
 			}
+			b.visited, b.ahead = i+1, len(buffer)-spare-i
 			if b.Loc = v.Loc; v.Op.IsTerminator() {
 				b.Block.Succs = succs
 			}
