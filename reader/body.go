@@ -21,6 +21,7 @@ type body struct {
 	leadingAllocas int
 	// lostLifetime says that some lifetime marker could not be kept, so that none may be.
 	lostLifetime bool
+	debugBody
 }
 
 // block is a basic block and where it lies.
@@ -41,6 +42,9 @@ func (d *decoder) readBody(f *function) {
 	for _, each := range f.ir.Blocks {
 		d.b.Block = each
 		source := &d.blocks[each.ID]
+		if d.debug != nil {
+			d.startDebugBlock(source)
+		}
 		for d.at = source.start; d.at <= source.last; {
 			in := d.instruction(d.at)
 			d.readInstruction(in)
@@ -56,6 +60,7 @@ func (d *decoder) readBody(f *function) {
 	if d.lostLifetime {
 		dropLifetimes(f.ir)
 	}
+	d.finishDebug()
 }
 
 // findBlocks divides the function into blocks, and makes room for their instructions.
@@ -137,7 +142,7 @@ func (d *decoder) readInstruction(in spv.Instruction) {
 	info := in.Op().Info()
 	d.checkShape(in, info)
 	if d.isNonSemantic(in) {
-		d.readNonSemantic(in)
+		d.readDebug(in)
 		return
 	}
 	if !info.HasType {

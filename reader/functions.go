@@ -9,6 +9,7 @@ import (
 type function struct {
 	id                uint32
 	start, entry, end uint32 // the offsets of its OpFunction, first OpLabel and OpFunctionEnd
+	firstLine         uint32 // the offset of its first OpLine, or 0
 	blocks            int32
 	params            []uint32
 	ir                *ir.Function

@@ -21,7 +21,3 @@ func (d *decoder) isNonSemantic(in spv.Instruction) bool {
 	}
 	return false
 }
-
-// readNonSemantic gets each such instruction inside a block, in order, with the builder at its place. Those outside
-// functions are in topLevel.
-func (d *decoder) readNonSemantic(spv.Instruction) {}

@@ -35,6 +35,7 @@ func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Modul
 	d.readAuxData()
 	d.nameSymbols()
 	d.readKernels()
+	d.readDebugInfo()
 	fault.Check(d.readBodies(ctx))
 	return d.module, nil
 }
@@ -51,6 +52,7 @@ type shared struct {
 	grouped   int      // how many decorations came from groups
 	topLevel  []uint32 // the offsets of the instructions outside functions, but for names and decorations
 	functions []function
+	debug     *debugInfo // nil if the module has none
 
 	hasFloat8     bool
 	typeInfos     []typeInfo

@@ -127,6 +127,10 @@ func (d *decoder) scanInFunction(f *function, in spv.Instruction) bool {
 		if f.blocks++; f.blocks == 1 {
 			f.entry = d.at
 		}
+	case spv.OpLine:
+		if f.firstLine == 0 && len(in) == 4 {
+			f.firstLine = d.at
+		}
 	case spv.OpFunctionCall:
 		if len(in) > 3 {
 			callee := d.slot(in[3])
