@@ -11,15 +11,13 @@ type raiser func(b *ir.Builder, call *ir.Value) *ir.Value
 // recognize returns the raiser for a declaration of one of OpenCL C's builtins, and nil for any other function.
 func recognize(f *ir.Function) raiser { return raiser(builtins.Recognize(f)) }
 
-// A lowerer turns instructions into calls of OpenCL C's builtins, for one worker.
-type lowerer struct{ table *builtins.Lowerer }
-
-// newLowerer must be called before any body of m is rewritten.
-func newLowerer(m *ir.Module, options ExpandOptions) *lowerer {
-	return &lowerer{builtins.NewLowerer(m, options.Env != CL12)}
-}
-
-// lower emits nothing and returns false if OpenCL C has no form for v.
-func (l *lowerer) lower(b *ir.Builder, v *ir.Value) (result *ir.Value, ok bool) {
-	return l.table.Lower(b, v)
+// freeBuiltinNames renames the module's local functions that have the name and type of a builtin, so that the builtin
+// can be called. One that is exported keeps its name, and the builtin gets its __spirv_ name.
+func freeBuiltinNames(m *ir.Module) {
+	for _, f := range m.Functions {
+		if f.Linkage.IsLocal() && f.Kernel == nil && recognize(f) != nil {
+			f.SetName(m.UnusedName(f.Name + ".local"))
+		}
+	}
+	m.Renumber()
 }

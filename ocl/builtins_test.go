@@ -171,7 +171,11 @@ func TestLoweringBuiltins(t *testing.T) {
 func TestDefinitionIsNeverTheBuiltin(t *testing.T) {
 	m := checkedModule(t, "define float @_Z3sinf(float %x) {\n%r = builtin float std sin(float %x)\nret float %r\n}")
 	mustPass(t, m, Expand(t.Context(), m, ExpandOptions{}))
-	wantText(t, m, "NOT call spir_func float @_Z3sinf(", "NOT call float @_Z3sinf(")
+	wantText(t, m, "NOT call spir_func float @_Z3sinf(", "NOT call float @_Z3sinf(", "__spirv_ocl_sin")
+
+	m = checkedModule(t, "define internal float @_Z3sinf(float %x) {\n%r = builtin float std sin(float %x)\nret float %r\n}")
+	mustPass(t, m, Expand(t.Context(), m, ExpandOptions{}))
+	wantText(t, m, "define internal float @_Z3sinf.local(", "declare spir_func float @_Z3sinf(")
 }
 
 func BenchmarkRecognize(b *testing.B) {

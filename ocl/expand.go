@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/ocl/internal/builtins"
 	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -14,10 +15,10 @@ import (
 // handles, and leaves hints for the rest.
 func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error) {
 	defer fault.Recover(&err)
-	m.Renumber()
-	lowerers := make([]*lowerer, m.Workers())
+	freeBuiltinNames(m)
+	lowerers := make([]*builtins.Lowerer, m.Workers())
 	for worker := range lowerers {
-		lowerers[worker] = newLowerer(m, options)
+		lowerers[worker] = builtins.NewLowerer(m, options.Env != CL12)
 	}
 	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) { expandBuiltins(f, lowerers[worker], options) }))
 	markConvergent(m)
@@ -31,7 +32,7 @@ func isBuiltinInstruction(v *ir.Value) bool { return v.Op == ir.OpBuiltin }
 
 func isSampledImage(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage }
 
-func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
+func expandBuiltins(f *ir.Function, table *builtins.Lowerer, options ExpandOptions) {
 	sweep := func(replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			if v.Op != ir.OpBuiltin {
@@ -52,7 +53,7 @@ func expandBuiltins(f *ir.Function, table *lowerer, options ExpandOptions) {
 		case options.Env == SPVIR && !keepsOpenCLName(op):
 			return v
 		}
-		if result, ok := table.lower(b, v); ok {
+		if result, ok := table.Lower(b, v); ok {
 			return result
 		} else if result = asArithmetic(b, v); result != nil {
 			again = true
