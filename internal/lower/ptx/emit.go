@@ -21,6 +21,7 @@ type emitter struct {
 	values     [][]string    // by ID, an operand for each leaf
 	arrivals   [][]string    // by the ID of a phi, the registers that its predecessors write
 	departures [][]departure // by block ID
+	rolled     []bool        // by block ID: it heads a loop that must not be unrolled
 	registers  [len(registerClasses)]int
 	work       int // leaves handled, which a few bytes of input can make very many
 }
@@ -43,7 +44,7 @@ func (e *emitter) function(f *ir.Function) (prototype, definition []byte) {
 		}
 		return prototype, nil
 	}
-	e.departures = findDepartures(f)
+	e.departures, e.rolled = findDepartures(f), findRolledLoops(f)
 	e.receiveParams()
 	for i, block := range f.Blocks {
 		e.block(block, f.Blocks[min(i+1, len(f.Blocks)-1)])
@@ -119,6 +120,8 @@ func (e *emitter) operands(v *ir.Value) []string {
 		fault.Refuse("function pointers are not supported for PTX, and the address of %q is taken", v.Function().Name)
 	case v.Op == ir.OpGlobal:
 		return []string{e.marked(e.compute(64, "mov.u64", e.names[v]), v.Type)}
+	case len(e.leavesOf(v.Type)) == 0:
+		return nil
 	case v.Op == ir.OpConstAggregate:
 		var operands []string
 		for _, member := range v.Args {
@@ -156,6 +159,9 @@ func (e *emitter) block(block, next *ir.Block) {
 	if block != e.f.Blocks[0] {
 		e.code = append(append(e.code, e.label(block)...), ":\n"...)
 	}
+	if e.rolled[block.ID] {
+		e.line(`.pragma "nounroll"`)
+	}
 	for _, v := range block.Instrs {
 		switch v.Op {
 		case ir.OpPhi:
@@ -181,58 +187,6 @@ func (e *emitter) block(block, next *ir.Block) {
 			e.values[v.ID] = e.expression(v)
 		}
 	}
-}
-
-func (e *emitter) arrivalsOf(phi *ir.Value) []string {
-	if e.arrivals[phi.ID] == nil {
-		e.arrivals[phi.ID] = e.freshFor(phi.Type)
-	}
-	return e.arrivals[phi.ID]
-}
-
-// branch first sends values to the phis of every successor. Only a phi reads those registers, at the start of its block,
-// so writing them for an edge that is not taken does no harm, and no edge needs a block of its own.
-func (e *emitter) branch(v *ir.Value, block, next *ir.Block) {
-	for _, sent := range e.departures[block.ID] {
-		for i, operand := range e.operands(sent.value) {
-			e.line("mov"+plain(e.leavesOf(sent.phi.Type)[i].t), e.arrivalsOf(sent.phi)[i], operand)
-		}
-	}
-	otherwise := block.Succs[0]
-	switch {
-	case v.Op == ir.OpSwitch:
-		t := v.Args[0].Type
-		selector := e.filled(e.scalar(v.Args[0]), t, false)
-		for i, c := range v.Args[1:] {
-			e.line("@"+e.compute(1, "setp.eq"+heldAs('b', t), selector, strconv.FormatUint(c.Imm, 10))+" bra", e.label(block.Succs[1+i]))
-		}
-	case len(v.Args) == 0:
-	case block.Succs[0] == next:
-		e.line("@!"+e.scalar(v.Args[0])+" bra", e.label(block.Succs[1]))
-	default:
-		e.line("@"+e.scalar(v.Args[0])+" bra", e.label(block.Succs[0]))
-		otherwise = block.Succs[1]
-	}
-	if otherwise != next {
-		e.line("bra", e.label(otherwise))
-	}
-}
-
-// A departure is the value that a phi takes from one block.
-type departure struct{ phi, value *ir.Value }
-
-func findDepartures(f *ir.Function) [][]departure {
-	departures := make([][]departure, f.BlockCount())
-	for _, block := range f.Blocks {
-		for _, phi := range block.Phis() {
-			for i, from := range phi.Incoming() {
-				if !phi.Args[i].IsUndef() {
-					departures[from.ID] = append(departures[from.ID], departure{phi, phi.Args[i]})
-				}
-			}
-		}
-	}
-	return departures
 }
 
 // assembly writes inline assembly, ours or libdevice's.

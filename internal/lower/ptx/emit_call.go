@@ -29,8 +29,8 @@ type slot struct {
 func (e *emitter) slotOf(f *ir.Function, index int) slot {
 	s := slot{t: f.Result(), attributes: f.Attributes().OfResult()}
 	if index >= 0 {
-		s = slot{t: f.Params[index].Type, attributes: f.Attributes().OfParam(index)}
-		_, s.align = byValue(f, index)
+		passed, align := byValue(f, index)
+		s = slot{t: cmp.Or(passed, f.Params[index].Type), align: align, attributes: f.Attributes().OfParam(index)}
 	}
 	s.align, s.widened = cmp.Or(s.align, e.layout.Align(e.stored.Of(s.t))), f.Kernel == nil && s.t.IsInt() && s.t.Bits < 32
 	return s
@@ -132,6 +132,8 @@ func (e *emitter) receiveParams() {
 	for i, param := range e.f.Params {
 		switch isKernel := e.f.Kernel != nil; {
 		case isKernel && isReference(param.Type):
+		case param.Type.Space == spaceParam:
+			e.values[param.ID] = []string{e.compute(64, "mov.u64", e.paramName(i))}
 		case isKernel && isShared(param.Type) && !e.OpenCL:
 			offset := e.compute(64, "ld.param.u32", "["+e.paramName(i)+"]")
 			e.values[param.ID] = []string{e.marked(e.compute(64, "add.s64", e.compute(64, "mov.u64", dynamicSymbol), offset), param.Type)}

@@ -25,6 +25,8 @@ type writer struct {
 	visible map[*ir.Value]bool
 	taken   map[string]bool // the names of the visible symbols
 	version int
+	// initialized counts towards maxInitialized.
+	initialized uint64
 
 	// marksShared says that a pointer to shared memory is its address plus sharedMark. Address 0 is in use there, and so
 	// cannot be the null pointer of a module that can tell.

@@ -1,13 +1,11 @@
 package ptx
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/lower/expand"
-	"github.com/spirvbridge/spirvbridge/internal/passes/mem2reg"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -86,57 +84,6 @@ func (l *lowering) admitKernel(f *ir.Function) {
 // isReference reports whether t is an image or a sampler, which no register or memory can hold.
 func isReference(t *ir.Type) bool {
 	return t.Is(ir.ImageType) || t.Is(ir.SamplerType) || t.Is(ir.SampledImageType)
-}
-
-// byValue returns the aggregate in which the bytes of a byval parameter travel, padding included, and its alignment.
-func byValue(f *ir.Function, index int) (t *ir.Type, align uint64) {
-	m, attributes := f.Module, f.Attributes().OfParam(index)
-	if !attributes.Has("byval") {
-		return nil, 0
-	}
-	const manyPieces = 512
-	held := attributes.Pointee()
-	size, align := m.Layout.Size(held), cmp.Or(attributes.Int("align"), m.Layout.Align(held))
-	if size > manyPieces {
-		width := ir.AlignAt(min(align, 8), size)
-		return m.Types.Array(m.Types.Int(8*uint32(width)), size/width), align
-	}
-	var fields []*ir.Type
-	for _, piece := range mem2reg.Pieces(m, held, 0, size) {
-		fields = append(fields, m.Types.Array(piece.Type.Scalar(), uint64(piece.Type.Lanes())))
-	}
-	return m.Types.Struct(true, fields...), align
-}
-
-// passByValue makes byval arguments values, which the caller loads and the callee stores in a variable of its own.
-// Signatures stay as they were: from here on, the types of parameters and arguments count.
-func passByValue(f *ir.Function) {
-	variables := map[*ir.Value]*ir.Value{}
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if b.Block == f.Blocks[0] && len(b.Block.Instrs) == 0 {
-			for i, param := range f.Params {
-				if t, align := byValue(f, i); t != nil {
-					variable := b.Alloca(f.Attributes().OfParam(i).Pointee())
-					f.Params[i] = f.NewValue(ir.OpParam, t)
-					b.Store(f.Params[i], variable.SetAlign(max(variable.Align(), align)), variable.Align())
-					variables[param] = b.Cast(ir.OpAddrSpaceCast, variable, param.Type)
-				}
-			}
-		}
-		for i, arg := range v.Args {
-			if arg.Op == ir.OpParam {
-				v.Args[i] = cmp.Or(variables[arg], arg)
-			}
-		}
-		if callee := v.Callee(); callee != nil {
-			for i, arg := range v.CallArgs() {
-				if t, align := byValue(callee, i); t != nil {
-					v.Args[1+i] = b.Load(t, arg, align)
-				}
-			}
-		}
-		return v
-	})
 }
 
 // fuse makes an fma of each sum that may be contracted with a product that nothing else uses.

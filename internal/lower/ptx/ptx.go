@@ -73,7 +73,11 @@ func (l *lowering) prepare(ctx context.Context) {
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { l.admit(f, fuses[&f.Value]) }))
 	fault.Check(inline.Run(ctx, m, inline.Options{Choose: chooseInlining, Clean: clean}))
 	link.Prune(m, l.exports)
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { passByValue(f) }))
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
+		expand.InferSpaces(f)
+		simplify.Run(f)
+		passByValue(f)
+	}))
 }
 
 func clean(f *ir.Function) {
@@ -98,7 +102,6 @@ func (l *lowering) selectInstructions(ctx context.Context, decline func(*ir.Valu
 	m, generic := l.module, l.module.Types.Pointer(ir.SpaceGeneric)
 	l.vprintf = m.AddFunction(m.UnusedName("vprintf"), m.Types.Func(m.Types.I32, []*ir.Type{generic, generic}, false))
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		expand.InferSpaces(f)
 		fuse(f)
 		s := &selector{lowering: l}
 		expand.Builtins(f, expand.Target{Name: "PTX", SubgroupSize: warpSize, Lower: func(e *expand.Expander, v *ir.Value) *ir.Value {

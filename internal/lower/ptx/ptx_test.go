@@ -5,11 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+	"github.com/spirvbridge/spirvbridge/internal/testtool"
 	"github.com/spirvbridge/spirvbridge/tests/conformance"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -45,6 +47,16 @@ func TestCalls(t *testing.T) {
 		mentions(t, string(text), ".param .align 16 .b8 k_param_1[48]", ".param .u8 k_param_4", ".param .align 16 .b8 k_param_5[16]")
 		assemble(t, text)
 	}
+}
+
+func TestStructsThatAreOnlyReadAreNotCopied(t *testing.T) {
+	text := lower(t, compile(t, `typedef struct { char c; float weights[3]; } Filter;
+	kernel void k(global float *out, Filter f) { out[get_local_id(0)] = f.c * f.weights[get_local_id(0)]; }`), cuda)
+	out := make([]float32, 3)
+	load(t, text).run("k", []int{3}, buffer(out), value[uint32](2, 0x3f800000, 0x40000000, 0x40400000))
+	expect(t, "products", out, 2, 4, 6)
+	mentions(t, string(text), "!.local")
+	assemble(t, text)
 }
 
 // Shared memory starts at address 0, which must not look like the null pointer.
@@ -149,6 +161,31 @@ func TestWhatPtxasCannotRecover(t *testing.T) {
 		"!.local", "!cvta", "!call", "!%ntid")
 }
 
+func TestLoopsThatMustStayRolled(t *testing.T) {
+	text := lower(t, compile(t, `kernel void k(global int *p, int n) {
+		#pragma nounroll
+		for (int i = 0; i < n; i++) p[i] += i;
+		for (int i = 0; i < n; i++) p[i] *= p[i + 1];
+	}`, "-O0"), cuda)
+	numbers := []int32{2, 3, 4}
+	load(t, text).run("k", []int{1}, buffer(numbers), value[int32](2))
+	expect(t, "numbers", numbers, 8, 16, 4)
+	expect(t, "pragmas", []int{bytes.Count(text, []byte(":\n\t.pragma \"nounroll\";"))}, 1)
+	assemble(t, text)
+}
+
+func TestEveryTargetAssembles(t *testing.T) {
+	input, folder := compile(t, atomics), t.TempDir()
+	for name := range strings.SplitSeq(ptx.TargetNames(), ", ") {
+		path, gpu := filepath.Join(folder, name+".ptx"), "sm_121"
+		if strings.HasSuffix(name, "a") {
+			gpu = name
+		}
+		must(0, os.WriteFile(path, lower(t, input, translator.PTXOptions{Target: name}), 0o600))
+		testtool.Run(t, nil, "ptxas", "-arch="+gpu, "-O0", path, "-o", path+".cubin")
+	}
+}
+
 func TestFloatingPointLiberties(t *testing.T) {
 	const source = "kernel void k(global float *restrict y, global const float *restrict x) { *y = x[0] * x[1] + x[2] / x[3]; }"
 	strict := compile(t, source, "-ffp-contract=off", "-cl-fp32-correctly-rounded-divide-sqrt")
@@ -209,6 +246,7 @@ func TestRefusals(t *testing.T) {
 			"sinf needs NVIDIA's libdevice, which is not at nowhere.bc: install the CUDA toolkit or conda-forge's cuda-nvvm-tools"},
 		{module("@a = addrspace(1) global ptr addrspace(1) @a"), cuda, `"a" leads to a cycle`},
 		{module("@big = addrspace(3) global [50000 x i8] undef\ndefine spir_kernel void @k() { store i8 1, ptr addrspace(3) @big\nret void }"), cuda, `"k" take 50000 bytes`},
+		{module("@far = addrspace(1) global {[9999999999 x i8], i8} {[9999999999 x i8] zeroinitializer, i8 1}"), cuda, "past the limit of 256 MiB"},
 		{[]byte(`target triple = "spir"`), cuda, "-target spir64"},
 		{kernel("", ""), translator.PTXOptions{Target: "sm_35"}, `unknown target "sm_35": those for PTX are sm_50, `},
 	} {

@@ -54,7 +54,7 @@ func (s *selector) stringArgument(address *ir.Value, depth int) *ir.Value {
 func (s *selector) text(text string) *ir.Value {
 	data := append([]byte(text), 0)
 	t, digest := s.Types.Array(s.Types.I8, uint64(len(data))), sha256.Sum256(data)
-	g := s.module.DeclareGlobal(fmt.Sprintf("text.%x", digest[:12]), t, ir.SpaceGlobal, func(g *ir.Global) {
+	g := s.module.DeclareGlobal(fmt.Sprintf("spirvbridge.text.%x", digest[:12]), t, ir.SpaceGlobal, func(g *ir.Global) {
 		g.Linkage, g.Constant, g.Init = ir.Internal, true, ir.Data(t, data)
 	})
 	return s.Cast(ir.OpAddrSpaceCast, &g.Value, s.Types.Pointer(ir.SpaceGeneric))

@@ -7,8 +7,11 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
-// spaceSampler holds the variables that stand for constant samplers. No input has it.
-const spaceSampler ir.Space = 1 << 24
+// Address spaces that no input has.
+const (
+	spaceSampler ir.Space = 1<<24 + iota // of the variables that stand for constant samplers
+	spaceParam                           // of a kernel's parameters
+)
 
 // space returns the modifier for an address space, which is empty for generic.
 func (l *lowering) space(space ir.Space) string {
@@ -21,6 +24,8 @@ func (l *lowering) space(space ir.Space) string {
 		return pick(l.OpenCL, ".const", ".global") // CUDA cannot pass a buffer as .const
 	case ir.SpaceLocal:
 		return ".shared"
+	case spaceParam:
+		return ".param"
 	case ir.SpaceGeneric:
 		return ""
 	}

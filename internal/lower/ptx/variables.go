@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// maxInitialized bounds the bytes of a variable up to the last that is not zero.
+	// maxInitialized bounds the bytes and members that a module's initializers list. Zeros at their ends are left out.
 	maxInitialized = 256 << 20
 	// maskVersion is the first PTX in which an initializer can take single bytes of an address.
 	maskVersion = 71
@@ -76,7 +76,7 @@ type content struct {
 }
 
 func (c *content) put(v *ir.Value, offset uint64) {
-	switch {
+	switch c.spend(1); {
 	case v.IsUndef() || v.Op == ir.OpConstNull:
 	case v.Op == ir.OpConstData:
 		c.putBytes(bytes.TrimRight(v.Data(), "\x00"), offset)
@@ -100,12 +100,17 @@ func (c *content) put(v *ir.Value, offset uint64) {
 
 // putBytes is called in the order of the offsets.
 func (c *content) putBytes(data []byte, offset uint64) {
-	if len(data) == 0 {
-		return
-	} else if offset > maxInitialized {
-		fault.Exceed("the initializer of %q is longer than the limit of %d MiB", c.of.Name, maxInitialized>>20)
+	if len(data) > 0 {
+		gap := offset - uint64(len(c.data))
+		c.spend(min(gap, maxInitialized) + uint64(len(data)))
+		c.data = append(append(c.data, make([]byte, gap)...), data...)
 	}
-	c.data = append(append(c.data, make([]byte, offset-uint64(len(c.data)))...), data...)
+}
+
+func (c *content) spend(amount uint64) {
+	if c.initialized += amount; c.initialized > maxInitialized {
+		fault.Exceed("with that of %q, the initializers are past the limit of %d MiB", c.of.Name, maxInitialized>>20)
+	}
 }
 
 // evaluate returns a scalar constant as a number, which may be added to an address.

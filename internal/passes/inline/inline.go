@@ -112,7 +112,7 @@ func accepts(choice Choice, f *ir.Function, calls int, affordable bool) bool {
 func inlineCalls(f *ir.Function, nodes []node, clean func(*ir.Function)) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		callee := v.Callee()
-		if callee == nil || callee.IsDeclaration() || !nodes[callee.ID].inlined || v.Elem != callee.Signature() {
+		if callee == nil || !nodes[callee.ID].inlined || v.Elem != callee.Signature() {
 			return v
 		}
 		return inlineCall(b, v, callee)
