@@ -89,8 +89,12 @@ func (ff *friendlyFunction) emit(b *ir.Builder, call *ir.Value, result *ir.Type,
 		if builtin.Op == spv.OpLoad {
 			fault.Refuse("this form of %s has no translation", builtin.Op)
 		}
+		b.FitOperands(builtin, result, args)
 		args = ff.withTexelSign(b, result, args)
 		v = b.Builtin(builtin, result, args...)
+		if problem := b.Func.Module.CheckBuiltin(v); problem != nil {
+			panic(problem)
+		}
 		v.Elem = ff.pointee(b.Types, result, args)
 	}
 	if !v.IsConstant() && !slices.Contains(args, v) {

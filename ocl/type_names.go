@@ -85,7 +85,11 @@ func keywordOfType(t *ir.Type, unsigned bool) string {
 	case t.IsPointer():
 		return "void*"
 	case t.Kind == ir.KindArray:
-		return keywordOfType(t.Elem, unsigned) + "[" + strconv.FormatUint(t.Len, 10) + "]"
+		var lengths []byte
+		for ; t.Kind == ir.KindArray; t = t.Elem {
+			lengths = append(strconv.AppendUint(append(lengths, '['), t.Len, 10), ']')
+		}
+		return keywordOfType(t, unsigned) + string(lengths)
 	case isHandle(t) && handles.Shape(t) != "":
 		return handles.Shape(t) + "_t"
 	case isHandle(t):

@@ -24,10 +24,9 @@ func (d *decoder) readBuiltin(in spv.Instruction, t *ir.Type) *ir.Value {
 		builtin = d.modifiers(op, in[2])
 	}
 	v, pointee := d.emitBuiltin(builtin, t, in, spv.WalkContext{}, len(in)-len(in.Operands()))
-	d.checkOperands(v, info)
 	switch {
 	case info.Class == spv.ClassDeviceSideEnqueue || info.Class == spv.ClassConversion:
-	case pointee == nil && info.Class == spv.ClassAtomic:
+	case info.Class == spv.ClassAtomic:
 		v.Elem = atomicCell(v)
 	default:
 		v.Elem = pointee
@@ -52,13 +51,8 @@ func (d *decoder) readExtInst(in spv.Instruction, t *ir.Type) *ir.Value {
 		d.reject("OpenCL.std has no instruction %d", in[4])
 	}
 	v, pointee := d.emitBuiltin(ir.Std(std), t, in, spv.WalkContext{ExtInstSet: spv.OpenCLStdSet}, 5)
-	d.checkStd(v, std)
-	switch {
-	case std == spv.OpenCLStdPrintf:
-	case pointee != nil:
+	if v.Elem = d.stdPointee(v, std); std == spv.OpenCLStdPrefetch && pointee != nil {
 		v.Elem = pointee
-	default:
-		v.Elem = d.stdPointee(v, std)
 	}
 	return v
 }
@@ -81,8 +75,12 @@ func (d *decoder) emitBuiltin(builtin ir.Builtin, t *ir.Type, in spv.Instruction
 	if err != nil {
 		d.raise(fault.Invalid, "%v", err)
 	}
+	d.b.FitOperands(builtin, t, args)
 	v = d.b.Builtin(builtin, t)
 	v.Args = args
+	if problem := d.b.Func.Module.CheckBuiltin(v); problem != nil {
+		d.raise(problem.Kind, "%s", problem.Message)
+	}
 	return v, pointee
 }
 
@@ -100,7 +98,7 @@ func (d *decoder) builtinArgument(builtin ir.Builtin, kind spv.OperandKind, word
 	return d.value(word)
 }
 
-// atomicCell returns the type that an atomic on an untyped pointer works on.
+// atomicCell returns the type that an atomic works on.
 func atomicCell(v *ir.Value) *ir.Type {
 	switch v.Builtin().Op {
 	case spv.OpAtomicFlagTestAndSet, spv.OpAtomicFlagClear:
@@ -111,7 +109,7 @@ func atomicCell(v *ir.Value) *ir.Type {
 	return v.Type
 }
 
-// stdPointee returns the type that an instruction of OpenCL.std reaches through an untyped pointer.
+// stdPointee returns the type that an instruction of OpenCL.std reaches through its pointer.
 func (d *decoder) stdPointee(v *ir.Value, std spv.OpenCLStd) *ir.Type {
 	switch std {
 	case spv.OpenCLStdFract, spv.OpenCLStdModf, spv.OpenCLStdSincos:

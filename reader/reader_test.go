@@ -189,7 +189,7 @@ func TestBadInput(t *testing.T) {
 		{inFunction("OpSwitch %zero %next 1 %next 1 %next\n%next = OpLabel"), "it has two cases for 1"},
 		{inFunction("OpBranch %entry\n%next = OpLabel"), "it leads to the function's first block"},
 		{inFunction("%x = OpCompositeExtract %int %pair 2"), "<2 x i32> has no member 2"},
-		{inFunction("%x = OpAtomicLoad %int %zero %zero %zero"), `its operand "Pointer" cannot have type i32`},
+		{inFunction("%x = OpAtomicLoad %int %zero %zero %zero"), `an invalid OpAtomicLoad: it takes (i32, i32, i32)`},
 		{inFunction("%x = OpDPdx %float %half"), "OpDPdx is for shaders"},
 		{inFunction("%90 = OpIAdd %int %zero %zero") + "%g = OpFunction %void None %type\n%b = OpLabel\n%x = OpNot %int %90\nOpReturn\nOpFunctionEnd",
 			"%90 belongs to another function"},

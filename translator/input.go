@@ -92,7 +92,11 @@ func decode(input []byte) *spirvmodule.Module {
 	case spirvmodule.IsBinary(input):
 		return view(input)
 	case spirvmodule.IsText(input):
-		return must(spirvmodule.DecodeText(input))
+		module, err := spirvmodule.DecodeText(input)
+		if err != nil {
+			fault.Reject("%v", err)
+		}
+		return module
 	case bitcode.Is(input) || bytes.Contains(input, []byte("target triple")):
 		fault.Reject("this is LLVM IR, not SPIR-V: leave out -r to translate it")
 	}

@@ -24,12 +24,16 @@ func (c *checker) checkTypes(f *Function, block *Block, v *Value) {
 		sound = c.effectFits(v)
 	}
 	if !sound {
-		var operands []string
-		for _, arg := range v.Args[:min(len(v.Args), 8)] {
-			operands = append(operands, arg.Type.String())
-		}
-		fault.Reject("an invalid %s: it takes (%s) and gives %s", v.Op, strings.Join(operands, ", "), v.Type)
+		fault.Reject("an invalid %s: %s", v.Op, describeTypes(v))
 	}
+}
+
+func describeTypes(v *Value) string {
+	var operands []string
+	for _, arg := range v.Args[:min(len(v.Args), 8)] {
+		operands = append(operands, arg.Type.String())
+	}
+	return "it takes (" + strings.Join(operands, ", ") + ") and gives " + v.Type.String()
 }
 
 func takes(v *Value, types ...*Type) bool {

@@ -131,10 +131,14 @@ func (x *index) nameSymbols() {
 
 func (x *index) visitFunction(f *ir.Function) {
 	x.visitValue(&f.Value)
-	x.visitType(f.ResultPointee)
+	hinted := !x.module.TypedPointers // hints stay opaque when pointers get their types
+	if hinted {
+		x.visitType(f.ResultPointee)
+	}
 	for _, param := range f.Params {
-		x.visitType(param.Type)
-		x.visitType(param.Elem)
+		if x.visitType(param.Type); hinted {
+			x.visitType(param.Elem)
+		}
 	}
 	for _, block := range f.Blocks {
 		for _, v := range block.Instrs {
