@@ -236,6 +236,9 @@ func (in debugInstruction) localVariable() *ir.Metadata {
 }
 
 func (in debugInstruction) globalVariable() *ir.Metadata {
+	if in.text(0) == "" { // a string literal: no debugger can name it, and LLVM 14 rejects it
+		return nil
+	}
 	flags := spv.DebugInfoFlags(in.literal(8))
 	variable := in.placed(5, in.located(2, distinct(newNode(ir.DIGlobalVariable, textField("name", in.text(0)), textField("linkageName", in.text(6)),
 		nodeField("type", in.someType(1)), boolField("isLocal", flags&spv.DebugInfoFlagsFlagIsLocal != 0),

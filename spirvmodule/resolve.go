@@ -45,7 +45,7 @@ func (r *Requirements) Resolve(limit Version, allowed func(extension string) boo
 	if allowed == nil {
 		allowed = func(string) bool { return false }
 	}
-	s := resolver{limit: limit, allowed: allowed}
+	s := resolver{limit: limit, allowed: allowed, stated: r.extensions}
 	s.Version = max(r.version, Version10)
 	if s.Version > limit {
 		return Declarations{}, &RequirementError{What: "the module", Version: s.Version}
@@ -99,6 +99,7 @@ type resolver struct {
 	Declarations
 	limit   Version
 	allowed func(string) bool
+	stated  []string // the extensions from AddExtension, which spare a higher version
 }
 
 func (s *resolver) meet(n need) *RequirementError {
@@ -112,6 +113,9 @@ func (s *resolver) meet(n need) *RequirementError {
 
 // enable raises the version or adds an extension.
 func (s *resolver) enable(a *Availability) *RequirementError {
+	if slices.ContainsFunc(a.Extensions, func(name string) bool { return slices.Contains(s.stated, name) }) {
+		return nil
+	}
 	if a.Version <= s.limit && a.Version != VersionNone {
 		s.Version = max(s.Version, a.Version)
 		return nil

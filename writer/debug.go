@@ -77,6 +77,9 @@ func (d *debugWriter) omit(what string) {
 }
 
 func (d *debugWriter) describe(ctx context.Context) {
+	if d.set.IsNonSemantic() { // it would otherwise take SPIR-V 1.6, which drivers lack
+		d.needs.AddExtension("SPV_KHR_non_semantic_info")
+	}
 	units := compileUnits(d.module)
 	d.void, d.unit = d.typeID(d.module.Types.Void), units[0]
 	for _, f := range d.module.Functions {
