@@ -11,20 +11,27 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/host"
+	"github.com/spirvbridge/spirvbridge/internal/cltype"
 	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/internal/ptxsim"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // Interpreters returns devices that lower programs to PTX and interpret it: a recent GPU under each of NVIDIA's drivers,
-// and the oldest that we write for.
+// and the oldest that we write for. Those fail any access past the end of a buffer. The last device is the first with
+// its buffers rounded up to 256 bytes, as NVIDIA's allocations are, for the programs of piglit that overrun theirs.
 func Interpreters() ([]Device, error) {
+	openCL := translator.PTXOptions{Target: "sm_90", ABI: translator.OpenCLABI}
 	return []Device{
-		interpreter{Target: "sm_90", ABI: translator.OpenCLABI}, interpreter{Target: "sm_90"}, interpreter{Target: "sm_50"},
+		interpreter{openCL, 1}, interpreter{translator.PTXOptions{Target: "sm_90"}, 1}, interpreter{translator.PTXOptions{Target: "sm_50"}, 1},
+		interpreter{openCL, 256},
 	}, nil
 }
 
-type interpreter translator.PTXOptions
+type interpreter struct {
+	translator.PTXOptions
+	granule int // of allocations, in bytes
+}
 
 func (d interpreter) Describe() (*host.Device, []Route) {
 	description := &host.Device{
@@ -36,20 +43,26 @@ func (d interpreter) Describe() (*host.Device, []Route) {
 		description.Extensions = append(description.Extensions, "__opencl_c_images", "cl_khr_3d_image_writes")
 		slices.Sort(description.Extensions)
 	}
+	if d.granule > 1 {
+		description.Name += ", padded buffers"
+	}
 	return description, []Route{Forward}
 }
 
 func (d interpreter) Build(ctx context.Context, _ Route, code []byte, _ string) (Launcher, error) {
-	text, err := translator.ToPTX(ctx, code, translator.PTXOptions(d))
+	text, err := translator.ToPTX(ctx, code, d.PTXOptions)
 	if err != nil {
 		return nil, err
 	}
-	return Interpret(ctx, text, d.ABI, os.Stdout)
+	return (&simulation{openCL: d.ABI == translator.OpenCLABI, granule: d.granule}).load(ctx, text, os.Stdout)
 }
 
 // Interpret loads PTX into the interpreter, and launches its kernels as the driver of that calling convention would.
 func Interpret(ctx context.Context, text []byte, abi translator.PTXABI, printed io.Writer) (Launcher, error) {
-	s := &simulation{openCL: abi == translator.OpenCLABI}
+	return (&simulation{openCL: abi == translator.OpenCLABI, granule: 1}).load(ctx, text, printed)
+}
+
+func (s *simulation) load(ctx context.Context, text []byte, printed io.Writer) (Launcher, error) {
 	var err error
 	if s.module, err = s.device.Load(text); err != nil {
 		return nil, err
@@ -62,9 +75,10 @@ func Interpret(ctx context.Context, text []byte, abi translator.PTXABI, printed 
 }
 
 type simulation struct {
-	device ptxsim.Device
-	module *ptxsim.Module
-	openCL bool
+	device  ptxsim.Device
+	module  *ptxsim.Module
+	openCL  bool
+	granule int
 }
 
 func (s *simulation) launch(ctx context.Context, name string, work host.Range, args []Arg) error {
@@ -75,7 +89,7 @@ func (s *simulation) launch(ctx context.Context, name string, work host.Range, a
 	launch, addresses := ptxsim.Launch{Args: make([]ptxsim.Arg, len(args))}, make([]uint64, len(args))
 	for i, arg := range args {
 		if arg.Data != nil && (arg.Kind == BufferArg || arg.Kind == ImageArg) {
-			if addresses[i], err = s.device.Alloc(len(arg.Data)); err == nil {
+			if addresses[i], err = s.device.Alloc(cltype.RoundUp(len(arg.Data), s.granule)); err == nil {
 				err = s.device.Write(addresses[i], arg.Data)
 			}
 		}
@@ -114,7 +128,7 @@ func (s *simulation) argument(arg Arg, address uint64, launch *ptxsim.Launch) (p
 		if s.openCL {
 			return ptxsim.Arg{Shared: arg.Size}, nil
 		}
-		offset := (launch.SharedBytes + 127) &^ 127
+		offset := cltype.RoundUp(launch.SharedBytes, 128)
 		launch.SharedBytes = offset + arg.Size
 		return ptxsim.Uint32(uint32(offset)), nil
 	case ImageArg:

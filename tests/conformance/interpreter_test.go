@@ -8,9 +8,10 @@ import (
 
 func TestProgramsOnTheInterpreter(t *testing.T) {
 	results := run(t, &Runner{
-		Strict: true,
-		Clang:  testtool.Program(t, "clang-22"),
-		Env:    []string{devicesVariable + "=interpreter", "CUDA_HOME=" + testtool.CUDA.Path(t)},
+		Devices: []int{0, 1, 2},
+		Strict:  true,
+		Clang:   testtool.Program(t, "clang-22"),
+		Env:     []string{devicesVariable + "=interpreter", "CUDA_HOME=" + testtool.CUDA.Path(t)},
 	}, "programs")
 	for _, r := range results {
 		if r.Status == Fail {

@@ -89,7 +89,7 @@ func (w *writer) checkSizes() {
 	total := func(space string, counts func(*ir.Global) bool) (size uint64) {
 		for _, g := range w.module.Globals {
 			if g.Type.Space != spaceSampler && w.space(g.Type.Space) == space && counts(g) {
-				size = ir.AlignUp(size, w.alignOf(g)) + w.layout.Size(g.Elem)
+				size = ir.AlignUp(size, w.alignOf(&g.Value)) + w.layout.Size(g.Elem)
 			}
 		}
 		return size

@@ -79,6 +79,18 @@ func TestAddressSpaces(t *testing.T) {
 	}
 }
 
+func TestArraysOfScalarsCanBeReadAsVectors(t *testing.T) {
+	text := lower(t, compile(t, `kernel void k(global float2 *out) {
+		volatile local ushort shared[2];
+		volatile ushort own[2];
+		own[0] = shared[1] = 0x3c00, own[1] = shared[0] = 0x4000;
+		out[0] = vloada_half2(0, (private half *)own), out[1] = vloada_half2(0, (local half *)shared);
+	}`), cuda)
+	out := make([]float32, 4)
+	load(t, text).run("k", []int{1}, buffer(out))
+	expect(t, "halves", out, 1, 2, 2, 1)
+}
+
 func TestInitializers(t *testing.T) {
 	input := compile(t, `
 	extern global int later[3];

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -46,7 +47,12 @@ func (w *writer) variables() (text []byte) {
 	return text
 }
 
-func (w *writer) alignOf(g *ir.Global) uint64 { return max(g.Align(), w.layout.Align(g.Elem)) }
+// alignOf aligns a variable for the widest access that fits in it. That lets ptxas join accesses, and programs count on
+// it when they read an array of scalars as vectors: a GPU faults where a CPU would not.
+func (w *writer) alignOf(variable *ir.Value) uint64 {
+	widest := uint64(1) << bits.Len64(min(w.layout.Size(variable.Elem), 16)/2)
+	return max(variable.Align(), w.layout.Align(variable.Elem), widest)
+}
 
 func (w *writer) appendVariable(text []byte, g *ir.Global) []byte {
 	name := w.names[&g.Value]
@@ -59,7 +65,7 @@ func (w *writer) appendVariable(text []byte, g *ir.Global) []byte {
 	content.put(g.Init, 0)
 	width := uint64(pick(len(content.addresses) > 0 && !content.misaligned, 8, 1))
 	text = fmt.Appendf(text, "%s%s .align %d %s %s[%d]", pick(w.visible[&g.Value], ".visible ", ""), w.space(g.Type.Space),
-		max(w.alignOf(g), width), pick(len(content.addresses) > 0, suffixOf('u', 8*uint32(width)), ".b8"), name, (max(1, w.layout.Size(g.Elem))+width-1)/width)
+		max(w.alignOf(&g.Value), width), pick(len(content.addresses) > 0, suffixOf('u', 8*uint32(width)), ".b8"), name, (max(1, w.layout.Size(g.Elem))+width-1)/width)
 	if len(content.data) > 0 {
 		text = append(content.appendTo(append(text, " = {"...), width), '}')
 	}

@@ -57,7 +57,7 @@ func run(ctx context.Context) error {
 		runner.ClangFlags = append(runner.ClangFlags, value)
 		return nil
 	})
-	flag.BoolFunc("interpreter", "run on the PTX interpreter: device 0 is sm_90 under OpenCL, 1 is sm_90 under CUDA, 2 is sm_50 under CUDA", func(string) error {
+	flag.BoolFunc("interpreter", "run on the PTX interpreter: device 0 is sm_90 under OpenCL, 1 is sm_90 under CUDA, 2 is sm_50 under CUDA, 3 is 0 with padded buffers", func(string) error {
 		runner.Env = append(runner.Env, interpreterVariable+"=1")
 		return nil
 	})
