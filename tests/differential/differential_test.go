@@ -127,6 +127,7 @@ func TestRandomKernels(t *testing.T) {
 	}
 	for _, p := range programs {
 		t.Run(fmt.Sprint(p.seeds[0]), func(t *testing.T) {
+			t.Parallel()
 			findings := p.compare(t)
 			for _, f := range findings {
 				report := t.Logf
