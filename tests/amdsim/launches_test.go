@@ -37,6 +37,8 @@ func workItems() []launch {
 		{"enqueued_size", line(5, 3), nil, []uint32{3, 3, 3, 3, 3}},
 		{"linear_id", grid{[]int{2, 2}, []int{2, 1}, []int{3, 1}}, []any{[]uint32{0, 10, 100}}, []uint32{30, 40, 300, 400}},
 		{"sub_group_count", line(72, 70), nil, append(slices.Repeat([]uint32{2}, 70), 1, 1)},
+		{"group_count", line(5, 2), nil, []uint32{3}},
+		{"group_count", line(8, 2), nil, []uint32{4}},
 		{"global_sizes", box, nil, []uint32{5, 6, 7}},
 		{"offsets", box, nil, []uint32{256, 20, 30}},
 		{"dimensions", grid{global: []int{1, 1}, local: []int{1, 1}}, nil, []uint32{2}},

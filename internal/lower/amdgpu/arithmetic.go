@@ -40,7 +40,7 @@ func arithmetic(e *expand.Expander, v *ir.Value) *ir.Value {
 	builtin, a := v.Builtin(), v.Args
 	if builtin.Op == spv.OpBitReverse {
 		return intrinsic("llvm.bitreverse", a...)
-	} else if builtin.Op != spv.OpExtInst || v.Type.Scalar().Brain {
+	} else if builtin.Op != spv.OpExtInst {
 		return nil
 	}
 	for _, arg := range a {
@@ -106,7 +106,7 @@ func intrinsicFor(std spv.OpenCLStd) string {
 // libraryFunction calls ocml, which has scalar functions under the names that OpenCL.std has.
 func libraryFunction(e *expand.Expander, v *ir.Value) *ir.Value {
 	std, t := v.Builtin().Std, v.Args[0].Type
-	if !t.IsFloat() || t.Brain {
+	if !t.IsFloat() {
 		return nil
 	}
 	invoke := func(args ...*ir.Value) *ir.Value {

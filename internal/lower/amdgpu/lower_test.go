@@ -143,15 +143,20 @@ func TestRefusals(t *testing.T) {
 		`the function "f" is not defined`: llvm("declare void @f()\ndefine spir_kernel void @k() { call void @f()\nret void }"),
 		`the variable "g" is not defined`: llvm("@g = external addrspace(1) global i32\ndefine spir_kernel void @k() { store i32 1, ptr addrspace(1) @g\nret void }"),
 		"no function pointers":            llvm("define spir_kernel void @k(ptr %f) { call void %f()\nret void }"),
-		"no inline assembly":              llvm("define spir_kernel void @k() { call void asm sideeffect \"nop\", \"\"()\nret void }"),
-		"device libraries use":            llvm("define spir_kernel void @__ocml_k() { ret void }"),
-		"sub-group size [16]":             withModes("i32 35, i32 16"),
-		"work-group size [64 64 1]":       withModes("i32 17, i32 64, i32 64, i32 1"),
-		"RoundingModeRTZ":                 withModes("i32 4463, i32 32"),
-		"one denormal mode":               withModes("i32 4459, i32 16", "i32 4460, i32 64"),
-		"no pipes, which OpReadPipe":      spirv(t, `kernel void k(read_only pipe int p, global int *x) { read_pipe(p, x); }`),
-		"no device-side enqueue":          spirv(t, `kernel void k(global queue_t *q) { *q = get_default_queue(); }`),
-		"string literal for printf's":     spirv(t, `kernel void k(constant char *s) { printf("%s!", s); }`),
+		"no 8-bit floats": llvm("declare i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half)\n" +
+			"define spir_kernel void @k(half %x, ptr addrspace(1) %p) { %y = call i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half %x)\n" +
+			"store i8 %y, ptr addrspace(1) %p\nret void }"),
+		"sin of bfloat": llvm("define spir_kernel void @k(bfloat %x, ptr addrspace(1) %p) { %y = call bfloat @_Z15__spirv_ocl_sinDF16b(bfloat %x)\n" +
+			"store bfloat %y, ptr addrspace(1) %p\nret void }\ndeclare bfloat @_Z15__spirv_ocl_sinDF16b(bfloat)"),
+		"no inline assembly":          llvm("define spir_kernel void @k() { call void asm sideeffect \"nop\", \"\"()\nret void }"),
+		"device libraries use":        llvm("define spir_kernel void @__ocml_k() { ret void }"),
+		"sub-group size [16]":         withModes("i32 35, i32 16"),
+		"work-group size [64 64 1]":   withModes("i32 17, i32 64, i32 64, i32 1"),
+		"RoundingModeRTZ":             withModes("i32 4463, i32 32"),
+		"one denormal mode":           withModes("i32 4459, i32 16", "i32 4460, i32 64"),
+		"no pipes, which OpReadPipe":  spirv(t, `kernel void k(read_only pipe int p, global int *x) { read_pipe(p, x); }`),
+		"no device-side enqueue":      spirv(t, `kernel void k(global queue_t *q) { *q = get_default_queue(); }`),
+		"string literal for printf's": spirv(t, `kernel void k(constant char *s) { printf("%s!", s); }`),
 	} {
 		_, err := translator.ToAMDGPU(t.Context(), input, options{Target: "gfx90a", Format: translator.AMDGPUText})
 		refusal, ok := errors.AsType[*translator.Error](err)

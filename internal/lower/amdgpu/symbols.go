@@ -65,7 +65,7 @@ func stripBody(f *ir.Function) {
 			if v.Loc = nil; v.Op == ir.OpCall {
 				checkCall(v)
 			} else if v.Op == ir.OpBuiltin {
-				expand.RefuseDeviceFeatures(targetName, v.Builtin())
+				checkBuiltin(v)
 			}
 			if len(v.Attachments()) > 0 {
 				loop := v.Attached(ir.AttachLoop)
@@ -75,6 +75,16 @@ func stripBody(f *ir.Function) {
 				v.Attach(ir.AttachLoop, unrollHints(loop))
 			}
 		}
+	}
+}
+
+func checkBuiltin(v *ir.Value) {
+	expand.RefuseDeviceFeatures(targetName, v.Builtin())
+	isBrain := func(x *ir.Value) bool { return x.Type.Scalar().Brain }
+	if v.Builtin().Float8 != ir.NoFloat8 {
+		fault.Refuse("%s has no 8-bit floats, which this %s converts", targetName, v.Builtin())
+	} else if isBrain(v) || slices.ContainsFunc(v.Args, isBrain) {
+		fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
 	}
 }
 

@@ -9,6 +9,7 @@ kernel void partial_group(global uint *out) { out[I] = get_local_size(0); }
 kernel void enqueued_size(global uint *out) { out[I] = get_enqueued_local_size(0); }
 kernel void linear_id(global uint *out, global const uint *in) { out[get_global_linear_id()] = in[get_global_id(1)] * I; }
 kernel void sub_group_count(global uint *out) { out[I] = get_num_sub_groups(); }
+kernel void group_count(global uint *out) { out[0] = get_num_groups(0); }
 kernel void global_sizes(global uint *out) { out[0] = get_global_size(0), out[1] = get_global_size(1), out[2] = get_global_size(2); }
 kernel void offsets(global uint *out) { out[0] = get_global_offset(0) >> 32, out[1] = get_global_offset(1), out[2] = get_global_offset(2); }
 kernel void dimensions(global uint *out) { out[0] = get_work_dim(); }
