@@ -115,8 +115,11 @@ func (e *Expander) Expand(v *ir.Value) *ir.Value {
 	return nil
 }
 
-// RefuseDeviceFeatures refuses a builtin that needs pipes or device-side enqueue, which no target has.
+// RefuseDeviceFeatures refuses a builtin that needs pipes, device-side enqueue or 8-bit floats, which no target has.
 func RefuseDeviceFeatures(target string, builtin ir.Builtin) {
+	if builtin.Float8 != ir.NoFloat8 {
+		fault.Refuse("%s has no 8-bit floats, which this %s converts", target, builtin)
+	}
 	switch builtin.Op.Info().Class {
 	case spv.ClassPipe:
 		fault.Refuse("%s has no pipes, which %s needs", target, builtin)

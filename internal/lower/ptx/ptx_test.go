@@ -259,6 +259,8 @@ func TestRefusals(t *testing.T) {
 		{module("@a = addrspace(1) global ptr addrspace(1) @a"), cuda, `"a" leads to a cycle`},
 		{module("@big = addrspace(3) global [50000 x i8] undef\ndefine spir_kernel void @k() { store i8 1, ptr addrspace(3) @big\nret void }"), cuda, `"k" take 50000 bytes`},
 		{module("@far = addrspace(1) global {[9999999999 x i8], i8} {[9999999999 x i8] zeroinitializer, i8 1}"), cuda, "past the limit of 256 MiB"},
+		{module(`declare half @_Z36__builtin_spirv_ConvertE4M3ToFP16EXTc(i8)
+			define half @f(i8 %x) { %h = call half @_Z36__builtin_spirv_ConvertE4M3ToFP16EXTc(i8 %x)  ret half %h }`), cuda, "8-bit floats"},
 		{[]byte(`target triple = "spir"`), cuda, "-target spir64"},
 		{kernel("", ""), translator.PTXOptions{Target: "sm_35"}, `unknown target "sm_35": those for PTX are sm_50, `},
 	} {
