@@ -193,6 +193,16 @@ func TestExtensions(t *testing.T) {
 	}
 }
 
+func TestNoTripleGoesByTheDataLayout(t *testing.T) {
+	const kernel = "define spir_kernel void @k() { ret void }"
+	for source, want := range map[string]string{kernel: "Physical64", `target datalayout = "e-p:32:32"` + "\n" + kernel: "Physical32"} {
+		mustHold(t, disassemble(t, toSPIRV(t, []byte(source), translator.SPIRVOptions{})), want)
+	}
+	if _, err := translator.ToSPIRV(t.Context(), []byte("; only a comment"), translator.SPIRVOptions{}); err == nil {
+		t.Error("a file with no IR was translated")
+	}
+}
+
 func TestRefusals(t *testing.T) {
 	for _, c := range []struct {
 		source, want string

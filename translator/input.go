@@ -53,21 +53,26 @@ func fromLLVM(ctx context.Context, input []byte) *ir.Module {
 			fault.Check(err)
 		}
 	}
-	checkTriple(m.Triple)
+	checkTriple(m)
 	fault.Check(m.Check(ctx))
 	fault.Check(ocl.Canonicalize(ctx, m, ocl.CanonicalOptions{}))
 	return m
 }
 
-func checkTriple(triple string) {
-	const advice = "compile with -target spir64, or -target spir for 32-bit pointers"
-	arch, _, _ := strings.Cut(triple, "-")
+func checkTriple(m *ir.Module) {
+	arch, _, _ := strings.Cut(m.Triple, "-")
 	switch arch, _, _ = strings.Cut(arch, "v1."); arch { // spirv64v1.4 names a version
 	case "spir", "spir64", "spirv32", "spirv64":
-	case "":
-		fault.Refuse("the module has no target triple: %s", advice)
+	case "": // written by hand, for no target in particular
+		if len(m.Functions)+len(m.Globals)+len(m.Named) == 0 {
+			fault.Reject("the input holds no LLVM IR")
+		} else if layout := "-" + m.DataLayout; strings.Contains(layout, "-p:32:") || strings.Contains(layout, "-p0:32:") {
+			m.SetTriple("spir")
+		} else {
+			m.SetTriple("spir64")
+		}
 	default:
-		fault.Refuse("the module is for the target %q: %s", triple, advice)
+		fault.Refuse("the module is for the target %q: compile with -target spir64, or -target spir for 32-bit pointers", m.Triple)
 	}
 }
 

@@ -14,6 +14,7 @@ func (w *writer) preserveAuxData() {
 	if !w.target.AuxData {
 		return
 	}
+	w.needs.AddExtension("SPV_KHR_non_semantic_info") // in place of SPIR-V 1.6
 	for _, g := range w.module.Globals {
 		w.auxData(&g.Symbol, auxdata.VariableAttribute, auxdata.VariableMetadata)
 	}

@@ -127,7 +127,7 @@ func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
 }
 
 // doubled makes room in a full list. Append would grow a long one by quarters, and leave five times its size in garbage.
-func doubled(list []*ir.Value) []*ir.Value {
+func doubled[T any](list []T) []T {
 	if len(list) < cap(list) {
 		return list
 	}

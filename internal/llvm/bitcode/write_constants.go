@@ -77,7 +77,7 @@ func (p *constantPool) add(v *ir.Value) constantRef {
 }
 
 func (p *constantPool) append(v *ir.Value, args []constantRef) constantRef {
-	p.list = append(p.list, pooledConstant{v, args})
+	p.list = append(doubled(p.list), pooledConstant{v, args})
 	return inPool | constantRef(len(p.list)-1)
 }
 

@@ -14,10 +14,10 @@ type Builder struct {
 	// Loc is given to each new instruction.
 	Loc *Metadata
 
-	rewriting      bool
-	rebuilding     *Block // the block being rewritten, and its instructions so far and still to come
-	visited, ahead int
-	allocas        []*Value // for the entry block, while rewriting
+	rewriting  bool
+	rebuilding *Block    // the block being rewritten
+	scratch    *[]*Value // holds it once it has outgrown its place
+	allocas    []*Value  // for the entry block, while rewriting
 }
 
 // NewBuilder returns a builder at the end of f, to which it gives an entry block if it has none.
@@ -36,21 +36,11 @@ func (b *Builder) Start(block *Block) {
 
 // Append adds an instruction that is in no block.
 func (b *Builder) Append(v *Value) *Value {
-	if have := len(b.Block.Instrs); have == cap(b.Block.Instrs) {
-		b.Block.Instrs = append(make([]*Value, 0, b.expectedLength(have)), b.Block.Instrs...)
+	if block := b.Block; block == b.rebuilding && len(block.Instrs) == cap(block.Instrs) {
+		b.overflow()
 	}
 	b.Block.Instrs = append(b.Block.Instrs, v)
 	return v
-}
-
-// expectedLength guesses how long a full block will get: a long one that is being rewritten goes on growing as it has.
-func (b *Builder) expectedLength(have int) int {
-	const enough = 256
-	if b.visited+b.ahead < enough || b.Block != b.rebuilding {
-		return 2*have + 4
-	}
-	length := have + b.ahead*min(max(have+enough, b.visited+enough), 4*(b.visited+enough))/(b.visited+enough)
-	return length + length/8
 }
 
 // Emit adds a new instruction.

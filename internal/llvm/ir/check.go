@@ -49,9 +49,15 @@ type checker struct {
 
 // place is where a value is defined.
 type place struct {
-	value *Value
-	block *Block
-	index int32
+	block int32 // in the function's list
+	index int32 // in that block; -1 for a parameter
+}
+
+func (p place) holds(f *Function, v *Value) bool {
+	if p.index < 0 {
+		return f.Params[v.Imm] == v
+	}
+	return f.Blocks[p.block].Instrs[p.index] == v
 }
 
 // edge is what one phi takes from a block.
@@ -226,20 +232,20 @@ func (c *checker) checkBody(f *Function) {
 	c.places = append(c.places[:0], make([]place, f.ValueCount())...)
 	c.edges = append(c.edges[:0], make([]edge, f.BlockCount())...)
 	for _, param := range f.Params {
-		c.places[param.ID] = place{param, f.Blocks[0], -1}
+		c.places[param.ID] = place{0, -1}
 	}
 	hasPhis := false
-	for _, block := range f.Blocks {
+	for at, block := range f.Blocks {
 		checkBlock(f, block)
 		hasPhis = hasPhis || block.Instrs[0].Op == OpPhi
 		for i, v := range block.Instrs {
-			c.places[v.ID] = place{v, block, int32(i)}
+			c.places[v.ID] = place{int32(at), int32(i)}
 		}
 	}
 	dominance := lazyDominators{function: f}
 	for _, block := range f.Blocks {
 		for i, v := range block.Instrs {
-			c.checkOperands(&dominance, place{v, block, int32(i)})
+			c.checkOperands(&dominance, block, i)
 			c.checkTypes(f, block, v)
 		}
 	}
@@ -278,9 +284,9 @@ func (l *lazyDominators) get() *Dominators {
 	return l.tree
 }
 
-func (c *checker) checkOperands(dominance *lazyDominators, use place) {
-	v := use.value
-	if v.Op == OpPhi && (len(v.Incoming()) != len(v.Args) || use.block == dominance.function.Blocks[0]) {
+func (c *checker) checkOperands(dominance *lazyDominators, block *Block, index int) {
+	f, v := dominance.function, block.Instrs[index]
+	if v.Op == OpPhi && (len(v.Incoming()) != len(v.Args) || block == f.Blocks[0]) {
 		fault.Reject("a phi does not have one value for each predecessor")
 	}
 	for i, arg := range v.Args {
@@ -294,17 +300,18 @@ func (c *checker) checkOperands(dominance *lazyDominators, use place) {
 			c.checkConstant(arg)
 			continue
 		}
-		if int(arg.ID) >= len(c.places) || c.places[arg.ID].value != arg || arg.Type.IsVoid() {
+		if int(arg.ID) >= len(c.places) || !c.places[arg.ID].holds(f, arg) || arg.Type.IsVoid() {
 			fault.Reject("%s uses a value that the function does not define", v.Op)
 		}
-		def, at := &c.places[arg.ID], use.block
+		def := c.places[arg.ID]
+		home, at := f.Blocks[def.block], block
 		if v.Op == OpPhi {
 			at = v.Incoming()[i]
 		}
 		switch {
 		case v.Op.IsDebug():
-		case def.block == at && (v.Op == OpPhi || def.index < use.index):
-		case def.block != at && (def.block == dominance.function.Blocks[0] || dominance.get().Dominates(def.block, at)):
+		case home == at && (v.Op == OpPhi || int(def.index) < index):
+		case home != at && (def.block == 0 || dominance.get().Dominates(home, at)):
 		case dominance.get().Reachable(at):
 			fault.Reject("%s uses the result of a %s that does not come before it on every path", v.Op, arg.Op)
 		}

@@ -57,7 +57,10 @@ func (f *Function) Reserve(values, operands int) {
 	}
 }
 
-func (f *Function) slabSize() int { return min(max(int(f.valueCount)/4, 8), 512) }
+// largestSlab values fill the largest of the allocator's size classes.
+const largestSlab = 454
+
+func (f *Function) slabSize() int { return min(max(int(f.valueCount)/8, 8), largestSlab) }
 
 // NewValue returns an instruction of f that is in no block yet. It copies args.
 func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {

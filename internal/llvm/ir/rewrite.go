@@ -1,6 +1,9 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Replacements records, by ID, the values that stand for a function's parameters and instructions.
 type Replacements struct{ by []*Value }
@@ -78,7 +81,6 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 			if len(block.Instrs) == 0 || &block.Instrs[0] == &buffer[0] {
 				block.Instrs = buffer[: len(block.Instrs) : spare+i+1]
 			}
-			b.visited, b.ahead = i+1, len(buffer)-spare-i
 			if b.Loc = v.Loc; v.Op.IsTerminator() {
 				b.Block.Succs = succs
 			}
@@ -94,6 +96,7 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 				replaced.Set(v, with)
 			}
 		}
+		b.settle()
 		if b.Block != block {
 			if lastOf == nil {
 				lastOf = make([]*Block, blockCount)
@@ -107,6 +110,31 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	replaced.Apply(f)
 	if lastOf != nil {
 		redirectPhis(blocks, lastOf)
+	}
+}
+
+// scratchLists spare growing blocks the garbage of growing by steps, which is a tenth of all memory on optimized code.
+var scratchLists sync.Pool
+
+// overflow moves the block being rewritten to a scratch list with more room.
+func (b *Builder) overflow() {
+	if b.scratch == nil {
+		if b.scratch, _ = scratchLists.Get().(*[]*Value); b.scratch == nil {
+			b.scratch = new([]*Value)
+		}
+	}
+	*b.scratch = append(slices.Grow((*b.scratch)[:0], 2*len(b.rebuilding.Instrs)+64), b.rebuilding.Instrs...)
+	b.rebuilding.Instrs = *b.scratch
+}
+
+// settle gives a block that overflowed a list of its own, with a little room for the next rewrite.
+func (b *Builder) settle() {
+	if b.scratch != nil {
+		full := b.rebuilding.Instrs
+		b.rebuilding.Instrs = append(make([]*Value, 0, len(full)+len(full)/8), full...)
+		clear(full)
+		scratchLists.Put(b.scratch)
+		b.scratch = nil
 	}
 }
 
