@@ -16,9 +16,9 @@ import (
 func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error) {
 	defer fault.Recover(&err)
 	freeBuiltinNames(m)
-	lowerers := make([]*builtins.Lowerer, m.Workers())
-	for worker := range lowerers {
-		lowerers[worker] = builtins.NewLowerer(m, options.Env != CL12)
+	lowerers := []*builtins.Lowerer{builtins.NewLowerer(m, options.Env != CL12)}
+	for range m.Workers() - 1 {
+		lowerers = append(lowerers, lowerers[0].Fork())
 	}
 	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) { expandBuiltins(f, lowerers[worker], options) }))
 	markConvergent(m)
@@ -91,11 +91,16 @@ func markConvergent(m *ir.Module) {
 	for _, f := range m.Functions {
 		needed = needed || f.Attributes().OfFunc().Has("convergent")
 	}
+	marked := map[*ir.Attributes]*ir.Attributes{} // most functions share theirs
 	for _, f := range m.Functions {
-		if needed && !f.IsDeclaration() {
-			attributes := f.Attributes().Clone(len(f.Params))
-			attributes.Func = attributes.Func.With(ir.Attribute{Name: "convergent"})
-			f.SetAttributes(attributes)
+		if before := f.Attributes(); needed && !f.IsDeclaration() {
+			if marked[before] == nil {
+				marked[before] = &ir.Attributes{Func: before.OfFunc().With(ir.Attribute{Name: "convergent"}), Result: before.OfResult()}
+				if before != nil {
+					marked[before].Params = before.Params
+				}
+			}
+			f.SetAttributes(marked[before])
 		}
 	}
 }

@@ -102,7 +102,7 @@ func (tm *TypeMap) Attributes(a *Attributes) *Attributes {
 	return mapped
 }
 
-// ConstantMap rebuilds constants, innermost first, each once. It is for one goroutine.
+// ConstantMap rebuilds constants, innermost first, in time that is linear in their size. It is for one goroutine.
 type ConstantMap struct {
 	// Replace gets each constant, symbols too, with its operands already mapped. It returns the constant itself or
 	// another: it must not change it. [Value.Retyped] makes a copy.
@@ -127,7 +127,9 @@ func (cm *ConstantMap) Of(c *Value) *Value {
 			rebuilt.Args[i] = image
 		}
 	}
-	if cm.known == nil {
+	if len(c.Args) <= 16 && !slices.ContainsFunc(c.Args, func(arg *Value) bool { return len(arg.Args) > 0 }) {
+		return cm.Replace(rebuilt) // cheaper to do again than to remember
+	} else if cm.known == nil {
 		cm.known = map[*Value]*Value{}
 	}
 	cm.known[c] = cm.Replace(rebuilt)

@@ -65,7 +65,8 @@ func (r *Replacements) Apply(f *Function) {
 func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	var (
 		replaced Replacements
-		lastOf   []*Block // by ID, the block in which one that was split now ends
+		table    *[]*Value // where replaced came from
+		lastOf   []*Block  // by ID, the block in which one that was split now ends
 	)
 	b := &Builder{Func: f, Types: f.Module.Types, rewriting: true}
 	blocks, blockCount, valueCount := f.Blocks, f.blockCount, f.valueCount
@@ -91,7 +92,8 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 				b.Append(v)
 			} else if with != nil {
 				if replaced.by == nil {
-					replaced.by = make([]*Value, valueCount)
+					table = borrowList()
+					replaced.by = append((*table)[:0], make([]*Value, valueCount)...)
 				}
 				replaced.Set(v, with)
 			}
@@ -107,7 +109,10 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	if len(b.allocas) > 0 {
 		f.Blocks[0].Instrs = slices.Insert(f.Blocks[0].Instrs, 0, b.allocas...)
 	}
-	replaced.Apply(f)
+	if replaced.Apply(f); table != nil {
+		*table = replaced.by
+		returnList(table)
+	}
 	if lastOf != nil {
 		redirectPhis(blocks, lastOf)
 	}
@@ -116,12 +121,22 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 // scratchLists spare growing blocks the garbage of growing by steps, which is a tenth of all memory on optimized code.
 var scratchLists sync.Pool
 
+func borrowList() *[]*Value {
+	if list, ok := scratchLists.Get().(*[]*Value); ok {
+		return list
+	}
+	return new([]*Value)
+}
+
+func returnList(list *[]*Value) {
+	clear(*list) // so that the pool keeps no module alive
+	scratchLists.Put(list)
+}
+
 // overflow moves the block being rewritten to a scratch list with more room.
 func (b *Builder) overflow() {
 	if b.scratch == nil {
-		if b.scratch, _ = scratchLists.Get().(*[]*Value); b.scratch == nil {
-			b.scratch = new([]*Value)
-		}
+		b.scratch = borrowList()
 	}
 	*b.scratch = append(slices.Grow((*b.scratch)[:0], 2*len(b.rebuilding.Instrs)+64), b.rebuilding.Instrs...)
 	b.rebuilding.Instrs = *b.scratch
@@ -132,8 +147,8 @@ func (b *Builder) settle() {
 	if b.scratch != nil {
 		full := b.rebuilding.Instrs
 		b.rebuilding.Instrs = append(make([]*Value, 0, len(full)+len(full)/8), full...)
-		clear(full)
-		scratchLists.Put(b.scratch)
+		*b.scratch = full
+		returnList(b.scratch)
 		b.scratch = nil
 	}
 }

@@ -27,14 +27,19 @@ type overload struct {
 // NewLowerer must be called before any body of m is rewritten. With since20 it uses OpenCL C 2.0's names; otherwise
 // 1.2's, except for what those cannot say.
 func NewLowerer(m *ir.Module, since20 bool) *Lowerer {
-	l := &Lowerer{module: m, since20: since20, defined: map[string]bool{}, rows: map[ir.Builtin][]entry{},
-		declared: map[overload]*ir.Function{}}
+	l := (&Lowerer{module: m, since20: since20, defined: make(map[string]bool, len(m.Functions))}).Fork()
 	for _, f := range m.Functions {
 		if !f.IsDeclaration() {
 			l.defined[f.Name] = true
 		}
 	}
 	return l
+}
+
+// Fork returns a lowerer for another goroutine.
+func (l *Lowerer) Fork() *Lowerer {
+	return &Lowerer{module: l.module, since20: l.since20, defined: l.defined, rows: map[ir.Builtin][]entry{},
+		declared: map[overload]*ir.Function{}}
 }
 
 // Lower emits the calls for an [ir.OpBuiltin], and returns what stands for it: nil if it is void. If OpenCL C has no
