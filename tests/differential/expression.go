@@ -60,7 +60,7 @@ var forms = []form{
 	}},
 	{isVector, false, []string{
 		"as_$T($e " + relation + " $e)", "as_$T(($e < $e) @(& | ^ && ||) ($a " + relation + " $b))", "as_$T(!$e)",
-		"$s ? $e : $e", "vload$N($i % 8, (global const $E *)in + $r)", "__builtin_elementwise_@(min max)($e, $e)",
+		"$s ? $e : $e", "vload$N($i % 8, (global const $E *)in + $r)", "__builtin_elementwise_@(min max)(($T)$e, ($T)$e)",
 	}},
 	{func(n number) bool { return n.lanes > 1 && n.lanes != 3 }, false, []string{"shuffle($m, $u)", "shuffle2($a, $b, $u)"}},
 	{func(n number) bool { return !n.precise && n.lanes != 3 }, false, []string{"as_$T($v)"}},

@@ -33,6 +33,7 @@ type setup struct {
 	llvm            translator.LLVMOptions
 	ptx             translator.PTXOptions
 	ptxFromSPIRV    bool
+	extensions      []string // for the SPIR-V that no driver sees: on the way to PTX, and halfway round the trip
 }
 
 // setupFor gives neighbouring seeds one setup, so that they can share a program and yet each can be repeated alone.
@@ -44,13 +45,14 @@ func setupFor(seed uint64) setup {
 	return setup{
 		clang:    []string{"clang-22", "clang-19", "clang-15", "clang-14"}[program%4],
 		language: pick(g, "-cl-std=CL1.2", "-cl-std=CL3.0"),
-		flags:    strings.Fields(levels[program%uint64(len(levels))] + pick(g, "", "", " -S")),
+		flags:    strings.Fields(levels[program%uint64(len(levels))] + pick(g, "", "", " -S", " -S", " -g")),
 		spirv:    translator.SPIRVOptions{MaxVersion: pick(g, spirvmodule.Version10, spirvmodule.Version14, spirvmodule.Version14)},
 		llvm: translator.LLVMOptions{
 			LLVMVersion: pick(g, 0, 14, 15), Text: g.oneIn(2), TargetEnv: pick(g, translator.CL12, translator.CL20, translator.SPVIR),
 		},
 		ptx:          translator.PTXOptions{Target: pick(g, "sm_50", "sm_90"), ABI: pick(g, translator.CUDAABI, translator.OpenCLABI)},
 		ptxFromSPIRV: g.oneIn(2),
+		extensions:   pick(g, nil, []string{"+all"}, []string{"+all", "SPV_KHR_untyped_pointers"}),
 	}
 }
 
@@ -75,8 +77,12 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 		p.ir = p.keep(t, "ir", testtool.Compile(t, p.clang, p.generate(p.seeds), append([]string{p.language}, p.flags...)...))
 	}
 	ctx := t.Context()
+	first := p.spirv
+	if route != conformance.Forward && p.extensions != nil {
+		first = translator.SPIRVOptions{Extensions: p.extensions}
+	}
 	if code = p.ir; route != ptxRoute || p.ptxFromSPIRV {
-		if code, err = translator.ToSPIRV(ctx, code, p.spirv); err != nil {
+		if code, err = translator.ToSPIRV(ctx, code, first); err != nil {
 			return nil, err
 		}
 	}

@@ -25,6 +25,11 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 	removeUnmatchedLifetimes(f)
 	in, trapped := &intrinsic{worker: w}, false
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if w.isMissingBitReverse(v) {
+			w.checkGrowth(f)
+			in.Builder, in.call, in.name, in.args = b, v, "bitreverse", v.Args
+			return in.reverse()
+		}
 		callee := v.Callee()
 		if callee == nil || callee.Intrinsic == "" || isLegalIntrinsic(v) {
 			return v

@@ -132,6 +132,12 @@ func (b builder) trailingZeros(x *ir.Value) *ir.Value {
 	return b.Resize(count, x.Type, false)
 }
 
+// isMissingBitReverse reports whether v is an OpBitReverse that the target lacks. We write one for llvm.bitreverse where
+// we may, so a module that is translated again with fewer extensions must be able to do without.
+func (l *legalizer) isMissingBitReverse(v *ir.Value) bool {
+	return !l.BitInstructions && v.Op == ir.OpBuiltin && v.Builtin().Op == spirvmodule.OpBitReverse
+}
+
 // reverse turns round the bytes or bits of each word, and the order of the words.
 func (in *intrinsic) reverse() *ir.Value {
 	x, unit := in.args[0], pick[uint32](in.name == "bswap", 8, 1)

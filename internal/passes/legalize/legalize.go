@@ -17,7 +17,7 @@ type Options struct {
 	SpecSizedAllocas     bool // keep in place the allocas whose count is an OpSpecConstant
 	VariableLengthArrays bool // keep allocas of unknown size in place, llvm.stacksave and llvm.stackrestore
 	ExpectAssume         bool // make OpExpectKHR and OpAssumeTrueKHR
-	BitInstructions      bool // make OpBitReverse
+	BitInstructions      bool // make and keep OpBitReverse
 	ArithmeticFence      bool // make OpArithmeticFenceEXT
 	FunctionPointers     bool // keep llvm.global_ctors and llvm.global_dtors, and indirect and mismatched calls
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory

@@ -175,7 +175,7 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 	case ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence:
 		return needAtomics
 	case ir.OpAlloca, ir.OpBuiltin:
-		return needMemory.when(w.changesInMemory(v.Elem))
+		return needMemory.when(w.changesInMemory(v.Elem)) | needIntrinsics.when(w.isMissingBitReverse(v))
 	case ir.OpGEP:
 		return needMemory.when(w.changesInMemory(v.Elem)) | needForms.when(len(v.Args) == 1) |
 			needBools.when(slices.ContainsFunc(v.Args, func(index *ir.Value) bool { return isBools(index.Type) }))

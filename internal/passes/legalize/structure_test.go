@@ -400,3 +400,11 @@ func BenchmarkRun(b *testing.B) {
 		})
 	}
 }
+
+func TestBitReverseWithoutItsExtension(t *testing.T) {
+	source := inFunction("gptr %p", "%x = load <2 x i16>, gptr %p; %r = builtin <2 x i16> OpBitReverse(<2 x i16> %x); store <2 x i16> %r, gptr %p")
+	expectMemory(t, source, []byte{0x01, 0x30, 0xe0, 0x02}, []int{0x0c, 0x80, 0x40, 0x07})
+	if output := printed(t, legalized(t, source)); strings.Contains(output, "OpBitReverse") {
+		t.Errorf("it is still in\n%s", output)
+	}
+}
