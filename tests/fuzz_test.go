@@ -116,6 +116,11 @@ func reverse(t *testing.T, input []byte, choices uint8) {
 	if succeeded(t, input, err) {
 		_, err = translator.Rewrite(t.Context(), input, spirvOptions(choices))
 		succeeded(t, input, err)
+		_, err = translator.ToAMDGPU(t.Context(), input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
+		succeeded(t, input, err)
+		if _, err = translator.ToPTX(t.Context(), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)}); errors.As(err, new(*translator.Error)) {
+			succeeded(t, input, err) // any other error says that libdevice is missing
+		}
 	}
 }
 

@@ -33,6 +33,9 @@ var routes = []route{
 	{"PTX", "", func(ctx context.Context, input []byte) ([]byte, error) {
 		return translator.ToPTX(ctx, input, translator.PTXOptions{Target: "sm_80"})
 	}},
+	{"AMDGPU", "", func(ctx context.Context, input []byte) ([]byte, error) {
+		return translator.ToAMDGPU(ctx, input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
+	}},
 }
 
 // cost is what one run takes: wall time, and all the bytes that it allocates.

@@ -65,13 +65,15 @@ func (a *annotations) link(id ref, s *ir.Symbol, defined bool, to *target.SPIRV)
 }
 
 // decorateFrom adds the decorations in a list of the form of [ir.AttachDecorations].
-func (a *annotations) decorateFrom(id ref, list *ir.Metadata, to *target.SPIRV) {
+func (a *annotations) decorateFrom(id ref, v *ir.Value, list *ir.Metadata, to *target.SPIRV) {
 	for _, entry := range list.Elements() {
 		in := decorationOf(entry)
 		var needs spv.Requirements
 		needs.Add(in)
-		if decoration := spv.Decoration(in[2]); isDerived(decoration) || isHint(decoration) && !to.Meets(&needs) {
+		if decoration := spv.Decoration(in[2]); isDerived(decoration) || isHint(decoration) && (!to.Meets(&needs) || !decorates(decoration, v)) {
 			continue
+		} else if !decorates(decoration, v) {
+			fault.Refuse("the decoration %s cannot be on a %s in a kernel's module", decoration, v.Op)
 		}
 		if a.isRepeat(id, spv.Decoration(in[2])) {
 			continue

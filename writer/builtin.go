@@ -28,8 +28,9 @@ func (e *encoder) builtin(v *ir.Value) {
 	} else if b.IsStd(spv.OpenCLStdFma) && e.w.target.Allows("SPV_KHR_fma") {
 		b = ir.Core(spv.OpFmaKHR)
 	}
-	args := e.fitImageOperands(b.Op, v.Args)
+	args := fitSemantics(b.Op, e.fitImageOperands(b.Op, v.Args))
 	e.byGrammar(v, b, args)
+	e.checkBuiltin(v, b, args)
 	e.operandNeeds(v, b, args)
 	if b.Saturated {
 		e.decorate(e.value(v), spv.DecorationSaturatedConversion)
@@ -90,10 +91,9 @@ func (e *encoder) builtinOperand(kind spv.OperandKind, arg *ir.Value) ref {
 	case arg.Op == ir.OpFunction:
 		return e.symbol(arg)
 	case arg.Op == ir.OpConstInt && kind == spv.KindIdScope:
-		if spv.KindScope.Enumerant(uint32(arg.Imm)) == nil {
-			fault.Reject("%d is not a scope", arg.Imm)
+		if arg.Imm > uint64(spv.ScopeInvocation) {
+			fault.Reject("%d is not a scope of OpenCL", arg.Imm)
 		}
-		e.needs.AddEnumerant(spv.KindScope, uint32(arg.Imm))
 	}
 	return e.value(arg)
 }

@@ -40,7 +40,7 @@ func (e *encoder) header(f *ir.Function) {
 		e.parameterAttributes(id, attributes.OfResult())
 	}
 	e.markIndirect(id, attributes.OfFunc())
-	e.decorateFrom(id, f.Attached(ir.AttachDecorations), e.w.target)
+	e.decorateFrom(id, &f.Value, f.Attached(ir.AttachDecorations), e.w.target)
 	for i, param := range f.Params {
 		e.parameter(param, e.w.signature(f).Fields[i], attributes.OfParam(i))
 	}
@@ -89,7 +89,7 @@ func (e *encoder) parameter(param *ir.Value, t *ir.Type, attributes ir.Attribute
 	if param.Type.IsPointer() || param.Type.IsInt() {
 		e.parameterAttributes(id, attributes)
 	}
-	e.decorateFrom(id, f.Attached(ir.AttachParamDecorations).Op(int(param.Imm)), e.w.target)
+	e.decorateFrom(id, param, f.Attached(ir.AttachParamDecorations).Op(int(param.Imm)), e.w.target)
 }
 
 func (e *encoder) parameterAttributes(id ref, attributes ir.AttributeSet) {

@@ -65,7 +65,7 @@ func (w *writer) declareGlobal(g *ir.Global) {
 	if g.Constant {
 		w.decorate(id, spv.DecorationConstant)
 	}
-	w.decorateFrom(id, g.Attached(ir.AttachDecorations), w.target)
+	w.decorateFrom(id, &g.Value, g.Attached(ir.AttachDecorations), w.target)
 }
 
 // builtinVariable returns the id of a built-in variable of this type.

@@ -19,6 +19,7 @@ func (e *encoder) instruction(v *ir.Value) {
 		e.result(spv.OpLoad, v).id(e.value(v.Args[0]))
 		e.memoryOperands(v, v.Align(), v.Has(ir.FlagVolatile))
 	case ir.OpStore:
+		checkWritable(v.Args[1].Type)
 		e.body.begin(spv.OpStore).id(e.value(v.Args[1])).id(e.value(v.Args[0]))
 		e.memoryOperands(v, v.Align(), v.Has(ir.FlagVolatile))
 	case ir.OpCall:
@@ -39,7 +40,7 @@ func (e *encoder) instruction(v *ir.Value) {
 	if id := e.values[v.ID]; id != 0 {
 		e.name(id, v.LocalName())
 		if list := v.Attached(ir.AttachDecorations); list != nil {
-			e.decorateFrom(id, list, e.w.target)
+			e.decorateFrom(id, v, list, e.w.target)
 		}
 	}
 }

@@ -1,7 +1,7 @@
 package writer
 
 import (
-	"slices"
+	"context"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -19,13 +19,14 @@ type entryPoint struct {
 func isEntryPoint(f *ir.Function) bool { return f.Kernel != nil && !f.IsDeclaration() }
 
 // declareKernels writes the execution modes, and returns the entry points, whose form depends on the final version.
-func (w *writer) declareKernels() (kernels []entryPoint) {
-	reachedBy := make([]*ir.Function, w.firstFunction+ref(len(w.module.Functions)))
+func (w *writer) declareKernels(ctx context.Context) (kernels []entryPoint) {
+	reacher := w.newReacher()
 	for _, f := range w.module.Functions {
 		if !isEntryPoint(f) {
 			continue
 		}
-		kernel := entryPoint{f, w.reach(f, reachedBy)}
+		fault.Check(ctx.Err())
+		kernel := entryPoint{f, reacher.reach(&f.Value)}
 		fault.Check(fault.InFunction(fault.Catch(func() { w.declareModes(&kernel) }), f.Name))
 		if w.target.KernelArgTypes {
 			w.recordArgTypes(f)
@@ -33,33 +34,6 @@ func (w *writer) declareKernels() (kernels []entryPoint) {
 		kernels = append(kernels, kernel)
 	}
 	return kernels
-}
-
-// reach sums the traits of a kernel's call tree. reachedBy, by id, holds the latest kernel that reached each symbol.
-func (w *writer) reach(kernel *ir.Function, reachedBy []*ir.Function) traits {
-	all := traits{symbols: []*ir.Value{&kernel.Value}}
-	for i := 0; i < len(all.symbols); i++ {
-		var own traits
-		if symbol := all.symbols[i]; symbol.Op == ir.OpGlobal {
-			own.symbols = w.mentions[symbol.ID]
-		} else {
-			own = w.units[symbol.ID].traits
-		}
-		for _, symbol := range own.symbols {
-			if id := w.symbol(symbol); reachedBy[id] != kernel {
-				reachedBy[id], all.symbols = kernel, append(all.symbols, symbol)
-			}
-		}
-		for _, variable := range own.variables {
-			if !slices.Contains(all.variables, variable) {
-				all.variables = append(all.variables, variable)
-			}
-		}
-		all.adds, all.strictAdds = all.adds || own.adds, all.strictAdds || own.strictAdds
-		all.strictProducts, all.unknownCode = all.strictProducts || own.strictProducts, all.unknownCode || own.unknownCode
-	}
-	all.symbols = slices.DeleteFunc(all.symbols, func(symbol *ir.Value) bool { return symbol.Op != ir.OpGlobal })
-	return all
 }
 
 func (w *writer) declareModes(kernel *entryPoint) {

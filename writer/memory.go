@@ -63,6 +63,7 @@ func (e *encoder) copyMemory(v *ir.Value) {
 	if args[2].IsZero() {
 		return // SPIR-V forbids a constant size of 0
 	}
+	checkWritable(args[0].Type)
 	e.body.begin(spv.OpCopyMemorySized)
 	e.operands(args[:3]...)
 	// One set of operands serves both pointers: two would need SPIR-V 1.4.

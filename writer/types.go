@@ -172,6 +172,9 @@ func (w *writer) handleType(t *ir.Type) ref {
 	if t.Is(ir.SampledImageType) {
 		return w.declare(spv.OpTypeSampledImage, 0, w.typeIDs(w.module.Types.Target(ir.ImageType, t.Fields, t.Ints))...)
 	}
+	if t.Is(ir.ImageType) {
+		checkImageType(t)
+	}
 	name, ours := strings.CutPrefix(t.Name, "spirv.")
 	op, known := spv.OpByName("OpType" + name)
 	if !ours || !known || spv.OpTypeVoid <= op && op <= spv.OpTypeMatrix || spv.OpTypeArray <= op && op <= spv.OpTypeFunction {
@@ -188,7 +191,7 @@ func (w *writer) handleType(t *ir.Type) ref {
 		}
 		position++
 	})
-	if err != nil || (t.Is(ir.ImageType) || t.Is(ir.CooperativeMatrixType)) && len(t.Fields) != 1 {
+	if err != nil || t.Is(ir.CooperativeMatrixType) && len(t.Fields) != 1 {
 		fault.Reject("%s does not have the parameters of %s", t, op)
 	}
 	return w.declare(op, 0, in[2:]...)

@@ -82,7 +82,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 		w.needs.Merge(&encoders[i].needs)
 	}
 	w.preserveAuxData()
-	kernels := w.declareKernels()
+	kernels := w.declareKernels(ctx)
 	if w.debug {
 		w.addDebugInfo(ctx)
 	}

@@ -165,3 +165,17 @@ func TestErrors(t *testing.T) {
 		wantIn(t, fmt.Sprint(err), want)
 	}
 }
+
+func TestNamesStayTextInJSON(t *testing.T) {
+	source := write(t, "k.ll", []byte(`target triple = "spir64"
+		define spir_kernel void @"a\22,\0A\1B\FF"() { ret void }`))
+	var report inspection
+	if err := json.Unmarshal([]byte(succeed(t, "inspect --json", source)), &report); err != nil {
+		t.Fatal(err)
+	} else if name := report.Kernels[0].Name; name != "a\",\n\x1b\uFFFD" {
+		t.Errorf("name = %q", name)
+	}
+	if text := succeed(t, "inspect", source); strings.Contains(text, "\x1b") {
+		t.Errorf("a name can steer the terminal: %q", text)
+	}
+}

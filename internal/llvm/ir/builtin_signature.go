@@ -13,7 +13,7 @@ import spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 //	v void          b bool          i any integer          w i32                  z size_t        m <4 x i32>
 //	n any numbers   j any integers  p pointer              P one that is not to constant memory   g a generic one
 //	M image         L sampled image s sampler              e event                d device event  q queue
-//	Q pipe          r reserve id    k function             . anything
+//	Q pipe          r reserve id    k function             N named barrier        . anything
 type signature string
 
 func stdSignature(std spv.OpenCLStd) signature {
@@ -128,7 +128,13 @@ func coreSignature(op spv.Op) signature {
 		return "- s"
 	case spv.OpReadClockKHR:
 		return "- j"
-	case spv.OpLoad, spv.OpAccessChain, spv.OpSpecConstant, spv.OpSpecConstantComposite, spv.OpNamedBarrierInitialize, spv.OpMemoryNamedBarrier:
+	case spv.OpAccessChain:
+		return "- ppi"
+	case spv.OpNamedBarrierInitialize:
+		return "- Nw"
+	case spv.OpMemoryNamedBarrier:
+		return "- vN"
+	case spv.OpLoad, spv.OpSpecConstant, spv.OpSpecConstantComposite:
 		return "- ."
 	}
 	return ""

@@ -3,6 +3,7 @@ package text
 import (
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
@@ -146,7 +147,7 @@ func (l *lexer) skipSpace(i int) int {
 }
 
 func (l *lexer) lineEnd(i int) int {
-	if length := strings.IndexByte(l.source[i:], '\n'); length >= 0 {
+	if length := strings.IndexAny(l.source[i:], "\r\n"); length >= 0 {
 		return i + length
 	}
 	return len(l.source)
@@ -171,7 +172,8 @@ func (l *lexer) nameEnd(i int) int {
 func (l *lexer) scanWord(i int) {
 	first, end := l.source[i], l.nameEnd(i+1)
 	if !isNameByte(first) && first != '+' {
-		l.rejectAt(i, "unexpected character %q", l.source[i:i+1])
+		_, size := utf8.DecodeRuneInString(l.source[i:])
+		l.rejectAt(i, "unexpected character %q", l.source[i:i+size])
 	}
 	switch {
 	case l.at(end) == ':':

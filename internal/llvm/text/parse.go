@@ -3,6 +3,7 @@ package text
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -28,6 +29,8 @@ type unit struct {
 	symbols    scope[*ir.Value]
 	nodes      scope[*ir.Metadata]
 	groups     scope[*ir.AttributeSet]
+
+	splatLanes atomic.Int64 // the one thing that bodies change
 }
 
 // parser reads the module level, or one body after another.

@@ -11,6 +11,8 @@ import (
 const (
 	maxIntBits = 1 << 16
 	maxLanes   = 1 << 14
+	// freeSplatLanes is how many lanes the splats of a module may have, beyond one for each byte of its text.
+	freeSplatLanes = 1 << 20
 )
 
 // namedType is an identified struct, or an alias of another type.

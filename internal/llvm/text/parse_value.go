@@ -116,6 +116,9 @@ func (p *parser) wordValue(t *ir.Type) (v *ir.Value) {
 		data := []byte(p.quoted())
 		return ir.Data(p.types.Array(p.types.I8, uint64(len(data))), data)
 	case word == "splat" && t.IsVector():
+		if p.splatLanes.Add(int64(t.Len)) > int64(freeSplatLanes+len(p.source)) {
+			p.exceed("the splats have far more lanes than the text has bytes")
+		}
 		p.next()
 		p.expect('(')
 		p.enter()

@@ -3,6 +3,7 @@ package legalize
 import (
 	"context"
 	"maps"
+	syncatomic "sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -39,7 +40,7 @@ func (set FloatWidths) has(t *ir.Type) bool {
 	return t.IsFloat() && !t.Brain && (t.Bits == 16 && set.Half || t.Bits == 32 && set.Float || t.Bits == 64 && set.Double)
 }
 
-// legalizer is the state of one run. Workers only read it.
+// legalizer is the state of one run. Workers only read it, but for grown.
 type legalizer struct {
 	Options
 	m *ir.Module
@@ -49,6 +50,8 @@ type legalizer struct {
 	moved map[*ir.Global]bool
 	// privatePointersStay says that no function stores a private pointer anywhere but in a variable of its own.
 	privatePointersStay bool
+	// grown counts the values that functions have made beyond their own shares.
+	grown syncatomic.Int64
 }
 
 // worker is the state of one goroutine.
@@ -122,7 +125,8 @@ func (l *legalizer) legalizeBodies(ctx context.Context) map[*ir.Function]bool {
 }
 
 func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
-	w.sizeLimit = maxGrowth + 64*f.ValueCount()
+	free := 64 * f.ValueCount()
+	w.sizeLimit = maxGrowth + free
 	f.SortBlocks()
 	needed := w.scan(f)
 	for _, pass := range bodyPasses {
@@ -133,6 +137,9 @@ func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
 				needed = w.scan(f)
 			}
 		}
+	}
+	if excess := f.ValueCount() - free; excess > 0 && w.grown.Add(int64(excess)) > maxGrowth {
+		exceedGrowth()
 	}
 	for _, callee := range w.called {
 		w.used[callee] = true
@@ -159,8 +166,12 @@ const (
 
 func (w *worker) checkGrowth(f *ir.Function) {
 	if f.ValueCount() > w.sizeLimit {
-		fault.Exceed("its wide integers, long vectors or large aggregates need over a million instructions: use loops over memory")
+		exceedGrowth()
 	}
+}
+
+func exceedGrowth() {
+	fault.Exceed("wide integers, long vectors or large aggregates need over a million instructions: use loops over memory")
 }
 
 func (l *legalizer) warn(message string) {

@@ -1,0 +1,94 @@
+package tests
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/spirvbridge/spirvbridge/translator"
+)
+
+// friendly calls a __spirv_ function. An operand that is only a type becomes a parameter.
+func friendly(result, name string, operands ...string) string {
+	var types, params, args []string
+	for i, operand := range operands {
+		t, _, constant := strings.Cut(operand, "=")
+		types, params = append(types, t), append(params, fmt.Sprintf("%s %%a%d", t, i))
+		if args = append(args, params[i]); constant {
+			args[i] = strings.Replace(operand, "=", " ", 1)
+		}
+	}
+	return fmt.Sprintf("declare spir_func %s @__spirv_%s(%s)\ndefine spir_func void @f(%s) {\ncall spir_func %[1]s @__spirv_%[2]s(%[5]s)\nret void }\n",
+		result, name, strings.Join(types, ", "), strings.Join(params, ", "), strings.Join(args, ", "))
+}
+
+const (
+	globalPointer = "ptr addrspace(1)"
+	image2D       = `target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)`
+)
+
+// LLVM's verifier takes each of these, and spirv-val would not take its translation.
+func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
+	for _, each := range []struct{ source, want string }{
+		{friendly("float", "ocl_sin", "i32"), "an invalid OpenCL.std sin: it takes (i32) and gives float"},
+		{friendly("<4 x float>", "ocl_vloadn", "i64", globalPointer, "i32=2"), "an invalid OpenCL.std vloadn"},
+		{friendly("float", "ocl_fract", "float", "ptr addrspace(2)"), "an invalid OpenCL.std fract"},
+		{friendly("float", "AtomicIAdd", globalPointer, "i32=2", "i32=0", "float"), "an invalid OpAtomicIAdd"},
+		{friendly("i32", "AtomicLoad", "ptr addrspace(2)", "i32=2", "i32=0"), "not to constant memory"},
+		{friendly("void", "MemoryBarrier", "i32=2", "i32=64"), "are for shaders"},
+		{friendly("void", "MemoryBarrier", "i32=5", "i32=0"), "5 is not a scope"},
+		{friendly("float", "DPdx", "float"), "OpDPdx is for shaders"},
+		{friendly("i1", "GroupNonUniformElect", "i32=1"), "the scope of a sub-group"},
+		{friendly("i32", "GroupNonUniformIAdd", "i32=3", "i32=3", "i32", "i32"), "a constant power of two"},
+		{friendly("i32", "SConvert_rte", "i8"), "to round"},
+		{friendly("i32", "ImageQuerySamples", image2D), "a multisampled 2D image"},
+		{friendly("<4 x float>", "ImageRead", image2D, "i32"), "an invalid OpImageRead"},
+		{friendly("<4 x float>", "ImageRead", image2D, "<2 x i32>", "i32=64", "i32"), "image operands"},
+		{friendly("i32", "ReadPipe", `target("spirv.Pipe", 1)`, "ptr addrspace(4)", "i32=4", "i32=4"), "another access qualifier"},
+		{`declare void @f(target("spirv.Image", void, 1, 0, 0, 1, 2, 0, 0))`, "OpenCL has no image"},
+		{"define void @f(ptr addrspace(2) %p) {\nstore i8 0, ptr addrspace(2) %p\nret void }", "writes to constant memory"},
+		{"declare !spirv.Decorations !{!{i32 11, i32 24}} void @f()", "BuiltIn cannot be on"},
+	} {
+		_, err := translator.ToSPIRV(t.Context(), []byte(triple+each.source), translator.SPIRVOptions{})
+		if err == nil || !strings.Contains(err.Error(), each.want) {
+			t.Errorf("got %v, want %q, for:\n%s", err, each.want, each.source)
+		}
+	}
+}
+
+func TestWhatIsNearlyValidIsMended(t *testing.T) {
+	for _, each := range []feature{
+		{name: "a store that acquires", source: friendly("void", "AtomicStore", globalPointer, "i32=1", "i32=514", "i32"), spirv: []string{" 528\n", "not  514\n"}},
+		{name: "a scalar among vectors", source: friendly("<2 x float>", "ocl_fmax", "<2 x float>", "float"), back: []string{"@_Z4fmaxDv2_fS_("}},
+		{name: "a narrow offset", source: friendly("float", "ocl_vload_half", "i32", globalPointer), spirv: []string{"OpUConvert"}},
+	} {
+		t.Run(each.name, each.run)
+	}
+}
+
+func TestHintsOfPointersToPointersReachLLVM14(t *testing.T) {
+	spirv := toSPIRV(t, []byte(triple+kernel("%p = load ptr addrspace(1), ptr addrspace(1) %p0\n%y = load i32, ptr addrspace(1) %p", "%y")), translator.SPIRVOptions{})
+	mustHold(t, string(toLLVM(t, spirv, translator.LLVMOptions{Text: true, LLVMVersion: 14})), "i8 addrspace(1)* addrspace(1)* %p0")
+}
+
+func TestDamagedSPTIsInvalid(t *testing.T) {
+	_, err := translator.ToLLVM(t.Context(), []byte("119734787"), translator.LLVMOptions{})
+	if failure, ok := errors.AsType[*translator.Error](err); !ok || failure.Kind != translator.Invalid {
+		t.Errorf("got %#v", err)
+	}
+}
+
+func TestLineEndsDoNotMatter(t *testing.T) {
+	source, err := os.ReadFile("../examples/saxpy.ll")
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := string(toSPIRV(t, source, translator.SPIRVOptions{}))
+	for _, end := range []string{"\r\n", "\r"} {
+		if string(toSPIRV(t, []byte(strings.ReplaceAll(string(source), "\n", end)), translator.SPIRVOptions{})) != want {
+			t.Errorf("%q changes the output", end)
+		}
+	}
+}
