@@ -81,9 +81,7 @@ func stripBody(f *ir.Function) {
 func checkBuiltin(v *ir.Value) {
 	expand.RefuseDeviceFeatures(targetName, v.Builtin())
 	isBrain := func(x *ir.Value) bool { return x.Type.Scalar().Brain }
-	if v.Builtin().Float8 != ir.NoFloat8 {
-		fault.Refuse("%s has no 8-bit floats, which this %s converts", targetName, v.Builtin())
-	} else if isBrain(v) || slices.ContainsFunc(v.Args, isBrain) {
+	if isBrain(v) || slices.ContainsFunc(v.Args, isBrain) {
 		fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
 	}
 }
