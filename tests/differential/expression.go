@@ -48,7 +48,7 @@ var forms = []form{
 	{fitsInWord, false, []string{"$e @(/ %) " + divisor, "$e @(/ %) ($T)$r"}},
 	{func(n number) bool { return n.bits > 64 }, false, []string{"@(QUOTIENT REMAINDER)($e, " + divisor + ")"}},
 	{isScalar, false, []string{"$p", "($a > $b) - ($a < $b)", "$p ? -1 : 0"}},
-	{isScalar, true, []string{"($W)$a << ($i % $B) | $a >> (($B - $i % $B) % $B)"}},
+	{isScalar, true, []string{"($W)$a << ($i % $B + zero) | $a >> (($B - $i % $B) % $B + zero)"}},
 	{isPlain, true, []string{
 		"$a != 0 && ($T)(($W)$a * $b) / $a != $b", "__builtin_rotate@(left right)$B($e, $e)", "__builtin_bitreverse$B($e)",
 		"$i % $B ? ($W)$a << ($i % $B) | $b >> ($B - $i % $B) : $a", "$a ? __builtin_@(ctzl clzl)($a) : 64",
@@ -70,8 +70,8 @@ var forms = []form{
 		"as_$T(@(abs($e) abs_diff($e,$e)))", "convert_$T_sat($o)", "convert_$T_sat" + rounding + "($f)",
 		"convert_$T(@(isless isgreaterequal isequal isnotequal)(convert_float$N($o), convert_float$N($o)))",
 	}},
-	// For vectors of int, Intel's runtime takes mad_sat(INT_MAX, 0, -1) to be INT_MAX.
-	{func(n number) bool { return !n.precise && (n.lanes == 1 || !n.signed || n.bits != 32) }, false, []string{"mad_sat($e, $e, $e)"}},
+	// Intel's mad_sat is wrong for vectors of 32 bits: mad_sat(INT_MAX, 0, -1) gives INT_MAX.
+	{func(n number) bool { return !n.precise && (n.lanes == 1 || n.bits != 32) }, false, []string{"mad_sat($e, $e, $e)"}},
 	{isStandard, true, []string{"mad_hi($e, $e, $e)"}},
 	{hasHalfType, false, []string{"upsample($h, $l)"}},
 	{func(n number) bool { return !n.precise && n.bits >= 32 }, false, []string{"as_$T(convert_$F" + rounding + "($o))"}},
@@ -145,7 +145,7 @@ func (g *generator) placeholder(letter byte, n number, depth int) string {
 	case 'F':
 		return map[int]string{32: "float", 64: "double"}[n.bits] + n.suffix()
 	case 'r':
-		return strconv.Itoa(1 + g.IntN(n.bits-1))
+		return hideCount(strconv.Itoa(1+g.IntN(n.bits-1)), n)
 	case 'a', 'b':
 		return g.leaf(n)
 	case 'i':
@@ -159,10 +159,19 @@ func (g *generator) placeholder(letter byte, n number, depth int) string {
 		return g.convert(g.expression(other, depth), other, n)
 	case 'n':
 		if n.lanes == 1 {
-			return fmt.Sprintf("(%s %% %d)", g.expression(uintType, depth), n.bits)
+			return hideCount(fmt.Sprintf("(%s %% %d)", g.expression(uintType, depth), n.bits), n)
 		}
 	}
 	return g.expression(g.operandType(letter, n), depth)
+}
+
+// hideCount leaves a shift of a _BitInt to the optimizer. Clang's front end folds one wrongly, as it masks the count with
+// the width less one, and releases differ in what they fold.
+func hideCount(count string, n number) string {
+	if n.precise {
+		return "(" + count + " + zero)"
+	}
+	return count
 }
 
 func (g *generator) operandType(letter byte, n number) number {

@@ -178,7 +178,7 @@ func (g *generator) kernel() {
 
 // begin starts the scope of a function, which has hash and in.
 func (g *generator) begin(variables ...object) {
-	g.line("uint i0 = 0, i1 = 0, fuel = 0;")
+	g.line("uint i0 = 0, i1 = 0, fuel = 0, zero = 0;")
 	g.variables = append(variables, object{name: "hash", number: ulongType, readOnly: true})
 }
 
