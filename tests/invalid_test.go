@@ -29,7 +29,7 @@ const (
 	image2D       = `target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)`
 )
 
-// LLVM's verifier takes each of these, and spirv-val would not take its translation.
+// Each of these parses, and spirv-val would not take its translation.
 func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
 	for _, each := range []struct{ source, want string }{
 		{friendly("float", "ocl_sin", "i32"), "an invalid OpenCL.std sin: it takes (i32) and gives float"},
@@ -49,11 +49,18 @@ func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
 		{friendly("i32", "ReadPipe", `target("spirv.Pipe", 1)`, "ptr addrspace(4)", "i32=4", "i32=4"), "another access qualifier"},
 		{`declare void @f(target("spirv.Image", void, 1, 0, 0, 1, 2, 0, 0))`, "OpenCL has no image"},
 		{"define void @f(ptr addrspace(2) %p) {\nstore i8 0, ptr addrspace(2) %p\nret void }", "writes to constant memory"},
+		{"define spir_kernel void @0() { ret void }", "a kernel has no name"},
+		{"define spir_kernel void @k() !reqd_work_group_size !{i32 0, i32 1, i32 1} { ret void }", "holds no work-item"},
+		{"@g = addrspace(7) global i32 1", "has an initializer"},
+		{`@g = addrspace(1) global {i32, [2 x target("spirv.Sampler")]} zeroinitializer`, "cannot zero"},
+		{kernel("%q = getelementptr "+nested(256, "[1 x ", "i8", "]")+", ptr null"+strings.Repeat(", i32 %x0", 257), "%x0"), "256 indices"},
+		{repeat(65536, "@gTHIS = addrspace(1) global i8 0\n"), "65536 global variables"},
+		{"declare i64 @llvm.bswap.i64(i64)\n" + kernel("%y = load i32, ptr @llvm.bswap.i64", "%y"), "can only be called"},
 		{"declare !spirv.Decorations !{!{i32 11, i32 24}} void @f()", "BuiltIn cannot be on"},
 	} {
 		_, err := translator.ToSPIRV(t.Context(), []byte(triple+each.source), translator.SPIRVOptions{})
 		if err == nil || !strings.Contains(err.Error(), each.want) {
-			t.Errorf("got %v, want %q, for:\n%s", err, each.want, each.source)
+			t.Errorf("got %v, want %q, for:\n%.500s", err, each.want, each.source)
 		}
 	}
 }

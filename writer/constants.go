@@ -73,10 +73,21 @@ func (w *writer) constant(v *ir.Value) ref {
 }
 
 func (w *writer) null(t *ir.Type) ref {
-	if !hasNull(t) {
-		return w.declare(spv.OpUndef, w.typeID(t)) // nothing can tell a null image or sampler from any other
+	id, element := w.typeID(t), elementOf(t)
+	if !hasNull(element) {
+		return w.declare(spv.OpUndef, id) // nothing can tell a null image or sampler from any other
+	} else if w.lacksNull[element] {
+		fault.Refuse("SPIR-V cannot zero a %s, which holds an image, a sampler or a pipe: set its members one by one", element)
 	}
-	return w.declare(spv.OpConstantNull, w.typeID(t))
+	return w.declare(spv.OpConstantNull, id)
+}
+
+// elementOf looks through arrays.
+func elementOf(t *ir.Type) *ir.Type {
+	for t.Kind == ir.KindArray {
+		t = t.Elem
+	}
+	return t
 }
 
 func hasNull(t *ir.Type) bool {

@@ -7,6 +7,8 @@ import (
 
 // encoder is one worker. It keeps its wishes and buffers from one function to the next.
 type encoder struct {
+	variableCount int // in all the functions that it has encoded
+
 	w *writer
 	annotations
 	body *code

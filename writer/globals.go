@@ -44,9 +44,12 @@ func symbolsIn(constant *ir.Value) (symbols []*ir.Value) {
 func (w *writer) declareGlobal(g *ir.Global) {
 	id, class := w.symbol(&g.Value), w.storageClass(g.Type)
 	var initializer []ref
-	if g.Init != nil && !g.Init.IsUndef() {
+	if g.Init != nil && !g.Init.IsUndef() && (g.Init.Op != ir.OpConstNull || hasNull(elementOf(g.Elem))) {
 		if class == spv.StorageClassWorkgroup && g.Init.Op != ir.OpConstNull && !g.Init.IsZero() {
 			fault.Refuse("the local variable %q has an initializer, which SPIR-V does not allow", g.Name)
+		}
+		if class == spv.StorageClassInput {
+			fault.Refuse("the input variable %q has an initializer, which SPIR-V does not allow", g.Name)
 		}
 		initializer = []ref{w.constant(g.Init)}
 	}

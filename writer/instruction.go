@@ -11,7 +11,9 @@ func (e *encoder) instruction(v *ir.Value) {
 	if v.Op.IsDebug() || e.values[v.ID] >= sharedRef {
 		return
 	}
-	e.focus()
+	if e.focus(); len(v.Args) > maxIndices {
+		checkIndices(v)
+	}
 	switch v.Op {
 	case ir.OpAlloca:
 		e.variable(v)

@@ -37,6 +37,7 @@ func (w *writer) declareKernels(ctx context.Context) (kernels []entryPoint) {
 }
 
 func (w *writer) declareModes(kernel *entryPoint) {
+	checkKernel(kernel.function)
 	id := w.symbol(&kernel.function.Value)
 	for _, mode := range kernel.function.Kernel.Modes {
 		if mode.Mode == spv.ExecutionModeContractionOff {

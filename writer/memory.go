@@ -7,7 +7,7 @@ import (
 )
 
 func (e *encoder) variable(v *ir.Value) {
-	switch {
+	switch e.variableCount++; {
 	case v.Type.Space != ir.SpacePrivate:
 		fault.Refuse("an alloca must be in the private address space, and this one is in %d", v.Type.Space)
 	case len(v.Args) > 0 && e.specSized[v] != 0:

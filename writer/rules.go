@@ -203,3 +203,40 @@ func decorates(d spv.Decoration, v *ir.Value) bool {
 	}
 	return d > spv.DecorationMaxByteOffsetId // those of extensions
 }
+
+// The universal limits of SPIR-V on what functions hold.
+const (
+	maxIndices         = 255
+	maxGlobalVariables = 65535
+	maxLocalVariables  = 524287
+)
+
+func checkIndices(v *ir.Value) {
+	count := len(v.Args) - 2
+	if v.Op == ir.OpExtractValue {
+		count++
+	}
+	if (v.Op == ir.OpGEP || v.Op == ir.OpExtractValue || v.Op == ir.OpInsertValue) && count > maxIndices {
+		fault.Exceed("a %s has %d indices, and SPIR-V's limit is %d", v.Op, count, maxIndices)
+	}
+}
+
+func (w *writer) checkVariableCounts(encoders []encoder) {
+	globals, locals := len(w.module.Globals)+len(w.variables), 0
+	for i := range encoders {
+		locals += encoders[i].variableCount
+	}
+	if globals > maxGlobalVariables {
+		fault.Exceed("the module has %d global variables, and SPIR-V's limit is %d: split it", globals, maxGlobalVariables)
+	} else if locals > maxLocalVariables {
+		fault.Exceed("the functions have %d variables, and SPIR-V's limit is %d: optimize the module, or split it", locals, maxLocalVariables)
+	}
+}
+
+func checkKernel(f *ir.Function) {
+	if size, _ := f.Kernel.Mode(spv.ExecutionModeLocalSize); slices.Contains(size, 0) {
+		fault.Reject("the required work-group size %v holds no work-item", size)
+	} else if f.Name == "" {
+		fault.Refuse("a kernel has no name, so nothing could launch it")
+	}
+}

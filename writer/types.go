@@ -149,7 +149,7 @@ func (w *writer) structType(t *ir.Type) ref {
 		w.target.Require(fmt.Sprintf("a struct of more than %d members", maxStructMembers), longComposites)
 	}
 	id := w.declareNew(spv.OpTypeStruct, 0, w.typeIDs(t.Fields...)...)
-	w.noteNesting(t)
+	w.noteMembers(t)
 	w.name(id, t.Name)
 	if t.Packed {
 		w.decorate(id, spv.DecorationCPacked)
@@ -157,10 +157,13 @@ func (w *writer) structType(t *ir.Type) ref {
 	return id
 }
 
-func (w *writer) noteNesting(t *ir.Type) {
+func (w *writer) noteMembers(t *ir.Type) {
 	depth := 1
 	for _, field := range t.Fields {
 		depth = max(depth, 1+w.nesting[field])
+		if element := elementOf(field); !hasNull(element) || w.lacksNull[element] {
+			w.lacksNull[t] = true
+		}
 	}
 	if w.nesting[t] = depth; depth > maxStructNesting {
 		fault.Exceed("structs nest more than %d deep, which is SPIR-V's limit", maxStructNesting)

@@ -42,6 +42,7 @@ type writer struct {
 	mentions      [][]*ir.Value // by variable, the symbols in its initializer
 	specConstants map[specKey]ref
 	late          map[*ir.Value]bool // composites that hold an address or a specialization constant
+	lacksNull     map[*ir.Type]bool  // structs that hold a handle that has no null
 	nesting       map[*ir.Type]int   // of structs
 
 	units []unit // by function ID
@@ -58,6 +59,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 		module: m, target: to, bound: 1, debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
 		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
+		lacksNull:     map[*ir.Type]bool{},
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
 	}
 	w.firstGlobal, w.firstFunction = w.newIDs(len(m.Globals)), w.newIDs(len(m.Functions))
@@ -82,6 +84,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 		w.needs.Merge(&encoders[i].needs)
 	}
 	w.preserveAuxData()
+	w.checkVariableCounts(encoders)
 	kernels := w.declareKernels(ctx)
 	if w.debug {
 		w.addDebugInfo(ctx)

@@ -13,7 +13,8 @@ import spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 //	v void          b bool          i any integer          w i32                  z size_t        m <4 x i32>
 //	n any numbers   j any integers  p pointer              P one that is not to constant memory   g a generic one
 //	M image         L sampled image s sampler              e event                d device event  q queue
-//	Q pipe          r reserve id    k function             N named barrier        . anything
+//	Q pipe          r reserve id    k function             N named barrier        o pipe storage
+//	. anything
 type signature string
 
 func stdSignature(std spv.OpenCLStd) signature {
@@ -272,7 +273,7 @@ func objectSignature(op spv.Op) signature {
 	case spv.OpGroupCommitReadPipe, spv.OpGroupCommitWritePipe:
 		return "- vwQrww"
 	case spv.OpCreatePipeFromPipeStorage:
-		return "- Q"
+		return "- Qo"
 	case spv.OpEnqueueMarker:
 		return "- wqwpp"
 	case spv.OpEnqueueKernel:
@@ -292,7 +293,7 @@ func objectSignature(op spv.Op) signature {
 	case spv.OpBuildNDRange:
 		return "- .TTT"
 	case spv.OpConstantPipeStorage:
-		return "- ."
+		return "- o"
 	}
 	return ""
 }

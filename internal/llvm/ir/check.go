@@ -180,7 +180,11 @@ func (c *checker) checkSignature(f *Function) {
 func (c *checker) checkConstant(v *Value) {
 	t, sound := v.Type, true
 	switch v.Op {
-	case OpGlobal, OpFunction, OpInlineAsm, OpMetadata:
+	case OpGlobal, OpInlineAsm, OpMetadata:
+	case OpFunction:
+		if f := v.Function(); f.Intrinsic != "" {
+			fault.Reject("the intrinsic %q can only be called", f.Name)
+		}
 	case OpConstInt:
 		sound = t.IsInt() && t.Bits > 0
 	case OpConstFloat:
@@ -296,8 +300,9 @@ func (c *checker) checkOperands(dominance *lazyDominators, block *Block, index i
 		if arg.IsConstant() {
 			if arg.Op == OpInlineAsm && (v.Op != OpCall || i > 0) {
 				fault.Reject("inline assembly can only be called")
+			} else if arg.Op != OpFunction || v.Op != OpCall || i > 0 {
+				c.checkConstant(arg)
 			}
-			c.checkConstant(arg)
 			continue
 		}
 		if int(arg.ID) >= len(c.places) || !c.places[arg.ID].holds(f, arg) || arg.Type.IsVoid() {

@@ -136,8 +136,8 @@ func (m *Module) fitsLetter(v *Value, letter byte, t *Type) bool {
 	case '.':
 		return true
 	}
-	handles := [...]string{ImageType, SampledImageType, SamplerType, EventType, DeviceEventType, QueueType, PipeType, ReserveIDType, "spirv.NamedBarrier"}
-	return own.Is(handles[strings.IndexByte("MLsedqQrN", letter)])
+	handles := [...]string{ImageType, SampledImageType, SamplerType, EventType, DeviceEventType, QueueType, PipeType, ReserveIDType, "spirv.NamedBarrier", PipeStorageType}
+	return own.Is(handles[strings.IndexByte("MLsedqQrNo", letter)])
 }
 
 // fitsFurther holds the rules that a signature cannot say.

@@ -161,6 +161,7 @@ func (w *worker) rewrite(f *ir.Function, need needs, visit func(b builder, v *ir
 const (
 	maxLanes       = 1 << 12
 	maxIntegerBits = 1 << 16
+	maxVectorBits  = 1 << 20
 	maxGrowth      = 1 << 20
 )
 

@@ -76,6 +76,8 @@ func (w *worker) learnTraits(t *ir.Type) traits {
 		fault.Exceed("%s is wider than the limit of %d bits", t, maxIntegerBits)
 	case t.IsVector() && t.Len > maxLanes:
 		fault.Exceed("%s is longer than the limit of %d lanes", t, maxLanes)
+	case t.IsVector() && t.Len*uint64(t.Elem.Bits) > maxVectorBits:
+		fault.Exceed("%s is larger than the limit of %d bits", t, maxVectorBits)
 	case t.IsBool():
 		found |= changesInMemory
 	case w.isOddInteger(t):

@@ -38,7 +38,7 @@ func (l *legalizer) resolveAliases(ctx context.Context) {
 			return c
 		} else if targets[c] == nil {
 			if depth++; depth > 64 {
-				fault.Reject("the alias %q stands for itself, or for a chain of over 64 others", g.Name)
+				fault.Exceed("the alias %q stands for itself, or for a chain of over 64 others", g.Name)
 			}
 			targets[c] = resolver.Of(g.Init)
 			depth--
