@@ -10,7 +10,7 @@ import (
 )
 
 // Canonicalize turns a module in source form, which has passed [ir.Module.Check], into canonical form.
-func Canonicalize(ctx context.Context, m *ir.Module, _ CanonicalOptions) (err error) {
+func Canonicalize(ctx context.Context, m *ir.Module) (err error) {
 	defer fault.Recover(&err)
 	m.Renumber()
 	refuseUnsupported(m)

@@ -33,7 +33,7 @@ func mustPass(t *testing.T, m *ir.Module, err error) {
 func canonicalModule(t *testing.T, source string) *ir.Module {
 	t.Helper()
 	m := checkedModule(t, source)
-	mustPass(t, m, Canonicalize(t.Context(), m, CanonicalOptions{}))
+	mustPass(t, m, Canonicalize(t.Context(), m))
 	return m
 }
 
@@ -56,7 +56,7 @@ func wantText(t *testing.T, m *ir.Module, fragments ...string) {
 
 func wantCanonicalError(t *testing.T, source, message string) {
 	t.Helper()
-	err := Canonicalize(t.Context(), checkedModule(t, source), CanonicalOptions{})
+	err := Canonicalize(t.Context(), checkedModule(t, source))
 	if err == nil || !strings.Contains(err.Error(), message) {
 		t.Errorf("got %v, want an error with %q", err, message)
 	}

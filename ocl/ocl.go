@@ -16,9 +16,6 @@ const (
 	SPVIR            // SPIR-V friendly IR's names
 )
 
-// CanonicalOptions are those of [Canonicalize].
-type CanonicalOptions struct{}
-
 // ExpandOptions are those of [Expand].
 type ExpandOptions struct {
 	Env Env

@@ -109,7 +109,7 @@ func TestEveryOverloadGoesAndComesBack(t *testing.T) {
 	for target, env := range map[string]Env{"spir64": CL20, "spir": CL12} {
 		overloads := clangOverloads(t, target)
 		m := callEach(target, overloads)
-		mustPass(t, m, Canonicalize(t.Context(), m, CanonicalOptions{}))
+		mustPass(t, m, Canonicalize(t.Context(), m))
 		for _, f := range m.Functions {
 			if f.IsDeclaration() {
 				t.Errorf("%s: %s is not recognized", target, f.Name)

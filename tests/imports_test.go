@@ -13,6 +13,7 @@ const modulePath = "github.com/spirvbridge/spirvbridge/"
 // lower layers. A name covers the packages below it, unless a longer name does.
 var layers = [][]string{
 	{"cmd/llvm-spirv", "cmd/spirvbridge", "tests"},
+	{"internal/conformance"},
 	{"host"},
 	{"translator"},
 	{"writer", "reader", "internal/lower/ptx", "internal/lower/amdgpu"},

@@ -33,7 +33,7 @@ var stages = []stage{
 	{"parse text", func(ctx context.Context, w *work) (err error) { w.module, err = text.Parse(ctx, w.bytes); return }},
 	{"check", func(ctx context.Context, w *work) error { return w.module.Check(ctx) }},
 	{"canonicalize", func(ctx context.Context, w *work) error {
-		return ocl.Canonicalize(ctx, w.module, ocl.CanonicalOptions{})
+		return ocl.Canonicalize(ctx, w.module)
 	}},
 	{"legalize", func(ctx context.Context, w *work) error { return legalize.Run(ctx, w.module, legalize.Options{}) }},
 	{"infer pointees", func(ctx context.Context, w *work) error { return pointers.Infer(ctx, w.module, pointers.ForSPIRV) }},

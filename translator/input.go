@@ -55,7 +55,7 @@ func fromLLVM(ctx context.Context, input []byte) *ir.Module {
 	}
 	checkTriple(m)
 	fault.Check(m.Check(ctx))
-	fault.Check(ocl.Canonicalize(ctx, m, ocl.CanonicalOptions{}))
+	fault.Check(ocl.Canonicalize(ctx, m))
 	return m
 }
 

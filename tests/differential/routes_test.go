@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/conformance"
 	"github.com/spirvbridge/spirvbridge/internal/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
-	"github.com/spirvbridge/spirvbridge/tests/conformance"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 

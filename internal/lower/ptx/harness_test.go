@@ -9,13 +9,13 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/host"
+	"github.com/spirvbridge/spirvbridge/internal/conformance"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/internal/testtool"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
-	"github.com/spirvbridge/spirvbridge/tests/conformance"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -55,7 +55,7 @@ func lower(t testing.TB, input []byte, options translator.PTXOptions) []byte {
 func lowerExpanded(t *testing.T, input []byte) []byte {
 	t.Helper()
 	m := must(bitcode.Read(t.Context(), input))
-	if err := ocl.Canonicalize(t.Context(), m, ocl.CanonicalOptions{}); err != nil {
+	if err := ocl.Canonicalize(t.Context(), m); err != nil {
 		t.Fatal(err)
 	}
 	target, _ := ptx.FindTarget("sm_90")

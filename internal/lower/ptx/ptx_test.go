@@ -10,9 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/conformance"
 	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/internal/testtool"
-	"github.com/spirvbridge/spirvbridge/tests/conformance"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 

@@ -4,12 +4,19 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/spirvbridge/spirvbridge/host"
 )
+
+func TestMain(m *testing.M) {
+	if !Serve(func() ([]Device, error) { return []Device{fakeDevice{}}, nil }) {
+		m.Run()
+	}
+}
 
 // A fakeDevice does what each kernel's name says.
 type fakeDevice struct{}
@@ -55,12 +62,20 @@ func TestOneProgramFailsAlone(t *testing.T) {
 	}
 	var paths []string
 	for _, c := range cases {
-		paths = append(paths, writeProgram(t, "/*!\n[config]\nkernel_name: k\n"+c.config+"\n[test]\narg_out: 0 buffer char[1] 1\n!*/"))
+		path := filepath.Join(t.TempDir(), "program.cl")
+		header := "/*!\n[config]\nkernel_name: k\n" + c.config + "\n[test]\narg_out: 0 buffer char[1] 1\n!*/"
+		if err := os.WriteFile(path, []byte(header), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		paths = append(paths, path)
 	}
 	reported := 0
-	runner := &Runner{Env: []string{devicesVariable + "=fake"}, Timeout: 5 * time.Second}
+	runner := &Runner{Timeout: 5 * time.Second}
 	runner.Progress = func(_ []Result, done, _ int) { reported = done }
-	results := run(t, runner, paths...)
+	results, err := runner.Run(t.Context(), paths)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for i, c := range cases {
 		if r := results[i]; r.Status != c.status || !strings.Contains(r.Detail, c.detail) {
 			t.Errorf("%s: got %s (%.80s), want %s (%s)", c.config, r.Status, r.Detail, c.status, c.detail)

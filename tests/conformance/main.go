@@ -15,18 +15,23 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spirvbridge/spirvbridge/tests/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/conformance"
 )
 
 // interpreterVariable passes -interpreter on to the child processes.
 const interpreterVariable = "SPIRVBRIDGE_CONFORMANCE_INTERPRETER"
 
-func main() {
+// serve does the work of a child process, and reports whether this is one.
+func serve() bool {
 	devices := conformance.HostDevices
 	if os.Getenv(interpreterVariable) != "" {
 		devices = conformance.Interpreters
 	}
-	if conformance.Serve(devices) {
+	return conformance.Serve(devices)
+}
+
+func main() {
+	if serve() {
 		return
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
