@@ -52,7 +52,8 @@ func everyOutput(ctx context.Context, source []byte) ([]byte, error) {
 		again, againErr := translator.ToSPIRV(ctx, back, translator.SPIRVOptions{})
 		all, err = append(all, back, again), errors.Join(err, backErr, againErr)
 	}
-	return bytes.Join(all, nil), err
+	lowered, lowerErr := translator.ToAMDGPU(ctx, source, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
+	return bytes.Join(append(all, lowered), nil), errors.Join(err, lowerErr)
 }
 
 func TestParallelAndConcurrentRunsGiveTheSameBytes(t *testing.T) {

@@ -84,8 +84,9 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (result *Lowered,
 // prepareBodies lets the builtins see the constants that the source gave them, and says how exact arithmetic must be.
 func (l *lowerer) prepareBodies(ctx context.Context) {
 	fuses := expand.MayContract(l.m)
+	// This asks whether callees have bodies, so no worker may be rewriting one.
+	fault.Check(l.m.ForEachBody(ctx, func(_ int, f *ir.Function) { stripBody(f) }))
 	fault.Check(l.m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		stripBody(f)
 		mem2reg.Run(f)
 		simplify.Run(f)
 		for v := range f.Instructions() {

@@ -38,7 +38,11 @@ func moveSpaces(ctx context.Context, m *ir.Module) {
 			adaptParams(f)
 		}
 	}
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { narrowBody(f) }))
+	defined := make(map[*ir.Function]bool, len(m.Functions)) // a callee has no blocks while another worker rewrites it
+	for _, f := range m.Functions {
+		defined[f] = !f.IsDeclaration()
+	}
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { narrowBody(f, defined) }))
 	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type { return targetType(m.Types, t) })))
 	m.Layout = &ir.Layout{PointerBits: 64, NarrowSpaces: []ir.Space{spaceLocal, spacePrivate}}
 
@@ -192,13 +196,13 @@ func copyOf(b *ir.Builder, source *ir.Value, t *ir.Type, sourceAlign, align uint
 }
 
 // narrowBody moves variables to the stack's own space, and makes calls follow [adaptParams].
-func narrowBody(f *ir.Function) {
+func narrowBody(f *ir.Function, defined map[*ir.Function]bool) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpAlloca {
 			variable := b.Append(f.Copy(v))
 			variable.Type = b.Types.Pointer(narrowPrivate)
 			return b.Cast(ir.OpAddrSpaceCast, variable, v.Type)
-		} else if callee := v.Callee(); callee != nil && !callee.IsDeclaration() {
+		} else if callee := v.Callee(); defined[callee] {
 			args := v.CallArgs()
 			for i, t := range callee.Signature().Fields {
 				args[i] = b.Cast(ir.OpAddrSpaceCast, args[i], t)
