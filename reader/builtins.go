@@ -24,9 +24,9 @@ func (d *decoder) readBuiltin(in spv.Instruction, t *ir.Type) *ir.Value {
 		builtin = d.modifiers(op, in[2])
 	}
 	v, pointee := d.emitBuiltin(builtin, t, in, spv.WalkContext{}, len(in)-len(in.Operands()))
-	switch {
-	case info.Class == spv.ClassDeviceSideEnqueue || info.Class == spv.ClassConversion:
-	case info.Class == spv.ClassAtomic:
+	switch info.Class {
+	case spv.ClassDeviceSideEnqueue, spv.ClassConversion:
+	case spv.ClassAtomic:
 		v.Elem = atomicCell(v)
 	default:
 		v.Elem = pointee

@@ -147,12 +147,12 @@ func (w *writer) isPlain(v *ir.Value) bool {
 // expression declares a constant expression as an OpSpecConstantOp.
 func (w *writer) expression(v *ir.Value) ref {
 	op, operands := w.opcode(v), w.constantIDs(v.Args)
-	switch {
-	case op == spv.OpCopyObject:
+	switch op {
+	case spv.OpCopyObject:
 		return ref(operands[0])
-	case op == spv.OpNop:
+	case spv.OpNop:
 		fault.Refuse("SPIR-V has no constant %s that gives %s: compute the value in a kernel", v.Op, v.Type)
-	case op == spv.OpUntypedPtrAccessChainKHR || op == spv.OpUntypedInBoundsPtrAccessChainKHR:
+	case spv.OpUntypedPtrAccessChainKHR, spv.OpUntypedInBoundsPtrAccessChainKHR:
 		operands = append(w.typeIDs(v.Elem), operands...)
 	}
 	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), append([]uint32{uint32(op)}, operands...)...)

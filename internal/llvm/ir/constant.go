@@ -49,10 +49,10 @@ func BigInt(t *Type, value *big.Int) *Value {
 
 // Float returns the constant of t nearest to value, in every lane of a vector type.
 func Float(t *Type, value float64) *Value {
-	switch scalar := t.Scalar(); {
-	case scalar.Bits == 64:
+	switch scalar := t.Scalar(); scalar.Bits {
+	case 64:
 		return FromBits(t, math.Float64bits(value))
-	case scalar.Bits == 32:
+	case 32:
 		return FromBits(t, uint64(math.Float32bits(float32(value))))
 	default:
 		return FromBits(t, narrowFloatBits(value, fractionBits(scalar)))

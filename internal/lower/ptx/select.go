@@ -124,12 +124,13 @@ func roundToInteger(b *ir.Builder, modifiers string, x *ir.Value) *ir.Value {
 
 func (s *selector) float(v *ir.Value) *ir.Value {
 	std, a := v.Builtin().Std, v.Args
-	if v.Type.Bits == 16 {
+	switch v.Type.Bits {
+	case 16:
 		if (std == spv.OpenCLStdFma || std == spv.OpenCLStdMad) && s.Target.hasHalf() {
 			return s.typed("fma.rn", 'f', a...)
 		}
 		return nil
-	} else if v.Type.Bits == 32 {
+	case 32:
 		if result := s.approximate(v); result != nil {
 			return result
 		}

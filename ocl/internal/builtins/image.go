@@ -87,7 +87,7 @@ func isSampledImage(v *ir.Value) bool {
 
 // texelAccess is a read or a write. SPIR-V joins the image and the sampler first, and puts what is optional last, after
 // a mask that says what is there and whether integer texels are signed.
-type texelAccess struct{ operands }
+type texelAccess struct{}
 
 // texelLayout has the positions of a row's parameters, with -1 for those that it lacks.
 type texelLayout struct{ sampler, coordinate, texel, level, gradient, sample int }
@@ -218,7 +218,6 @@ func (texelAccess) lower(c *call, v *ir.Value) *ir.Value {
 
 // imageSize is a query for a part of what SPIR-V gives at once: each dimension, and then the number of layers.
 type imageSize struct {
-	operands
 	part sizePart
 }
 

@@ -298,9 +298,10 @@ func kindOf(t *ir.Type, signed bool) mangling.Kind {
 // number returns the kind and the lanes of p, or of what it points to. The kind is Named for what is no number.
 func (c *call) number(p param) (mangling.Kind, int) {
 	lanes := int(p & lanesMask >> lanesShift)
-	if p&lanesMask == xN {
+	switch p & lanesMask {
+	case xN:
 		lanes = int(c.values[varN])
-	} else if p&lanesMask == xM {
+	case xM:
 		lanes = int(c.values[varM])
 	}
 	switch kind := c.elemKind(); p.base() {
