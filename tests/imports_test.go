@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/llvm/ir", "internal/llvm/bitstream", "internal/target", "internal/spvinfo"},
 	{"spirvmodule", "mangling", "internal/parallel"},
 	{"internal/fault", "internal/auxdata", "internal/clang", "internal/cltype", "internal/cmdline", "internal/grammargen",
-		"internal/ptxsim", "internal/testtool"},
+		"internal/prefault", "internal/ptxsim", "internal/testtool"},
 }
 
 func layerOf(t *testing.T, path string) (layer int, tree string) {

@@ -39,6 +39,8 @@ func (j *job) generalFlags() []cli.Flag {
 		boolFlag(general, "to-binary", "convert the .spt text form to binary SPIR-V", &j.toBinary),
 		boolFlag(general, "spec-const-info", "list a module's specialization constants", &j.specConstInfo),
 		boolFlag(general, "spirv-print-report", "list a module's version, capabilities and extensions", &j.report),
+		boolFlag(general, "help", "print this help", &j.help),
+		boolFlag("", "h", "", &j.help),
 		boolFlag(general, "version", "print the version", &j.version),
 	}
 }
@@ -60,9 +62,9 @@ func (j *job) forwardFlags() []cli.Flag {
 		boolFlag(forward, "spirv-tools-dis", "write assembly that spirv-as takes", &j.assembly),
 		choiceFlag(forward, "spirv-fp-contract", "let kernels fuse a product with a sum as the input says, never, or always", &j.spirv.Contraction,
 			choices[translator.Contraction]{{"on", translator.ContractAsInput}, {"off", translator.ContractNever}, {"fast", translator.ContractAlways}}),
-		&cli.GenericFlag{
-			Category: forward, Name: "spirv-allow-unknown-intrinsics", Value: optionalValue{j.allowIntrinsics},
-			Usage: "import unknown intrinsics as functions; after an =, only those with one of these `PREFIXES`",
+		&option{
+			category: forward, name: "spirv-allow-unknown-intrinsics", set: j.allowIntrinsics, standsAlone: true,
+			usage: "import unknown intrinsics as functions; all, or those with one of these `PREFIXES`",
 		},
 		boolFlag(forward, "preserve-ocl-kernel-arg-type-metadata-through-string", "keep the source's type names of kernel arguments", &j.spirv.KernelArgTypes),
 		boolFlag(forward, "spirv-preserve-auxdata", "keep the attributes and metadata of functions and variables", &j.spirv.PreserveAuxData),
@@ -108,7 +110,7 @@ func (j *job) backwardFlags() []cli.Flag {
 // inertFlags are the Khronos translator's for what we always do, or what cannot change a result.
 func inertFlags() (flags []cli.Flag) {
 	for _, name := range [...]string{"spirv-lower-const-expr", "spirv-verify-regularize-passes", "spirv-erase-cl-md", "spirv-expand-step"} {
-		flags = append(flags, &cli.BoolFlag{Name: name, Hidden: true})
+		flags = append(flags, boolFlag("", name, "", new(bool)))
 	}
 	return flags
 }
@@ -121,17 +123,13 @@ func refusedFlags() (flags []cli.Flag) {
 		{"spirv-replace-fmuladd-with-ocl-mad", "true", "llvm.fmuladd always becomes OpenCL.std's mad"},
 		{"spirv-ext-inst", "OpenCL.std", "intrinsics always use OpenCL.std"},
 	} {
-		check := setter(func(value string) error {
+		standsAlone := each.ours == "true" || each.ours == "false"
+		flags = append(flags, &option{name: each.name, standsAlone: standsAlone, set: func(value string) error {
 			if value != each.ours {
 				return fmt.Errorf("it is not supported: %s", each.why)
 			}
 			return nil
-		})
-		flag := &cli.GenericFlag{Name: each.name, Hidden: true, Value: check}
-		if _, err := strconv.ParseBool(each.ours); err == nil {
-			flag.Value = optionalValue{check}
-		}
-		flags = append(flags, flag)
+		}})
 	}
 	return flags
 }

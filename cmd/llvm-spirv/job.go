@@ -20,6 +20,7 @@ type job struct {
 	stdin  io.Reader
 	stdout io.Writer
 
+	help   bool
 	output string
 	spirv  translator.SPIRVOptions
 	llvm   translator.LLVMOptions

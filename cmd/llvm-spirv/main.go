@@ -12,6 +12,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/spirvbridge/spirvbridge/internal/cmdline"
+	_ "github.com/spirvbridge/spirvbridge/internal/prefault"
 )
 
 func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
@@ -21,6 +22,7 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	j := &job{stdin: stdin, stdout: stdout}
 	j.llvm.LLVMVersion = versionInName(args[0])
 	j.spirv.Warn = func(message string) { _, _ = fmt.Fprintf(stderr, "llvm-spirv: warning: %s\n", message) }
+	cli.HelpFlag = nil // ours is an option
 	app := &cli.App{
 		Name:            "llvm-spirv",
 		Usage:           "translate the LLVM IR of OpenCL programs into SPIR-V, and back",
@@ -34,7 +36,12 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
 			return errors.New(err.Error() + "; see --help")
 		},
-		Action: func(c *cli.Context) error { return j.run(context.Background(), c.Args().Slice()) },
+		Action: func(c *cli.Context) error {
+			if j.help {
+				return cli.ShowAppHelp(c)
+			}
+			return j.run(context.Background(), c.Args().Slice())
+		},
 	}
 	if err := app.Run(append(args[:1:1], cmdline.FlagsFirst(args[1:], app.Flags)...)); err != nil {
 		_, _ = fmt.Fprintf(stderr, "llvm-spirv: %v\n", err)

@@ -31,14 +31,10 @@ func FlagsFirst(args []string, flags []cli.Flag) []string {
 
 func takesValue(flags []cli.Flag, name string) bool {
 	for _, flag := range flags {
-		if !slices.Contains(flag.Names(), name) {
-			continue
-		} else if generic, ok := flag.(*cli.GenericFlag); ok {
-			_, optional := generic.Value.(interface{ IsBoolFlag() bool })
-			return !optional
+		if slices.Contains(flag.Names(), name) {
+			valued, ok := flag.(interface{ TakesValue() bool })
+			return ok && valued.TakesValue()
 		}
-		documented, ok := flag.(cli.DocGenerationFlag)
-		return ok && documented.TakesValue()
 	}
 	return false
 }

@@ -1,11 +1,12 @@
 package ptx
 
 import (
-	"crypto/sha256"
 	"fmt"
+	"hash/fnv"
 	"slices"
 	"strings"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/lower/expand"
 )
@@ -53,9 +54,13 @@ func (s *selector) stringArgument(address *ir.Value, depth int) *ir.Value {
 // text returns a generic pointer to a string in global memory.
 func (s *selector) text(text string) *ir.Value {
 	data := append([]byte(text), 0)
-	t, digest := s.Types.Array(s.Types.I8, uint64(len(data))), sha256.Sum256(data)
-	g := s.module.DeclareGlobal(fmt.Sprintf("spirvbridge.text.%x", digest[:12]), t, ir.SpaceGlobal, func(g *ir.Global) {
+	t, digest := s.Types.Array(s.Types.I8, uint64(len(data))), fnv.New128a() // a cryptographic one would slow every start
+	digest.Write(data)
+	g := s.module.DeclareGlobal(fmt.Sprintf("spirvbridge.text.%x", digest.Sum(nil)), t, ir.SpaceGlobal, func(g *ir.Global) {
 		g.Linkage, g.Constant, g.Init = ir.Internal, true, ir.Data(t, data)
 	})
+	if g.Init == nil || string(g.Init.Data()) != string(data) {
+		fault.Refuse("the name %s, which a printf format needs, is taken", g.Name)
+	}
 	return s.Cast(ir.OpAddrSpaceCast, &g.Value, s.Types.Pointer(ir.SpaceGeneric))
 }
