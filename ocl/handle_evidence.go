@@ -67,6 +67,9 @@ func claimsOfMetadata(f *ir.Function, claim func(position int, handle *ir.Type))
 }
 
 func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
+	if !f.IsDeclaration() && !strings.Contains(f.Name, "ocl_") && !strings.Contains(f.Name, friendlyPrefix) {
+		return
+	}
 	types, name := f.Module.Types, plainName(f)
 	if f.IsDeclaration() {
 		claimsOfBuiltin(types, name, len(f.Params), claim)

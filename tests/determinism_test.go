@@ -19,7 +19,7 @@ func manyFunctions() []byte {
 	var source strings.Builder
 	source.WriteString(triple + `
 		declare spir_func i64 @_Z13get_global_idj(i32)
-		declare spir_func float @_Z3sinf(float)
+		declare spir_func float @_Z4sqrtf(float)
 		declare spir_func i32 @_Z10atomic_addPU3AS1Vii(ptr addrspace(1), i32)
 		define spir_func i32 @f0(ptr addrspace(1) %p, i32 %x) { ret i32 %x }`)
 	for i := 1; i <= 400; i++ {
@@ -32,8 +32,8 @@ func manyFunctions() []byte {
 			  %at = getelementptr <LANES x float>, ptr addrspace(1) %p, i64 %id
 			  %v = load <LANES x float>, ptr addrspace(1) %at
 			  %lane = extractelement <LANES x float> %v, i32 1
-			  %sine = call spir_func float @_Z3sinf(float %lane)
-			  %whole = fptosi float %sine to iODD
+			  %root = call spir_func float @_Z4sqrtf(float %lane)
+			  %whole = fptosi float %root to iODD
 			  %part = udiv iODD %whole, THIS
 			  %low = trunc iODD %part to i32
 			  %old = call spir_func i32 @_Z10atomic_addPU3AS1Vii(ptr addrspace(1) %p, i32 %low)
@@ -53,7 +53,8 @@ func everyOutput(ctx context.Context, source []byte) ([]byte, error) {
 		all, err = append(all, back, again), errors.Join(err, backErr, againErr)
 	}
 	lowered, lowerErr := translator.ToAMDGPU(ctx, source, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
-	return bytes.Join(append(all, lowered), nil), errors.Join(err, lowerErr)
+	ptx, ptxErr := translator.ToPTX(ctx, source, translator.PTXOptions{Target: "sm_80"})
+	return bytes.Join(append(all, lowered, ptx), nil), errors.Join(err, lowerErr, ptxErr)
 }
 
 func TestParallelAndConcurrentRunsGiveTheSameBytes(t *testing.T) {

@@ -3,12 +3,20 @@ package cmdline
 import (
 	"runtime"
 	"syscall"
+	"unsafe"
 )
 
 // useHugePages asks for huge pages under the next bytes of heap. A translation touches most of its memory only once,
 // so faults on small pages would take a third of its time. Go has no setting for this, but it reuses what is freed:
 // so allocate the range without touching it, give the advice, and free it.
-func useHugePages(bytes int) {
-	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // only advice: a kernel may have no huge pages
+func useHugePages(bytes, surelyUsed int) {
+	const populateWrite = 23 // MADV_POPULATE_WRITE, which changes no contents
+	heap := make([]byte, bytes)
+	start := uintptr(unsafe.Pointer(&heap[0]))
+	_ = syscall.Madvise(heap, syscall.MADV_HUGEPAGE) // only advice: a kernel may have no huge pages
 	runtime.GC()
+	// While one core reads the module's tables, another can have the kernel clear the pages that will be needed.
+	go func() {
+		_, _, _ = syscall.Syscall(syscall.SYS_MADVISE, start, uintptr(min(surelyUsed, bytes)), populateWrite)
+	}()
 }
