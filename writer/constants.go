@@ -130,6 +130,8 @@ func (w *writer) declareConstant(v *ir.Value) ref {
 func (w *writer) composite(v *ir.Value) ref {
 	if len(v.Args) == 0 {
 		return w.null(v.Type)
+	} else if !slices.ContainsFunc(v.Args, func(member *ir.Value) bool { return !member.IsUndef() }) {
+		return w.constant(ir.Undef(v.Type))
 	}
 	ids := w.constantIDs(v.Args)
 	if v.Op != ir.OpBuiltin && !slices.ContainsFunc(v.Args, func(member *ir.Value) bool { return !w.isPlain(member) }) {
