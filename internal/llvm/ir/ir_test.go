@@ -18,6 +18,7 @@ func TestLayout(t *testing.T) {
 	}{
 		{ts.I1, 1, 1, 1}, {ts.Int(24), 3, 4, 4}, {ts.Int(128), 16, 16, 8}, {float3, 12, 16, 16},
 		{ts.Pointer(SpaceGlobal), 8, 8, 8}, {ts.Pointer(SpaceLocal), 4, 4, 4}, {ts.Array(float3, 0), 0, 0, 16},
+		{ts.Array(ts.Array(float3, 2), 3), 96, 96, 16},
 		{ts.Struct(false, ts.I8, float3, ts.I16), 48, 48, 16}, {ts.Struct(true, ts.I8, float3, ts.I16), 19, 19, 1},
 	} {
 		if store, size, align := layout.StoreSize(c.t), layout.Size(c.t), layout.Align(c.t); store != c.store || size != c.size || align != c.align {

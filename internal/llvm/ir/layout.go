@@ -14,10 +14,10 @@ type Layout struct {
 	// NarrowSpaces have 32-bit pointers.
 	NarrowSpaces []Space
 
-	structs sync.Map // *Type to *structLayout
+	known sync.Map // *Type to *aggregateLayout
 }
 
-type structLayout struct {
+type aggregateLayout struct {
 	size, align uint64
 	offsets     []uint64
 }
@@ -45,22 +45,20 @@ func (l *Layout) StoreSize(t *Type) uint64 {
 
 // Size returns the distance between the elements of an array of t.
 func (l *Layout) Size(t *Type) uint64 {
-	switch t.Kind {
-	case KindArray:
+	if isRemembered(t) {
+		return l.of(t).size
+	} else if t.Kind == KindArray {
 		return t.Len * l.Size(t.Elem)
-	case KindStruct:
-		return l.ofStruct(t).size
 	}
 	return AlignUp(l.StoreSize(t), l.Align(t))
 }
 
 // Align returns the natural alignment of t.
 func (l *Layout) Align(t *Type) uint64 {
-	switch t.Kind {
-	case KindArray:
+	if isRemembered(t) {
+		return l.of(t).align
+	} else if t.Kind == KindArray {
 		return l.Align(t.Elem)
-	case KindStruct:
-		return l.ofStruct(t).align
 	}
 	align := uint64(1) << bits.Len64(max(l.StoreSize(t), 1)-1)
 	if t.Kind == KindInt {
@@ -72,22 +70,30 @@ func (l *Layout) Align(t *Type) uint64 {
 // Offset returns where a member of a struct, an array or a vector starts.
 func (l *Layout) Offset(t *Type, index uint64) uint64 {
 	if t.Kind == KindStruct {
-		return l.ofStruct(t).offsets[index]
+		return l.of(t).offsets[index]
 	}
 	return index * l.Size(t.Elem)
 }
 
 // FieldAt returns the last field of a struct that starts at or before offset, or -1 if it has none.
 func (l *Layout) FieldAt(t *Type, offset uint64) int {
-	after, _ := slices.BinarySearch(l.ofStruct(t).offsets, offset+1)
+	after, _ := slices.BinarySearch(l.of(t).offsets, offset+1)
 	return after - 1
 }
 
-func (l *Layout) ofStruct(t *Type) *structLayout {
-	if known, ok := l.structs.Load(t); ok {
-		return known.(*structLayout)
+// isRemembered reports whether t can nest so deep that its layout is worth keeping.
+func isRemembered(t *Type) bool {
+	return t.Kind == KindStruct || t.Kind == KindArray && t.Elem.Kind == KindArray
+}
+
+func (l *Layout) of(t *Type) *aggregateLayout {
+	if known, ok := l.known.Load(t); ok {
+		return known.(*aggregateLayout)
 	}
-	s := &structLayout{align: 1, offsets: make([]uint64, len(t.Fields))}
+	s := &aggregateLayout{align: 1, offsets: make([]uint64, len(t.Fields))}
+	if t.Kind == KindArray {
+		s.size, s.align = t.Len*l.Size(t.Elem), l.Align(t.Elem)
+	}
 	for i, field := range t.Fields {
 		if !t.Packed {
 			align := l.Align(field)
@@ -97,7 +103,7 @@ func (l *Layout) ofStruct(t *Type) *structLayout {
 		s.size += l.Size(field)
 	}
 	s.size = AlignUp(s.size, s.align)
-	l.structs.Store(t, s)
+	l.known.Store(t, s)
 	return s
 }
 
