@@ -197,6 +197,7 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"blockaddress":          `define ptr @f() { br label %b  b: ret ptr blockaddress(@f, %b) }`,
 		"indirectbr":            `define void @f(ptr %p) { indirectbr ptr %p, [] }`,
 		"va_arg":                `define i32 @f(ptr %p) { %x = va_arg ptr %p, i32  ret i32 %x }`,
+		"inteldialect":          `define void @f() { call void asm inteldialect "nop", ""()  ret void }`,
 		"operand bundle":        `define void @f() { call void @f() ["deopt"()]  ret void }`,
 	} {
 		if _, err := Read(t.Context(), assemble(t, 22, module)); !isFault(err, fault.Unsupported, want) {

@@ -95,6 +95,9 @@ func (s *scope) leafConstant(code uint64, t *ir.Type, ops operands) *ir.Value {
 			ops.next() // its type, which each call repeats
 		}
 		flags, text, constraints := ops.next(), ops.take(ops.next()).text(), ops.take(ops.next()).text()
+		if flags > 1 {
+			unsupported("inline assembly with alignstack, inteldialect or unwind")
+		}
 		return ir.NewInlineAsm(expectKind(t, (*ir.Type).IsPointer),
 			ir.InlineAsm{Text: text, Constraints: constraints, SideEffects: flags&1 != 0})
 	}
