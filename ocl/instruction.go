@@ -186,18 +186,8 @@ func asArithmetic(b *ir.Builder, v *ir.Value) *ir.Value {
 		return b.Intrinsic("llvm.bitreverse", []*ir.Type{v.Type}, v.Type, v.Args[0])
 	case spv.OpBitCount:
 		return b.Resize(b.Intrinsic("llvm.ctpop", []*ir.Type{v.Args[0].Type}, v.Args[0].Type, v.Args[0]), v.Type, false)
-	case spv.OpIAddCarry:
-		sum := b.Binary(ir.OpAdd, v.Args[0], v.Args[1])
-		return b.Compose(v.Type, sum, b.Resize(b.Compare(ir.IntULT, sum, v.Args[0]), sum.Type, false))
-	case spv.OpISubBorrow:
-		difference := b.Binary(ir.OpSub, v.Args[0], v.Args[1])
-		return b.Compose(v.Type, difference, b.Resize(b.Compare(ir.IntULT, v.Args[0], v.Args[1]), difference.Type, false))
-	case spv.OpUMulExtended, spv.OpSMulExtended:
-		high := spv.OpenCLStdUMulHi
-		if op == spv.OpSMulExtended {
-			high = spv.OpenCLStdSMulHi
-		}
-		return b.Compose(v.Type, b.Binary(ir.OpMul, v.Args[0], v.Args[1]), b.Std(high, v.Args[0], v.Args[1]))
+	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
+		return b.InTwoParts(op, v.Type, v.Args[0], v.Args[1])
 	case spv.OpExtInst, spv.OpLoad:
 		return nil
 	}

@@ -152,20 +152,5 @@ func (d *decoder) extended(op spv.Op, t *ir.Type, left, right uint32) *ir.Value 
 	if t.Kind != ir.KindStruct || len(t.Fields) != 2 || t.Fields[0] != t.Fields[1] {
 		d.reject("it cannot give %s", t)
 	}
-	b, part := d.b, t.Fields[0]
-	x, y := d.operand(left, part, ir.KindInt), d.typedValue(right, part)
-	var low, high *ir.Value
-	switch op {
-	case spv.OpIAddCarry:
-		low = b.Binary(ir.OpAdd, x, y)
-		high = b.Resize(b.Compare(ir.IntULT, low, x), part, false)
-	case spv.OpISubBorrow:
-		low = b.Binary(ir.OpSub, x, y)
-		high = b.Resize(b.Compare(ir.IntULT, x, y), part, false)
-	case spv.OpUMulExtended:
-		low, high = b.Binary(ir.OpMul, x, y), b.Std(spv.OpenCLStdUMulHi, x, y)
-	default:
-		low, high = b.Binary(ir.OpMul, x, y), b.Std(spv.OpenCLStdSMulHi, x, y)
-	}
-	return b.Compose(t, low, high)
+	return d.b.InTwoParts(op, t, d.operand(left, t.Fields[0], ir.KindInt), d.typedValue(right, t.Fields[0]))
 }

@@ -245,6 +245,20 @@ func (b *Builder) Std(std spirvmodule.OpenCLStd, args ...*Value) *Value {
 	return b.Builtin(Std(std), args[0].Type, args...)
 }
 
+// InTwoParts computes OpIAddCarry, OpISubBorrow, OpUMulExtended or OpSMulExtended: a struct t of a low and a high part.
+func (b *Builder) InTwoParts(op spirvmodule.Op, t *Type, x, y *Value) *Value {
+	switch op {
+	case spirvmodule.OpIAddCarry:
+		sum := b.Binary(OpAdd, x, y)
+		return b.Compose(t, sum, b.Resize(b.Compare(IntULT, sum, x), x.Type, false))
+	case spirvmodule.OpISubBorrow:
+		return b.Compose(t, b.Binary(OpSub, x, y), b.Resize(b.Compare(IntULT, x, y), x.Type, false))
+	case spirvmodule.OpUMulExtended:
+		return b.Compose(t, b.Binary(OpMul, x, y), b.Std(spirvmodule.OpenCLStdUMulHi, x, y))
+	}
+	return b.Compose(t, b.Binary(OpMul, x, y), b.Std(spirvmodule.OpenCLStdSMulHi, x, y))
+}
+
 // Phi adds a phi with no edges yet.
 func (b *Builder) Phi(t *Type) *Value { return b.Emit(OpPhi, t) }
 

@@ -63,13 +63,8 @@ func (e *Expander) shuffle(t *ir.Type, sources []*ir.Value, mask *ir.Value) *ir.
 
 func (e *Expander) miscellany(v *ir.Value) *ir.Value {
 	switch a, op := v.Args, v.Builtin().Op; op {
-	case spv.OpIAddCarry:
-		sum := e.add(a[0], a[1])
-		return e.Compose(v.Type, sum, e.Resize(e.less(false, sum, a[0]), sum.Type, false))
-	case spv.OpISubBorrow:
-		return e.Compose(v.Type, e.sub(a[0], a[1]), e.Resize(e.less(false, a[0], a[1]), a[0].Type, false))
-	case spv.OpUMulExtended, spv.OpSMulExtended:
-		return e.Compose(v.Type, e.mul(a[0], a[1]), e.Std(pick(op == spv.OpSMulExtended, spv.OpenCLStdSMulHi, spv.OpenCLStdUMulHi), a...))
+	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
+		return e.InTwoParts(op, v.Type, a[0], a[1])
 	case spv.OpDot:
 		return e.dot(a[0], a[1])
 	case spv.OpFmaKHR:
