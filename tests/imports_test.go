@@ -69,7 +69,7 @@ func TestTheDropInCommandStaysLight(t *testing.T) {
 		t.Fatalf("these are not its imports: %v", imports)
 	}
 	for _, path := range imports {
-		for _, heavy := range []string{modulePath + "host", "purego", "npyio", "runtime/cgo"} {
+		for _, heavy := range []string{modulePath + "host", "purego", "npyio", "runtime/cgo", "urfave", "regexp", "text/template"} {
 			if strings.Contains(path, heavy) {
 				t.Errorf("cmd/llvm-spirv imports %s", path)
 			}

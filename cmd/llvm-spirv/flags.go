@@ -7,25 +7,23 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/urfave/cli/v2"
-
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // The headings in --help.
 const (
-	general  = "1. Actions and files"
-	forward  = "2. Writing SPIR-V"
-	backward = "3. Writing LLVM IR (-r)"
+	general  = "Actions and files"
+	forward  = "Writing SPIR-V"
+	backward = "Writing LLVM IR (-r)"
 )
 
-func (j *job) flags() []cli.Flag {
+func (j *job) flags() options {
 	return slices.Concat(j.generalFlags(), j.forwardFlags(), j.backwardFlags(), inertFlags(), refusedFlags())
 }
 
-func (j *job) generalFlags() []cli.Flag {
-	return []cli.Flag{
+func (j *job) generalFlags() options {
+	return options{
 		valueFlag(general, "o", "write to `FILE`, or with - to the standard output (default: the input's name, with another ending)",
 			func(path string) error {
 				if j.output = path; path == "" {
@@ -45,8 +43,8 @@ func (j *job) generalFlags() []cli.Flag {
 	}
 }
 
-func (j *job) forwardFlags() []cli.Flag {
-	return []cli.Flag{
+func (j *job) forwardFlags() options {
+	return options{
 		valueFlag(forward, "spirv-max-version", "use no SPIR-V above `VERSION`, 1.0 to 1.6", func(text string) error {
 			var known bool
 			if j.spirv.MaxVersion, known = spirvmodule.ParseVersion(text); !known {
@@ -62,7 +60,7 @@ func (j *job) forwardFlags() []cli.Flag {
 		boolFlag(forward, "spirv-tools-dis", "write assembly that spirv-as takes", &j.assembly),
 		choiceFlag(forward, "spirv-fp-contract", "let kernels fuse a product with a sum as the input says, never, or always", &j.spirv.Contraction,
 			choices[translator.Contraction]{{"on", translator.ContractAsInput}, {"off", translator.ContractNever}, {"fast", translator.ContractAlways}}),
-		&option{
+		{
 			category: forward, name: "spirv-allow-unknown-intrinsics", set: j.allowIntrinsics, standsAlone: true,
 			usage: "import unknown intrinsics as functions; all, or those with one of these `PREFIXES`",
 		},
@@ -83,8 +81,8 @@ func (j *job) allowIntrinsics(prefixes string) error {
 	return nil
 }
 
-func (j *job) backwardFlags() []cli.Flag {
-	return []cli.Flag{
+func (j *job) backwardFlags() options {
+	return options{
 		boolFlag(backward, "S", "write text, as an output name that ends in .ll also does", &j.llvm.Text),
 		valueFlag(backward, "llvm-version", "write for LLVM `N`, from 14 on (default: N of a program named llvm-spirv-N, else 16 and later)",
 			func(text string) (err error) {
@@ -108,7 +106,7 @@ func (j *job) backwardFlags() []cli.Flag {
 }
 
 // inertFlags are the Khronos translator's for what we always do, or what cannot change a result.
-func inertFlags() (flags []cli.Flag) {
+func inertFlags() (flags options) {
 	for _, name := range [...]string{"spirv-lower-const-expr", "spirv-verify-regularize-passes", "spirv-erase-cl-md", "spirv-expand-step"} {
 		flags = append(flags, boolFlag("", name, "", new(bool)))
 	}
@@ -116,7 +114,7 @@ func inertFlags() (flags []cli.Flag) {
 }
 
 // refusedFlags are the Khronos translator's for what we do not do. Each is taken with the value that says what we do.
-func refusedFlags() (flags []cli.Flag) {
+func refusedFlags() (flags options) {
 	for _, each := range [...]struct{ name, ours, why string }{
 		{"spirv-mem2reg", "false", "run opt -passes=mem2reg first"},
 		{"spirv-debug", "false", "--spirv-tools-dis and -s show what is written"},
@@ -124,7 +122,7 @@ func refusedFlags() (flags []cli.Flag) {
 		{"spirv-ext-inst", "OpenCL.std", "intrinsics always use OpenCL.std"},
 	} {
 		standsAlone := each.ours == "true" || each.ours == "false"
-		flags = append(flags, &option{name: each.name, standsAlone: standsAlone, set: func(value string) error {
+		flags = append(flags, option{name: each.name, standsAlone: standsAlone, set: func(value string) error {
 			if value != each.ours {
 				return fmt.Errorf("it is not supported: %s", each.why)
 			}

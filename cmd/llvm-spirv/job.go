@@ -86,11 +86,10 @@ func (j *job) run(ctx context.Context, files []string) error {
 		return err
 	}
 	path := append(files, cmdline.Standard)[0]
-	input, err := cmdline.ReadInput(path, j.stdin, translator.MaxInputSize)
+	input, err := cmdline.ReadInput(path, j.stdin, translator.MaxInputSize, cmdline.TuneHeap)
 	if err != nil {
 		return err
 	}
-	cmdline.TuneHeap(len(input))
 	result, err := picked.do(ctx, input)
 	if err != nil {
 		return located(path, err)

@@ -4,14 +4,10 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
 
-	"github.com/urfave/cli/v2"
-
-	"github.com/spirvbridge/spirvbridge/internal/cmdline"
 	_ "github.com/spirvbridge/spirvbridge/internal/prefault"
 )
 
@@ -22,30 +18,32 @@ func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	j := &job{stdin: stdin, stdout: stdout}
 	j.llvm.LLVMVersion = versionInName(args[0])
 	j.spirv.Warn = func(message string) { _, _ = fmt.Fprintf(stderr, "llvm-spirv: warning: %s\n", message) }
-	cli.HelpFlag = nil // ours is an option
-	app := &cli.App{
-		Name:            "llvm-spirv",
-		Usage:           "translate the LLVM IR of OpenCL programs into SPIR-V, and back",
-		UsageText:       "llvm-spirv [flags] [FILE]",
-		Description:     "FILE is LLVM bitcode or text, or with -r SPIR-V. No FILE, or -, is the standard input.\nFlags may follow FILE, and take one dash or two.",
-		HideHelpCommand: true,
-		HideVersion:     true,
-		Flags:           j.flags(),
-		Writer:          stdout,
-		ErrWriter:       stderr,
-		OnUsageError: func(_ *cli.Context, err error, _ bool) error {
-			return errors.New(err.Error() + "; see --help")
-		},
-		Action: func(c *cli.Context) error {
-			if j.help {
-				return cli.ShowAppHelp(c)
-			}
-			return j.run(context.Background(), c.Args().Slice())
-		},
-	}
-	if err := app.Run(append(args[:1:1], cmdline.FlagsFirst(args[1:], app.Flags)...)); err != nil {
+	if err := j.follow(args[1:]); err != nil {
 		_, _ = fmt.Fprintf(stderr, "llvm-spirv: %v\n", err)
 		return 1
 	}
 	return 0
+}
+
+const usage = `Usage: llvm-spirv [flags] [FILE]
+
+Translates the LLVM IR of OpenCL programs into SPIR-V, and back.
+FILE is LLVM bitcode or text, or with -r SPIR-V. No FILE, or -, is the standard input.
+Flags may follow FILE, and take one dash or two.
+`
+
+// follow does what a command line says.
+func (j *job) follow(args []string) error {
+	flags := j.flags()
+	files, err := flags.parse(args)
+	switch {
+	case err != nil:
+		return fmt.Errorf("%w; see --help", err)
+	case !j.help:
+		return j.run(context.Background(), files)
+	}
+	if _, err := io.WriteString(j.stdout, usage); err != nil {
+		return err
+	}
+	return flags.describe(j.stdout)
 }

@@ -3,14 +3,17 @@ package main
 import (
 	"errors"
 	"flag"
+	"fmt"
+	"io"
+	"slices"
 	"strconv"
 	"strings"
+	"text/tabwriter"
 
-	"github.com/urfave/cli/v2"
+	"github.com/spirvbridge/spirvbridge/internal/cmdline"
 )
 
-// option is a flag that acts on each occurrence. It stands in for urfave/cli's own kinds, which run a regular
-// expression whenever they are asked their names: that took a tenth of the time of a small translation.
+// option is a flag that acts on each occurrence.
 type option struct {
 	category string // its heading in --help; with none, it is hidden
 	name     string
@@ -20,19 +23,42 @@ type option struct {
 	standsAlone bool
 }
 
-func (o *option) Apply(set *flag.FlagSet) error {
-	set.Var(optionValue{o}, o.name, o.usage)
-	return nil
+// These make an option a [flag.Value].
+func (o *option) Set(text string) error { return o.set(text) }
+func (o *option) IsBoolFlag() bool      { return o.standsAlone }
+func (o *option) String() string        { return "" }
+
+type options []option
+
+// parse acts on the flags, wherever they stand, and returns the other arguments.
+func (all options) parse(args []string) ([]string, error) {
+	var set flag.FlagSet
+	set.SetOutput(io.Discard)
+	for i := range all {
+		set.Var(&all[i], all[i].name, "")
+	}
+	err := set.Parse(cmdline.FlagsFirst(args, func(name string) bool {
+		return slices.ContainsFunc(all, func(o option) bool { return o.name == name && !o.standsAlone })
+	}))
+	return set.Args(), err
 }
 
-func (o *option) Names() []string     { return []string{o.name} }
-func (o *option) IsSet() bool         { return false } // by anything but the command line
-func (o *option) IsVisible() bool     { return o.category != "" }
-func (o *option) GetCategory() string { return o.category }
-func (o *option) TakesValue() bool    { return !o.standsAlone }
+// describe writes the flags' part of --help.
+func (all options) describe(out io.Writer) error {
+	table, heading := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0), ""
+	for _, o := range all {
+		if o.category == "" {
+			continue
+		} else if o.category != heading {
+			heading = o.category
+			_, _ = fmt.Fprintf(table, "\n%s:\n", heading) // Flush reports any error
+		}
+		_, _ = fmt.Fprintf(table, "  %s\n", o.helpLine())
+	}
+	return table.Flush()
+}
 
-// String returns its line in --help.
-func (o *option) String() string {
+func (o *option) helpLine() string {
 	form := "--"[:min(len(o.name), 2)] + o.name
 	before, rest, _ := strings.Cut(o.usage, "`")
 	value, after, named := strings.Cut(rest, "`")
@@ -45,15 +71,8 @@ func (o *option) String() string {
 	return form + "\t" + before + value + after
 }
 
-// optionValue is an option as package flag sees it.
-type optionValue struct{ *option }
-
-func (v optionValue) Set(text string) error { return v.set(text) }
-func (v optionValue) IsBoolFlag() bool      { return v.standsAlone }
-func (optionValue) String() string          { return "" }
-
-func boolFlag(category, name, usage string, destination *bool) cli.Flag {
-	return &option{category, name, usage, func(text string) (err error) {
+func boolFlag(category, name, usage string, destination *bool) option {
+	return option{category, name, usage, func(text string) (err error) {
 		if *destination, err = strconv.ParseBool(text); err != nil {
 			return errors.New("use true or false")
 		}
@@ -61,8 +80,8 @@ func boolFlag(category, name, usage string, destination *bool) cli.Flag {
 	}, true}
 }
 
-func valueFlag(category, name, usage string, set func(string) error) cli.Flag {
-	return &option{category: category, name: name, usage: usage, set: set}
+func valueFlag(category, name, usage string, set func(string) error) option {
+	return option{category: category, name: name, usage: usage, set: set}
 }
 
 // choices are the words that a flag takes, the default first.
@@ -71,7 +90,7 @@ type choices[T comparable] []struct {
 	value T
 }
 
-func choiceFlag[T comparable](category, name, usage string, destination *T, among choices[T]) cli.Flag {
+func choiceFlag[T comparable](category, name, usage string, destination *T, among choices[T]) option {
 	words := make([]string, len(among))
 	for i, each := range among {
 		words[i] = each.word

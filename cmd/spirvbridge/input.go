@@ -34,7 +34,7 @@ func onlyFile(c *cli.Context) (string, error) {
 
 // readInput returns a file as the translator takes it: LLVM IR or SPIR-V. OpenCL C goes through clang.
 func readInput(c *cli.Context, path string) ([]byte, error) {
-	data, err := cmdline.ReadInput(path, c.App.Reader, translator.MaxInputSize)
+	data, err := cmdline.ReadInput(path, c.App.Reader, translator.MaxInputSize, func(int) {})
 	if err != nil || filepath.Ext(path) != ".cl" {
 		return data, err
 	}

@@ -61,26 +61,26 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = usageError, true
 		if len(args) > 1 && args[1] == command.Name {
-			args = slices.Concat(args[:2], cmdline.FlagsFirst(wrapClangFlags(command.Flags, args[2:]), command.Flags))
+			takesValue := func(name string) bool {
+				return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
+					_, isSwitch := flag.(*cli.BoolFlag)
+					return !isSwitch && slices.Contains(flag.Names(), name)
+				})
+			}
+			args = slices.Concat(args[:2], cmdline.FlagsFirst(wrapClangFlags(args[2:], takesValue), takesValue))
 		}
 	}
 	return app.RunContext(ctx, args)
 }
 
 // wrapClangFlags turns the flags that are spelled as for a C compiler, with their values attached, into --clang-flag.
-func wrapClangFlags(flags []cli.Flag, args []string) (wrapped []string) {
-	takesValue := func(arg string) bool {
-		return strings.HasPrefix(arg, "-") && slices.ContainsFunc(flags, func(flag cli.Flag) bool {
-			_, isSwitch := flag.(*cli.BoolFlag)
-			return !isSwitch && slices.Contains(flag.Names(), strings.TrimLeft(arg, "-"))
-		})
-	}
+func wrapClangFlags(args []string, takesValue func(name string) bool) (wrapped []string) {
 	for i := 0; i < len(args); i++ {
 		arg, hasNext := args[i], i+1 < len(args)
 		switch {
 		case arg == "--":
 			return append(wrapped, args[i:]...)
-		case takesValue(arg) && hasNext:
+		case strings.HasPrefix(arg, "-") && takesValue(strings.TrimLeft(arg, "-")) && hasNext:
 			i++
 			wrapped = append(wrapped, arg, args[i])
 		case (arg == "-I" || arg == "-D") && hasNext:

@@ -4,13 +4,11 @@ package cmdline
 import (
 	"slices"
 	"strings"
-
-	"github.com/urfave/cli/v2"
 )
 
-// FlagsFirst moves flags and their values ahead of the other arguments, since urfave/cli stops reading flags at the
-// first file name. Args does not include the name of the program or subcommand.
-func FlagsFirst(args []string, flags []cli.Flag) []string {
+// FlagsFirst moves flags and their values ahead of the other arguments, since package flag and urfave/cli stop reading
+// flags at the first file name. Args does not include the name of the program or subcommand.
+func FlagsFirst(args []string, takesValue func(name string) bool) []string {
 	var front, files []string
 	for i := 0; i < len(args); i++ {
 		switch arg := args[i]; {
@@ -18,7 +16,7 @@ func FlagsFirst(args []string, flags []cli.Flag) []string {
 			files, i = append(files, args[i+1:]...), len(args)
 		case arg == "-" || !strings.HasPrefix(arg, "-"):
 			files = append(files, arg)
-		case !takesValue(flags, strings.TrimLeft(arg, "-")):
+		case !takesValue(strings.TrimLeft(arg, "-")):
 			front = append(front, arg)
 		case i+1 == len(args):
 			return append(front, arg) // so that the missing value is what is reported
@@ -27,14 +25,4 @@ func FlagsFirst(args []string, flags []cli.Flag) []string {
 		}
 	}
 	return slices.Concat(front, []string{"--"}, files)
-}
-
-func takesValue(flags []cli.Flag, name string) bool {
-	for _, flag := range flags {
-		if slices.Contains(flag.Names(), name) {
-			valued, ok := flag.(interface{ TakesValue() bool })
-			return ok && valued.TakesValue()
-		}
-	}
-	return false
 }

@@ -5,12 +5,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
-
-	"github.com/urfave/cli/v2"
 )
 
 func TestFlagsFirst(t *testing.T) {
-	flags := []cli.Flag{&cli.StringFlag{Name: "o"}, &cli.BoolFlag{Name: "r"}}
+	takesValue := func(name string) bool { return name == "o" }
 	for given, want := range map[string]string{
 		"in -o out":     "-o out -- in",
 		"in --o=out -r": "--o=out -r -- in",
@@ -19,7 +17,7 @@ func TestFlagsFirst(t *testing.T) {
 		"-r -- -o":      "-r -- -o",
 		"in -o":         "-o",
 	} {
-		if got := strings.Join(FlagsFirst(strings.Fields(given), flags), " "); got != want {
+		if got := strings.Join(FlagsFirst(strings.Fields(given), takesValue), " "); got != want {
 			t.Errorf("%q became %q, want %q", given, got, want)
 		}
 	}
@@ -31,10 +29,12 @@ func TestReadInputKeepsToItsLimit(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, name := range []string{path, Standard} {
-		if data, err := ReadInput(name, strings.NewReader("12345"), 5); string(data) != "12345" || err != nil {
-			t.Errorf("%s at the limit: %q, %v", name, data, err)
+		told := 0
+		expect := func(size int) { told += size }
+		if data, err := ReadInput(name, strings.NewReader("12345"), 5, expect); string(data) != "12345" || told != 5 || err != nil {
+			t.Errorf("%s at the limit: %q, of size %d, %v", name, data, told, err)
 		}
-		if _, err := ReadInput(name, strings.NewReader("12345"), 4); err == nil || !strings.Contains(err.Error(), "limit") {
+		if _, err := ReadInput(name, strings.NewReader("12345"), 4, expect); err == nil || !strings.Contains(err.Error(), "limit") {
 			t.Errorf("%s past the limit: %v", name, err)
 		}
 	}

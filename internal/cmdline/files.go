@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -14,8 +15,9 @@ import (
 // Standard is the file name of the standard input or output.
 const Standard = "-"
 
-// ReadInput reads a file or the standard input, and refuses one of more than limit bytes without reading it all.
-func ReadInput(path string, stdin io.Reader, limit int64) ([]byte, error) {
+// ReadInput reads a file or the standard input, and refuses one of more than limit bytes without reading it all. It tells
+// expect the size as soon as that is known.
+func ReadInput(path string, stdin io.Reader, limit int64, expect func(size int)) ([]byte, error) {
 	tooLarge := func() error { return fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20) }
 	if path != Standard {
 		info, err := os.Stat(path)
@@ -24,6 +26,7 @@ func ReadInput(path string, stdin io.Reader, limit int64) ([]byte, error) {
 		} else if info.Size() > limit {
 			return nil, tooLarge()
 		} else if info.Mode().IsRegular() {
+			expect(int(info.Size()))
 			return os.ReadFile(path)
 		}
 		file, err := os.Open(path)
@@ -37,6 +40,7 @@ func ReadInput(path string, stdin io.Reader, limit int64) ([]byte, error) {
 	if int64(len(data)) > limit {
 		return nil, tooLarge()
 	}
+	expect(len(data))
 	return data, err
 }
 
@@ -54,7 +58,7 @@ func WriteOutput(path string, stdout io.Writer, data []byte) error {
 		mode = info.Mode().Perm()
 	}
 	temporary := filepath.Join(filepath.Dir(path), ".spirvbridge-"+strconv.FormatUint(rand.Uint64(), 36))
-	err := os.WriteFile(temporary, data, mode)
+	err := create(temporary, data, mode)
 	if err == nil {
 		err = os.Rename(temporary, path)
 	}
@@ -63,4 +67,14 @@ func WriteOutput(path string, stdout io.Writer, data []byte) error {
 	}
 	_ = os.Remove(temporary)
 	return fmt.Errorf("cannot write %s: %w", path, errors.Unwrap(err)) // the cause, without the temporary name
+}
+
+func create(path string, data []byte, mode fs.FileMode) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	if err != nil {
+		return err
+	}
+	reserveSpace(file, len(data))
+	_, err = file.Write(data)
+	return cmp.Or(err, file.Close())
 }

@@ -1,0 +1,7 @@
+//go:build !linux
+
+package cmdline
+
+import "os"
+
+func reserveSpace(*os.File, int) {}
