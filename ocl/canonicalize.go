@@ -29,7 +29,8 @@ func Canonicalize(ctx context.Context, m *ir.Module) (err error) {
 	return nil
 }
 
-// ResolveImports raises the builtins that the producer of a canonical module left as imported functions.
+// ResolveImports raises the builtins that the producer of a canonical module left as imported functions. If
+// there are none, postponed bodies stay so.
 func ResolveImports(ctx context.Context, m *ir.Module) (err error) {
 	defer fault.Recover(&err)
 	m.Renumber()

@@ -12,71 +12,80 @@ import (
 )
 
 // Expand turns a canonical module into source form. For LLVM 14 it gives pointees only to the pointers that stand for
-// handles, and leaves hints for the rest.
+// handles, and leaves hints for the rest. Postponed bodies stay so.
 func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error) {
 	defer fault.Recover(&err)
 	freeBuiltinNames(m)
-	lowerers := []*builtins.Lowerer{builtins.NewLowerer(m, options.Env != CL12)}
-	for range m.Workers() - 1 {
-		lowerers = append(lowerers, lowerers[0].Fork())
-	}
-	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) { expandBuiltins(f, lowerers[worker], options) }))
-	markConvergent(m)
+	table := builtins.NewLowerer(m, options.Env != CL12)
+	fault.Check(m.ThenEachBody(ctx, func() ir.Step {
+		return (&expander{ExpandOptions: options, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
+	}))
+	m.Then(func() { markConvergent(m) })
 	writeKernels(m, options)
 	writeSource(m, options.Env)
 	spellHandles(ctx, m, options)
 	return nil
 }
 
+// expander turns builtins into calls, on one goroutine.
+type expander struct {
+	ExpandOptions
+	table    *builtins.Lowerer
+	friendly map[friendlyKey]*ir.Function // see lowerFriendlyAgain
+	again    bool                         // the last sweep made arithmetic, which may be made of other builtins
+}
+
 func isBuiltinInstruction(v *ir.Value) bool { return v.Op == ir.OpBuiltin }
 
 func isSampledImage(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage }
 
-func expandBuiltins(f *ir.Function, table *builtins.Lowerer, options ExpandOptions) {
-	sweep := func(replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
-		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-			if v.Op != ir.OpBuiltin {
-				return v
+func (e *expander) expand(f *ir.Function) {
+	for e.again = true; hasInstruction(f, isBuiltinInstruction); {
+		if !e.again {
+			if e.Env != SPVIR && hasInstruction(f, isSampledImage) { // OpenCL C's reads take the image and the sampler apart
+				f.RemoveDead(isSampledImage)
 			}
-			return replace(b, v)
-		})
+			replaceBuiltins(f, e.inFriendlyIR)
+			return
+		}
+		e.again = false
+		replaceBuiltins(f, e.inOpenCL)
 	}
-	var again bool // arithmetic may be made of other builtins
-	inOpenCL := func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch op := v.Builtin().Op; {
-		case op == spv.OpSpecConstant: // IR has no such thing: it keeps the value that it has now
-			return v.Args[1]
-		case op == spv.OpSpecConstantComposite:
-			return b.Compose(v.Type, v.Args...)
-		case v.Builtin().Float8 != ir.NoFloat8:
-			return lowerFloat8(b, v)
-		case options.Env == SPVIR && !keepsOpenCLName(op):
+}
+
+func replaceBuiltins(f *ir.Function, replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
+	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op != ir.OpBuiltin {
 			return v
 		}
-		if result, ok := table.Lower(b, v); ok {
+		return b.InPlaceOf(v, func() *ir.Value { return replace(b, v) })
+	})
+}
+
+func (e *expander) inOpenCL(b *ir.Builder, v *ir.Value) *ir.Value {
+	switch op := v.Builtin().Op; {
+	case op == spv.OpSpecConstant: // IR has no such thing: it keeps the value that it has now
+		return v.Args[1]
+	case op == spv.OpSpecConstantComposite:
+		return b.Compose(v.Type, v.Args...)
+	case v.Builtin().Float8 != ir.NoFloat8:
+		return lowerFloat8(b, v)
+	case e.Env != SPVIR || keepsOpenCLName(op):
+		if result, ok := e.table.Lower(b, v); ok {
 			return result
 		} else if result = asArithmetic(b, v); result != nil {
-			again = true
+			e.again = true
 			return result
 		}
-		return v
 	}
-	for again = true; again && hasInstruction(f, isBuiltinInstruction); {
-		again = false
-		sweep(inOpenCL)
+	return v
+}
+
+func (e *expander) inFriendlyIR(b *ir.Builder, v *ir.Value) *ir.Value {
+	if v.Builtin().Op == spv.OpLoad {
+		return lowerVariable(b, v, e.BuiltinGlobals && e.Env == SPVIR)
 	}
-	if options.Env != SPVIR && hasInstruction(f, isSampledImage) { // OpenCL C's reads take the image and the sampler apart
-		f.RemoveDead(isSampledImage)
-	}
-	if !hasInstruction(f, isBuiltinInstruction) {
-		return
-	}
-	sweep(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Builtin().Op == spv.OpLoad {
-			return lowerVariable(b, v, options.BuiltinGlobals && options.Env == SPVIR)
-		}
-		return lowerFriendly(b, v)
-	})
+	return e.lowerFriendlyAgain(b, v)
 }
 
 // keepsOpenCLName reports whether SPIR-V friendly IR, as consumers know it, calls an operation as clang does: those
@@ -110,10 +119,10 @@ func markConvergent(m *ir.Module) {
 func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
 	const lastTyped, lastWithoutTargetTypes = 14, 15
 	hasTargetTypes := options.LLVMVersion == 0 || options.LLVMVersion > lastWithoutTargetTypes
-	if hasTargetTypes && options.Env == SPVIR || !m.Types.HasTargets() {
+	if hasTargetTypes && options.Env == SPVIR {
 		return
 	}
-	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
+	spelled := ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
 		switch {
 		case !isHandle(t), hasTargetTypes && handles.Shape(t) == "":
 			return nil
@@ -121,5 +130,18 @@ func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
 			return m.Types.PointerTo(m.Types.NamedOpaque(structOfHandle(t, options.Env)), spaceOfHandle(t))
 		}
 		return m.Types.Pointer(spaceOfHandle(t))
-	})))
+	})
+	fault.Check(m.ThenEachBody(ctx, func() ir.Step {
+		respell := spelled.BodyStep()
+		return func(f *ir.Function) {
+			if m.Types.HasTargets() { // a postponed body may be what makes the first
+				respell(f)
+			}
+		}
+	}))
+	m.Then(func() {
+		if m.Types.HasTargets() {
+			m.RemapSymbols(spelled)
+		}
+	})
 }

@@ -46,15 +46,45 @@ func lowerFriendly(b *ir.Builder, v *ir.Value) *ir.Value {
 		callee.result, callee.params, callee.pointees = types.Void, ir.TypesOf(args), slices.Insert(pointees, 0, v.Type)
 		callee.attributes = &ir.Attributes{Params: []ir.AttributeSet{{{Name: "sret", Type: v.Type}}}}
 	}
-	call := b.Call(callee.declare(b.Func.Module, mangleFriendly(signature)), args...)
+	call := callInPlaceOf(b, v, callee.declare(b.Func.Module, mangleFriendly(signature)), args)
 	call.SetAttributes(callee.attributes)
-	call.SetAttachments(v.Attachments())
 	switch {
 	case v.Type.Kind == ir.KindStruct:
 		return b.Load(v.Type, args[0], 0)
 	case call.Type != v.Type:
 		return b.CompareInt(ir.IntNE, call, 0)
-	case v.Type.Scalar().IsFloat():
+	}
+	return call
+}
+
+// friendlyKey is all that decides the callee for arithmetic of OpenCL.std.
+type friendlyKey struct {
+	std   spv.OpenCLStd
+	types [4]*ir.Type // the result's, then the operands'
+}
+
+// lowerFriendlyAgain is [lowerFriendly] with a memory for the most common calls, which spares them their mangling.
+func (e *expander) lowerFriendlyAgain(b *ir.Builder, v *ir.Value) *ir.Value {
+	key := friendlyKey{v.Builtin().Std, [4]*ir.Type{v.Type}}
+	if v.Builtin() != ir.Std(key.std) || len(v.Args) >= len(key.types) {
+		return lowerFriendly(b, v)
+	}
+	for i, arg := range v.Args {
+		key.types[1+i] = arg.Type
+	}
+	if slices.ContainsFunc(key.types[:1+len(v.Args)], func(t *ir.Type) bool { return t.Scalar().Bits < 8 }) {
+		return lowerFriendly(b, v) // there is a boolean, or something that is no number
+	} else if callee := e.friendly[key]; callee != nil {
+		return callInPlaceOf(b, v, callee, v.Args)
+	}
+	call := lowerFriendly(b, v)
+	e.friendly[key] = call.Callee()
+	return call
+}
+
+func callInPlaceOf(b *ir.Builder, v *ir.Value, callee *ir.Function, args []*ir.Value) *ir.Value {
+	call := b.Call(callee, args...)
+	if call.SetAttachments(v.Attachments()); call.Type.Scalar().IsFloat() {
 		call.Flags |= v.Flags & ir.FlagsFast
 	}
 	return call

@@ -27,21 +27,24 @@ func mayBeHandle(t, handle *ir.Type) bool {
 // handleClaims returns what a module's names and metadata say of handles that its types hide, the surest first.
 func handleClaims(m *ir.Module) []handleClaim {
 	var claims []handleClaim
-	for _, source := range [...]func(*ir.Function, func(int, *ir.Type)){claimsOfMetadata, claimsOfName} {
-		for _, f := range m.Functions {
-			source(f, func(position int, handle *ir.Type) {
-				t := f.Result()
-				if position >= len(f.Params) || handle == nil {
-					return
-				} else if position != claimResult {
-					t = f.Params[position].Type
-				}
-				// Before OpenCL C 2.0, a program may call its own struct queue_t.
-				if mayBeHandle(t, handle) && (position == claimResult || !f.Attributes().OfParam(position).Has("byval")) {
-					claims = append(claims, handleClaim{f, position, handle})
-				}
-			})
+	var f *ir.Function
+	claim := func(position int, handle *ir.Type) {
+		t := f.Result()
+		if position >= len(f.Params) || handle == nil {
+			return
+		} else if position != claimResult {
+			t = f.Params[position].Type
 		}
+		// Before OpenCL C 2.0, a program may call its own struct queue_t.
+		if mayBeHandle(t, handle) && (position == claimResult || !f.Attributes().OfParam(position).Has("byval")) {
+			claims = append(claims, handleClaim{f, position, handle})
+		}
+	}
+	for _, f = range m.Functions {
+		claimsOfMetadata(f, claim)
+	}
+	for _, f = range m.Functions {
+		claimsOfName(f, claim)
 	}
 	return claims
 }

@@ -9,14 +9,15 @@ import (
 
 // body is the state of reading one function.
 type body struct {
-	function  *function
-	blocks    []block // by ID
-	prologue  ir.Block
-	tree      *ir.Dominators
-	expanded  map[*ir.Value]*ir.Value
-	phis      []pendingPhi
-	hasLoops  bool
-	deferring bool // operands are not to be expanded
+	function             *function
+	firstOffset, offsets uint32  // of the instructions inside it
+	blocks               []block // by ID
+	prologue             ir.Block
+	tree                 *ir.Dominators
+	expanded             map[*ir.Value]*ir.Value
+	phis                 []pendingPhi
+	hasLoops             bool
+	deferring            bool // operands are not to be expanded
 	// leadingAllocas counts the variables that start the entry block. The prologue goes after them.
 	leadingAllocas int
 	// lostLifetime says that some lifetime marker could not be kept, so that none may be.
@@ -33,7 +34,7 @@ type block struct {
 }
 
 func (d *decoder) readBody(f *function) {
-	d.body, d.spent = body{function: f, blocks: d.blocks[:0], phis: d.phis[:0]}, 0
+	d.body, d.spent = body{function: f, firstOffset: f.start + 1, offsets: f.end - f.start - 1, blocks: d.blocks[:0], phis: d.phis[:0]}, 0
 	d.findBlocks()
 	d.linkBlocks()
 	// Producers do not all put a block after those that dominate it. This also drops the blocks that cannot run.
@@ -68,8 +69,10 @@ func (d *decoder) findBlocks() {
 	f := d.function
 	var open *block
 	values, operands := 0, 0
-	for offset, in := range spv.Instructions(d.span(f.entry, f.end), int(f.entry)) {
-		d.at = uint32(offset)
+	f.ir.ReserveBlocks(int(f.blocks))
+	for words, length := d.span(f.entry, f.end), 0; len(words) > 0; words = words[length:] {
+		length, d.at = int(words[0]>>16), f.end-uint32(len(words))
+		in := spv.Instruction(words[:length])
 		switch op := in.Op(); {
 		case op == spv.OpLabel && open == nil:
 			d.blocks = append(d.blocks, block{Block: f.ir.AddBlock(), start: d.at + uint32(len(in))})
@@ -93,8 +96,8 @@ func (d *decoder) findBlocks() {
 		d.at = f.end
 		d.reject("the last block has no terminator")
 	}
-	f.ir.Reserve(values, operands)
-	room := make([]*ir.Value, values)
+	f.ir.Reserve(values, values+operands)
+	room := f.ir.NewArgs(values)
 	for _, each := range d.blocks {
 		each.Instrs, room = room[:0:each.count], room[each.count:]
 	}
@@ -140,8 +143,10 @@ func (d *decoder) inPrologue(emit func()) {
 
 func (d *decoder) readInstruction(in spv.Instruction) {
 	info := in.Op().Info()
-	d.checkShape(in, info)
-	if d.isNonSemantic(in) {
+	if !isCommonShape(in, info) {
+		d.walkShape(in)
+	}
+	if mayBeNonSemantic(in.Op()) && d.isNonSemantic(in) {
 		d.readDebug(in)
 		return
 	}
@@ -150,10 +155,10 @@ func (d *decoder) readInstruction(in spv.Instruction) {
 		return
 	}
 	t, first := d.typeOf(in[1]), int32(d.b.Func.ValueCount())
-	if !t.IsVoid() {
+	if !t.IsVoid() && !isSized(t) {
 		d.sized(t)
 	}
-	if d.readBuiltinUse(in, t) {
+	if d.mayUseBuiltin(in) && d.readBuiltinUse(in, t) {
 		return
 	}
 	if v := d.readOperation(in, t); v != nil {

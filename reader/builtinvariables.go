@@ -120,12 +120,22 @@ func (d *decoder) constantOffset(gep *ir.Value) (offset uint64, ok bool) {
 	return offset, true
 }
 
+// mayUseBuiltin reports whether an instruction with a result has a deferred constant where a base can be.
+func (d *decoder) mayUseBuiltin(in spv.Instruction) bool {
+	place := 3
+	if in.Op() >= spv.OpUntypedAccessChainKHR && in.Op() <= spv.OpUntypedInBoundsPtrAccessChainKHR {
+		place++
+	}
+	if place >= len(in) || in[place] >= uint32(len(d.ids)) {
+		return false
+	}
+	def := &d.ids[in[place]]
+	return (def.global || d.isOwn(def)) && def.flags&isDeferred != 0
+}
+
 // readBuiltinUse reads an instruction that takes a built-in variable apart without making the parts that it does not
 // need, and reports whether the instruction is one.
 func (d *decoder) readBuiltinUse(in spv.Instruction, t *ir.Type) bool {
-	if len(in) < 4 {
-		return false
-	}
 	var part *ir.Value
 	switch in.Op() {
 	case spv.OpLoad:

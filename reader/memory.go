@@ -56,14 +56,26 @@ func (d *decoder) qualify(v *ir.Value, a access) *ir.Value {
 	return v
 }
 
+// isOnlyAligned tells the memory operands of nearly all loads and stores.
+func (d *decoder) isOnlyAligned(pointer uint32, words []uint32) bool {
+	return len(words) == 2 && spv.MemoryAccess(words[0]) == spv.MemoryAccessAligned && words[1] != 0 && d.ids[pointer].flags&isVolatile == 0
+}
+
 func (d *decoder) readLoad(in spv.Instruction, t *ir.Type) *ir.Value {
 	address := d.pointer(in[3])
+	if d.isOnlyAligned(in[3], in[4:]) {
+		return d.b.Emit(ir.OpLoad, d.sized(t), address).SetAlign(alignment(in[5]))
+	}
 	a, _ := d.readAccess(in[3], in[4:])
 	return d.qualify(d.b.Load(d.sized(t), address, cmp.Or(a.align, d.packedAlign(in[3]))), a)
 }
 
 func (d *decoder) readStore(in spv.Instruction) {
 	address, value := d.pointer(in[1]), d.value(in[2])
+	if d.isOnlyAligned(in[1], in[3:]) {
+		d.b.Emit(ir.OpStore, d.types.Void, value, address).SetAlign(alignment(in[4]))
+		return
+	}
 	a, _ := d.readAccess(in[1], in[3:])
 	d.qualify(d.b.Store(value, address, cmp.Or(a.align, d.packedAlign(in[1]))), a)
 }

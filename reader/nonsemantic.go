@@ -6,6 +6,11 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
+// mayBeNonSemantic rules out most instructions without a call.
+func mayBeNonSemantic(op spv.Op) bool {
+	return op <= spv.OpExtInst || op == spv.OpNoLine || op == spv.OpExtInstWithForwardRefsKHR
+}
+
 // isNonSemantic reports whether an instruction can be left out with no change to what the module computes. The
 // instruction's shape need not have been checked.
 func (d *decoder) isNonSemantic(in spv.Instruction) bool {

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -26,6 +25,17 @@ type Options struct {
 
 // Read translates a module. OpenCL builtins that the module imports as functions stay declarations.
 func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Module, err error) {
+	if m, err = Open(source, options); err == nil {
+		err = m.ReadBodies(ctx)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return m, nil
+}
+
+// Open is [Read] with the function bodies postponed. Source must not change until they have been read.
+func Open(source *spv.Module, options Options) (m *ir.Module, err error) {
 	defer fault.Recover(&err)
 	d := newDecoder(source, options)
 	d.scan()
@@ -36,7 +46,7 @@ func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Modul
 	d.nameSymbols()
 	d.readKernels()
 	d.readDebugInfo()
-	fault.Check(d.readBodies(ctx))
+	d.postponeBodies()
 	return d.module, nil
 }
 
@@ -93,17 +103,21 @@ func newDecoder(source *spv.Module, options Options) *decoder {
 	return &decoder{shared: s}
 }
 
-func (d *decoder) readBodies(ctx context.Context) error {
+func (d *decoder) postponeBodies() {
 	const wordsPerInstruction = 4
-	decoders := make([]*decoder, parallel.Workers(len(d.functions), len(d.source.Words)/wordsPerInstruction))
-	for i := range decoders {
-		decoders[i] = &decoder{shared: d.shared}
-	}
-	return d.module.InParallel(ctx, len(d.functions), len(decoders), func(worker, index int) error {
-		if f := &d.functions[index]; f.hasBody() && f.wraps == nil {
-			decoders[worker].readBody(f)
+	defined, sources := make([]*ir.Function, 0, len(d.functions)), make([]*function, len(d.module.Functions))
+	for i := range d.functions {
+		if f := &d.functions[i]; f.hasBody() && f.wraps == nil {
+			defined, sources[f.ir.ID] = append(defined, f.ir), f
 		}
-		return nil
+	}
+	d.module.Postpone(defined, len(d.source.Words)/wordsPerInstruction, func() ir.Step {
+		own := &decoder{shared: d.shared}
+		return func(f *ir.Function) {
+			if source := sources[f.ID]; source != nil { // a kernel's wrapper is complete already
+				own.readBody(source)
+			}
+		}
 	})
 }
 

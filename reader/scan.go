@@ -41,9 +41,6 @@ func (s *shared) instruction(offset uint32) spv.Instruction {
 
 // scan records where every id is defined, what decorates it, and where each function lies.
 func (d *decoder) scan() {
-	if wrong, ok := errors.AsType[*spv.Error](d.source.CheckWordCounts()); ok {
-		panic(&fault.Error{Kind: fault.Invalid, Message: wrong.Message, Word: wrong.Offset})
-	}
 	words := len(d.source.Words)
 	if words > math.MaxInt32 {
 		fault.Exceed("the module is larger than 8 GiB")
@@ -51,33 +48,35 @@ func (d *decoder) scan() {
 	// Ids may be sparse, but a small file must not ask for a large table.
 	d.ids = make([]definition, min(uint64(d.source.Bound), 1<<16+16*uint64(words)))
 	d.reserve()
-	var open *function
-	for offset, in := range d.source.Instructions() {
-		d.at = uint32(offset)
-		info := in.Op().Info()
-		if info == nil {
-			d.refuse("unknown %s", in.Op())
-		}
+	for d.at = spv.HeaderWords; d.at < spv.HeaderWords+uint32(words); d.at += uint32(len(d.instruction(d.at))) {
+		in := d.instruction(d.at)
+		info := d.infoOf(in)
 		if info.HasResult {
-			d.scanResult(in, info, open == nil)
+			d.scanResult(in, info, true)
 		}
-		if open == nil {
-			open = d.scanTopLevel(in, info)
-		} else if !d.scanInFunction(open, in) {
-			open = nil
+		if opened := d.scanTopLevel(in, info); opened != nil {
+			d.scanFunction(opened)
 		}
-	}
-	if open != nil {
-		d.at = open.start
-		d.reject("the module ends before this function does")
 	}
 }
 
-// reserve sizes the lists that the scan fills. Counting first is cheaper than growing them.
+func (d *decoder) infoOf(in spv.Instruction) *spv.InstructionInfo {
+	info := in.Op().Info()
+	if info == nil {
+		d.refuse("unknown %s", in.Op())
+	}
+	return info
+}
+
+// reserve checks the word counts, and sizes the lists that the scan fills. Counting first is cheaper than growing them.
 func (d *decoder) reserve() {
-	notes, functions := 1, 0
-	for _, in := range d.source.Instructions() {
-		switch in.Op() {
+	words, notes, functions := d.source.Words, 1, 0
+	for at := uint(0); at != uint(len(words)); at += uint(words[at] >> 16) {
+		if at > uint(len(words)) || words[at]>>16 == 0 {
+			wrong, _ := errors.AsType[*spv.Error](d.source.CheckWordCounts())
+			panic(&fault.Error{Kind: fault.Invalid, Message: wrong.Message, Word: wrong.Offset})
+		}
+		switch spv.Op(words[at]) {
 		case spv.OpName, spv.OpDecorate:
 			notes++
 		case spv.OpFunction:
@@ -86,6 +85,30 @@ func (d *decoder) reserve() {
 	}
 	d.notes, d.functions = make([]note, 1, notes), make([]function, 0, functions)
 	d.symbols = make([]symbol, 0, functions)
+}
+
+// scanFunction goes from a function's first instruction to its last.
+func (d *decoder) scanFunction(f *function) {
+	words, ids := d.source.Words, d.ids
+	for at := uint(f.start - spv.HeaderWords); ; {
+		if at += uint(words[at] >> 16); at >= uint(len(words)) {
+			d.at = f.start
+			d.reject("the module ends before this function does")
+		}
+		in := spv.Instruction(words[at:][:words[at]>>16])
+		d.at = uint32(at) + spv.HeaderWords
+		switch info := in.Op().Info(); {
+		case info == nil:
+			d.infoOf(in)
+		case info.HasType && len(in) > 2 && in[2] != 0 && uint(in[2]) < uint(len(ids)) && ids[in[2]].offset == 0 && in.Op() != spv.OpCompositeConstructContinuedINTEL:
+			ids[in[2]].offset = d.at
+		case info.HasResult:
+			d.scanResult(in, info, false)
+		}
+		if op := in.Op(); (op <= spv.OpFunctionCall || op == spv.OpLabel) && !d.scanInFunction(f, in) {
+			return
+		}
+	}
 }
 
 func (d *decoder) scanResult(in spv.Instruction, info *spv.InstructionInfo, global bool) {
@@ -151,14 +174,15 @@ func (d *decoder) scanInFunction(f *function, in spv.Instruction) bool {
 // checkShape rejects an instruction whose operands do not fit the grammar. Code that runs after it may index the
 // operands that the grammar requires.
 func (d *decoder) checkShape(in spv.Instruction, info *spv.InstructionInfo) {
-	if isCommonShape(in, info) {
-		return
+	if !isCommonShape(in, info) {
+		d.walkShape(in)
 	}
+}
+
+func (d *decoder) walkShape(in spv.Instruction) {
 	var ctx spv.WalkContext
 	if in.Op() == spv.OpSwitch && len(in) > 1 {
 		ctx.SelectorBits = int(d.declaredType(in[1]).ir.Bits)
-	} else if in.Op() == spv.OpExtInst {
-		in = in[:min(len(in), 5)] // the rest depends on the set
 	}
 	if err := in.Walk(ctx, func(spv.OperandKind, []uint32) {}); err != nil {
 		d.raise(fault.Invalid, "%v", err)
@@ -177,19 +201,26 @@ func isCommonShape(in spv.Instruction, info *spv.InstructionInfo) bool {
 		return len(in) == 4 && spv.Decoration(in[2]) == spv.DecorationAlignment || len(in) == 5 && spv.Decoration(in[2]) == argumentAttribute
 	case spv.OpVariable:
 		return len(in) == 4 // the storage class is checked by its type's
+	case spv.OpConstant:
+		return len(in) >= 4
+	case spv.OpExtInst:
+		return len(in) >= 5 // the rest depends on the set
 	}
-	if !info.HasType {
-		return false
+	first := 1
+	if info.HasType {
+		first = 3
+	} else if info.HasResult {
+		first = 2
 	}
 	for i := range info.Operands {
 		switch o := &info.Operands[i]; {
 		case o.Kind != spv.KindIdRef && o.Kind != spv.KindLiteralInteger:
 			return false
 		case o.Quantifier != spv.QuantifierOne:
-			return o.Quantifier == spv.QuantifierVariadic && len(in) >= 3+i
+			return o.Quantifier == spv.QuantifierVariadic && len(in) >= first+i
 		}
 	}
-	return len(in) == 3+len(info.Operands)
+	return len(in) == first+len(info.Operands)
 }
 
 // slot returns the entry of an id that need not be defined yet.

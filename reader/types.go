@@ -38,7 +38,12 @@ func (d *decoder) typeInfo(id uint32) typeInfo {
 	return d.typeInfos[def.index]
 }
 
-func (d *decoder) typeOf(id uint32) *ir.Type { return d.typeInfo(id).ir }
+func (d *decoder) typeOf(id uint32) *ir.Type {
+	if ids := d.ids; uint(id) < uint(len(ids)) && ids[id].global && ids[id].flags&isType != 0 {
+		return d.typeInfos[ids[id].index].ir
+	}
+	return d.typeInfo(id).ir
+}
 
 // declaredType returns the type of a value as the module states it. The value need not have been read yet.
 func (d *decoder) declaredType(id uint32) typeInfo {

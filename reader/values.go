@@ -6,6 +6,12 @@ import (
 
 // value returns the operand that an id names, having checked that it is a value that can be used here.
 func (d *decoder) value(id uint32) *ir.Value {
+	if ids := d.ids; uint(id) < uint(len(ids)) { // most are plain constants, or were made in the entry or this block
+		def := &ids[id]
+		if (def.global || d.isOwn(def) && (def.index == 0 || int32(def.index) == d.b.Block.ID)) && def.value != nil && def.flags&isDeferred == 0 {
+			return def.value
+		}
+	}
 	v := d.unexpanded(id)
 	if d.ids[id].flags&isDeferred != 0 && d.function != nil && !d.deferring {
 		return d.expand(v)
@@ -35,7 +41,7 @@ func (d *decoder) unexpanded(id uint32) *ir.Value {
 }
 
 func (d *decoder) isOwn(def *definition) bool {
-	return d.function != nil && d.function.start < def.offset && def.offset < d.function.end
+	return def.offset-d.firstOffset < d.offsets
 }
 
 // typedValue returns an operand that must have type t.
@@ -50,7 +56,9 @@ func (d *decoder) typedValue(id uint32, t *ir.Type) *ir.Value {
 // valueOfKind returns a scalar or vector operand whose elements must be of this kind.
 func (d *decoder) valueOfKind(id uint32, kind ir.Kind) *ir.Value {
 	v := d.value(id)
-	d.needKind(v.Type, kind)
+	if v.Type.Kind != kind {
+		d.needKind(v.Type, kind)
+	}
 	return v
 }
 
@@ -63,8 +71,9 @@ func (d *decoder) needKind(t *ir.Type, kind ir.Kind) {
 
 // scalar returns an operand that must be a scalar of this kind.
 func (d *decoder) scalar(id uint32, kind ir.Kind) *ir.Value {
-	v := d.valueOfKind(id, kind)
-	if v.Type.IsVector() {
+	v := d.value(id)
+	if v.Type.Kind != kind {
+		d.needKind(v.Type, kind)
 		d.reject("%%%d must be a scalar, not %s", id, v.Type)
 	}
 	return v
@@ -74,7 +83,7 @@ func (d *decoder) pointer(id uint32) *ir.Value { return d.scalar(id, ir.KindPoin
 
 // needShape checks that both types are scalars, or vectors of one length.
 func (d *decoder) needShape(a, b *ir.Type) {
-	if a.IsVector() != b.IsVector() || a.Lanes() != b.Lanes() {
+	if a != b && (a.IsVector() != b.IsVector() || a.Lanes() != b.Lanes()) {
 		d.reject("%s and %s differ in length", a, b)
 	}
 }

@@ -123,8 +123,16 @@ func view(input []byte) *spirvmodule.Module {
 	return module
 }
 
+// fromSPIRV reads a module into canonical IR.
 func fromSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
-	m := must(reader.Read(ctx, module, options))
+	m := openSPIRV(ctx, module, options)
+	fault.Check(m.ReadBodies(ctx))
+	return m
+}
+
+// openSPIRV is fromSPIRV with the bodies postponed, where they can be.
+func openSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
+	m := must(reader.Open(module, options))
 	fault.Check(ocl.ResolveImports(ctx, m))
 	return m
 }

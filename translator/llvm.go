@@ -73,7 +73,7 @@ func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, err
 			allowed := allowedExtensions(options.Extensions, true)
 			reading.AllowedExtension = func(name string) bool { return allowed[name] }
 		}
-		return options.write(ctx, fromSPIRV(ctx, module, reading))
+		return options.write(ctx, openSPIRV(ctx, module, reading))
 	})
 }
 
@@ -109,6 +109,9 @@ func (o *LLVMOptions) write(ctx context.Context, m *ir.Module) []byte {
 	fault.Check(ocl.Expand(ctx, m, ocl.ExpandOptions{
 		Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames,
 	}))
+	if o.Text || o.LLVMVersion == oldestLLVM { // plain bitcode alone can be written a body at a time
+		fault.Check(m.ReadBodies(ctx))
+	}
 	if o.LLVMVersion == oldestLLVM {
 		fault.Check(pointers.Infer(ctx, m, pointers.ForLLVM))
 	}

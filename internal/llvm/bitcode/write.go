@@ -20,7 +20,10 @@ type Options struct {
 
 const defaultVersion = 16
 
-// Write encodes a module in source form. It renumbers the module's symbols, and changes nothing else.
+// Write encodes a module in source form. It renumbers the module's symbols, and consumes any postponed bodies.
+//
+// A body is drafted in one visit, with gaps for the numbers that the module's tables give out. Those tables are then
+// made from the drafts' needs, in the order of the functions, and the gaps are filled.
 func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err error) {
 	defer fault.Recover(&err)
 	w := newModuleWriter(m, cmp.Or(options.LLVMVersion, defaultVersion))
@@ -29,31 +32,42 @@ func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err er
 		w.metadata.unknownSignature = &ir.Metadata{Kind: ir.DISubroutineType}
 	}
 
-	// What the bodies need of the module's tables is found in parallel, and numbered in the order of the functions.
-	needs, scanners := make([]bodyNeeds, len(m.Functions)), make([]bodyScanner, m.Workers())
-	fault.Check(w.eachBody(ctx, len(scanners), func(worker int, f *ir.Function) { needs[f.ID] = scanners[worker].scan(w, f) }))
-	w.numberTables(needs)
-	w.writeTables()
+	w.types.addCommon(m)
+	drafts, writers := make([]draft, len(m.Functions)), make([]*bodyWriter, m.Workers())
+	fault.Check(m.ConsumeBodies(ctx, func(worker int, f *ir.Function) {
+		if writers[worker] == nil {
+			writers[worker] = newBodyWriter(w)
+		}
+		writers[worker].write(f, &drafts[f.ID])
+	}))
+	w.numberTables(drafts)
 
-	bodies, writers := make([]bitstream.Piece, len(m.Functions)), make([]bodyWriter, len(scanners))
-	fault.Check(w.eachBody(ctx, len(writers), func(worker int, f *ir.Function) {
-		bodies[f.ID], needs[f.ID] = writers[worker].write(w, f, &needs[f.ID]), bodyNeeds{}
+	bodies := make([]bitstream.Piece, len(drafts))
+	fault.Check(parallel.For(ctx, 1+len(drafts), len(writers), func(_, index int) error {
+		if index == 0 {
+			w.writeTables()
+		} else if index--; !m.Functions[index].IsDeclaration() {
+			bodies[index] = (&numbering{w, &drafts[index], w.symbolCount() + uint64(len(w.constants.pool.list))}).fill()
+			drafts[index] = draft{}
+		}
+		return nil
 	}))
 	return w.finish(bodies), nil
 }
 
-// moduleWriter holds the module's tables, which do not change once function bodies are being written.
+// moduleWriter holds the module's tables, which do not change once they are numbered.
 type moduleWriter struct {
 	module      *ir.Module
 	version     int
 	allocaSpace ir.Space
+	info        bitstream.Info
 	out         *bitstream.Writer
 	ops         []uint64
 	strings     []byte // the names of symbols
 
 	types      typeTable
 	attributes attributeTable
-	constants  constantPool
+	constants  drafter
 	metadata   metadataTable
 	kinds      nameTable
 	syncScopes nameTable
@@ -62,7 +76,6 @@ type moduleWriter struct {
 	functions []*ir.Function
 	// debugCallees has the value numbers of those intrinsics, by debug instruction.
 	debugCallees [debugOpCount]uint64
-	debugTypes   [debugOpCount]*ir.Type
 	// These stand for the operand, and the expression, of a debug instruction that has none.
 	lost, noExpression *ir.Metadata
 }
@@ -91,32 +104,22 @@ func (t *nameTable) add(name string) uint64 {
 
 func newModuleWriter(m *ir.Module, version int) *moduleWriter {
 	m.Renumber()
-	w := &moduleWriter{module: m, version: version, allocaSpace: m.LayoutSpace("A")}
+	w := &moduleWriter{module: m, version: version, allocaSpace: m.LayoutSpace("A"), info: abbreviations()}
 	w.lost, w.noExpression = ir.NewTuple(), &ir.Metadata{Kind: ir.DIExpression}
-	w.types, w.constants = typeTable{version: version}, constantPool{module: m}
+	w.types, w.constants = typeTable{version: version}, newDrafter(w)
 	w.attributes = attributeTable{version: version, types: &w.types}
-	w.metadata = metadataTable{version: version, constants: &w.constants, i64: m.Types.I64}
+	w.metadata = metadataTable{version: version, constants: &w.constants.pool, i64: m.Types.I64}
 	w.syncScopes.add("singlethread")
 	w.syncScopes.add("")
 	return w
 }
 
-func (w *moduleWriter) eachBody(ctx context.Context, workers int, work func(worker int, f *ir.Function)) error {
-	return parallel.For(ctx, len(w.module.Functions), workers, func(worker, index int) error {
-		f := w.module.Functions[index]
-		if f.IsDeclaration() {
-			return nil
-		}
-		return fault.InFunction(fault.Catch(func() { work(worker, f) }), f.Name)
-	})
-}
-
-func (w *moduleWriter) numberTables(needs []bodyNeeds) {
+func (w *moduleWriter) numberTables(drafts []draft) {
 	m := w.module
-	w.declareDebugIntrinsics(needs)
+	w.declareDebugIntrinsics(drafts)
 	for _, g := range m.Globals {
 		if w.addSymbol(&g.Symbol); g.Init != nil {
-			w.constants.add(g.Init)
+			w.constants.pool.add(g.Init)
 		}
 	}
 	for _, named := range m.Named {
@@ -127,31 +130,36 @@ func (w *moduleWriter) numberTables(needs []bodyNeeds) {
 	for _, f := range w.functions {
 		w.addSymbol(&f.Symbol)
 	}
-	for i := range needs {
-		w.addNeeds(&needs[i])
+	for i := range drafts {
+		w.addNeeds(&drafts[i])
 	}
-	w.constants.eachType(w.types.add)
+	w.constants.draftBlock(new(draft), blockConstants, plainWidth, w.constants.writeConstants)
+	w.addNeeds(w.constants.draft)
 }
 
-func (w *moduleWriter) declareDebugIntrinsics(needs []bodyNeeds) {
+func (w *moduleWriter) constantNumbering() *numbering {
+	return &numbering{w, w.constants.draft, w.symbolCount()}
+}
+
+// constantNumber returns the number of a symbol, or of a constant that the module's pool has.
+func (w *moduleWriter) constantNumber(v *ir.Value) uint64 {
+	return w.constantNumbering().of(uint32(w.constants.pool.add(v)))
+}
+
+func (w *moduleWriter) declareDebugIntrinsics(drafts []draft) {
 	m := w.module
 	w.functions = m.Functions[:len(m.Functions):len(m.Functions)]
 	var used [debugOpCount]bool
-	for i := range needs {
+	for i := range drafts {
 		for op := range used {
-			used[op] = used[op] || needs[i].debugOps[op]
+			used[op] = used[op] || drafts[i].debugOps[op]
 		}
 	}
 	for op, name := range debugIntrinsics {
-		if !used[op] {
-			continue
+		if used[op] {
+			w.debugCallees[op] = w.symbolCount()
+			w.functions = append(w.functions, m.NewFunction(name, debugSignature(m.Types, ir.OpDebugDeclare+ir.Op(op))))
 		}
-		params := []*ir.Type{m.Types.Metadata, m.Types.Metadata, m.Types.Metadata}
-		if ir.OpDebugDeclare+ir.Op(op) == ir.OpDebugLabel {
-			params = params[:1]
-		}
-		w.debugCallees[op], w.debugTypes[op] = w.symbolCount(), m.Types.Func(m.Types.Void, params, false)
-		w.functions = append(w.functions, m.NewFunction(name, w.debugTypes[op]))
 	}
 }
 
@@ -187,23 +195,7 @@ func (w *moduleWriter) appendAttachments(ops []uint64, attached []ir.Attachment)
 	return ops
 }
 
-func (w *moduleWriter) addNeeds(needs *bodyNeeds) {
-	for _, t := range needs.types {
-		w.types.add(t)
-	}
-	for _, attributes := range needs.attributes {
-		w.attributes.add(attributes)
-	}
-	for _, n := range needs.nodes {
-		w.metadata.add(n)
-	}
-	w.addAttachments(needs.attached)
-	for _, name := range needs.syncScopes {
-		w.syncScopes.add(name)
-	}
-}
-
-// The abbreviations of the info block, for each kind of block in the order of [moduleWriter.info].
+// The abbreviations of the info block, for each kind of block in the order of [abbreviations].
 const (
 	abbrevLoad = iota
 	abbrevStore
@@ -235,9 +227,10 @@ const (
 	functionWidth = 4
 )
 
-func (w *moduleWriter) info() bitstream.Info {
+// abbreviations has VBR(6) wherever a draft may leave a gap.
+func abbreviations() bitstream.Info {
 	code, array, number := bitstream.Literal, bitstream.Array(), bitstream.VBR(6)
-	typeID, align, flag := bitstream.Fixed(max(bits.Len(uint(len(w.types.list))), 1)), bitstream.VBR(4), bitstream.Fixed(1)
+	typeID, align, flag := number, bitstream.VBR(4), bitstream.Fixed(1)
 	operation := bitstream.Fixed(4)
 	return bitstream.Info{
 		blockFunction: {
@@ -249,7 +242,7 @@ func (w *moduleWriter) info() bitstream.Info {
 			abbrevGEP:           {code(funcGEP), flag, typeID, array, number},
 			abbrevCall:          {code(funcCall), number, bitstream.Fixed(18), array, number},
 			abbrevJump:          {code(funcBr), number},
-			abbrevLocation:      {code(funcLocation), bitstream.VBR(8), number, bitstream.VBR(8), number, flag},
+			abbrevLocation:      {code(funcLocation), bitstream.VBR(8), number, number, number, flag},
 			abbrevLocationAgain: {code(funcLocationAgain)},
 		},
 		blockConstants: {
@@ -259,7 +252,7 @@ func (w *moduleWriter) info() bitstream.Info {
 			abbrevString:  {code(constString), array, bitstream.Fixed(8)},
 		},
 		blockNames: {
-			abbrevValueName: {code(nameValue), bitstream.VBR(8), array, bitstream.Char6()},
+			abbrevValueName: {code(nameValue), number, array, bitstream.Char6()},
 			abbrevBlockName: {code(nameBlock), bitstream.VBR(8), array, bitstream.Char6()},
 		},
 	}
@@ -289,7 +282,7 @@ func (w *moduleWriter) writeTables() {
 
 	w.out.Enter(blockModule, plainWidth)
 	w.out.Record(moduleVersion, 2)
-	w.out.SetInfo(w.info())
+	w.out.SetInfo(w.info)
 	w.types.write(w.out)
 	w.attributes.write(w.out)
 	for code, text := range [...]string{moduleTriple: m.Triple, moduleDataLayout: m.DataLayout, moduleSourceName: m.SourceName} {
@@ -298,7 +291,9 @@ func (w *moduleWriter) writeTables() {
 		}
 	}
 	w.writeSymbols()
-	(&constantWriter{out: w.out, types: &w.types}).write(w.constants.list, w.symbolCount())
+	if len(w.constants.pool.list) > 0 {
+		w.out.Add(w.constantNumbering().fill())
+	}
 	w.writeMetadata()
 
 	w.out.Enter(blockSyncScopes, plainWidth)
@@ -328,7 +323,7 @@ func (w *moduleWriter) writeSymbols() {
 		t, space := w.types.id(g.Elem), uint64(g.Type.Space)
 		initializer := uint64(0)
 		if g.Init != nil {
-			initializer = w.constants.add(g.Init).number(w.symbolCount()) + 1
+			initializer = w.constantNumber(g.Init) + 1
 		}
 		if g.Alias {
 			w.out.Record(moduleAlias, offset, size, t, space, initializer-1, linkageCodes[g.Linkage], uint64(g.Visibility), 0, 0,
@@ -379,9 +374,9 @@ func (w *moduleWriter) finish(bodies []bitstream.Piece) []byte {
 		size += body.Size()
 	}
 	w.out.Grow(size)
-	for i, f := range w.module.Functions {
-		if !f.IsDeclaration() {
-			w.out.Add(bodies[i])
+	for i, body := range bodies {
+		if !w.module.Functions[i].IsDeclaration() {
+			w.out.Add(body)
 		}
 	}
 	w.out.Leave()

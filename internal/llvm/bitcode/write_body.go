@@ -1,61 +1,63 @@
 package bitcode
 
 import (
+	"cmp"
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
-// bodyWriter writes one body after another, and keeps its buffers between them.
+// bodyWriter drafts one body after another, and keeps its buffers between them.
 type bodyWriter struct {
-	tables *moduleWriter
-	constantWriter
-	f     *ir.Function
-	needs *bodyNeeds
+	drafter
+	tables *moduleWriter // only for what does not change
+	f      *ir.Function
+	one    *ir.Value
 
-	firstConstant uint64
-	next          uint64   // the number that the next result gets
-	numbers       []uint32 // by value ID
-	places        []uint32 // by block ID
-	uses          []constantRef
-	args          []uint64 // the numbers of the operands of the instruction being written
-	described     []uint64 // for each debug instruction with a variable, the node that holds its operands
-	lastLocation  *ir.Metadata
+	next    reference   // what the next result gets
+	numbers []reference // by value ID
+	places  []uint32    // by block ID
+	// constantUses has an entry for each constant operand, in the order of the instructions, and for each alloca's
+	// implied count. The ones that are still to be written are usesLeft.
+	constantUses, usesLeft []reference
+	args                   []reference // the operands of the instruction being written
+	described              []reference // for each debug instruction with a variable, the node that holds its operands
+	lastLocation           *ir.Metadata
+
+	hasNames, hasPhis, hasAttachments, hasDebug bool
 
 	edgesFrom [][]*ir.Block // by block ID, where each of its edges comes from
 	edgesLeft []uint32      // by block ID, for the phi being written
 }
 
-func (w *bodyWriter) write(tables *moduleWriter, f *ir.Function, needs *bodyNeeds) bitstream.Piece {
-	if w.tables == nil {
-		w.tables, w.out, w.types = tables, tables.out.Fork(), &tables.types
-	}
-	w.f, w.needs, w.lastLocation = f, needs, nil
-	return w.out.Apart(blockFunction, functionWidth, func() {
-		firstResult := w.number()
+func newBodyWriter(tables *moduleWriter) *bodyWriter {
+	return &bodyWriter{drafter: newDrafter(tables), tables: tables, one: ir.Int(tables.module.Types.I32, 1)}
+}
+
+func (w *bodyWriter) write(f *ir.Function, into *draft) {
+	w.f, w.lastLocation = f, nil
+	w.pool.restart(toLocal.plus(len(f.Params)))
+	w.survey()
+	w.draftBlock(into, blockFunction, functionWidth, func() {
 		w.out.Record(funcBlockCount, uint64(len(f.Blocks)))
-		w.constantWriter.write(needs.constants, w.firstConstant)
-		if slices.Contains(needs.debugOps[:], true) {
+		if len(w.pool.list) > 0 {
+			w.out.Enter(blockConstants, plainWidth)
+			w.writeConstants()
+			w.out.Leave()
+		}
+		if w.hasDebug {
 			w.writeDescribedValues()
 		}
-		if needs.hasPhis {
+		if w.hasPhis {
 			w.findEdges()
 		}
-		w.next, w.uses = firstResult, needs.uses
-		for _, block := range f.Blocks {
-			for _, v := range block.Instrs {
-				w.resolveArgs(v)
-				w.instruction(block, v)
-				if w.next += bit(!v.Type.IsVoid()); v.Loc != nil {
-					w.location(v.Loc)
-				}
-			}
-		}
-		if needs.hasNames {
+		w.writeInstructions()
+		if w.hasNames {
 			w.writeNames()
 		}
-		if len(needs.attached) > 0 || len(f.Attachments()) > 0 {
+		if w.hasAttachments {
 			w.writeAttachments()
 		}
 	})
@@ -63,36 +65,80 @@ func (w *bodyWriter) write(tables *moduleWriter, f *ir.Function, needs *bodyNeed
 
 func resized[T any](list []T, length int) []T { return slices.Grow(list[:0], length)[:length] }
 
-// number numbers the parameters, the constants, the results and the blocks. It returns the first result's number.
-func (w *bodyWriter) number() (firstResult uint64) {
-	w.numbers, w.places = resized(w.numbers, w.f.ValueCount()), resized(w.places, w.f.BlockCount())
-	next := uint32(w.tables.symbolCount()) + uint32(len(w.tables.constants.list))
-	for _, param := range w.f.Params {
-		w.numbers[param.ID], next = next, next+1
-	}
-	w.firstConstant = uint64(next)
-	next += uint32(len(w.needs.constants))
-	firstResult = uint64(next)
-	for i, block := range w.f.Blocks {
-		w.places[block.ID] = uint32(i)
+// survey pools the constants, numbers the values and the blocks, and finds out which parts the body needs.
+func (w *bodyWriter) survey() {
+	f := w.f
+	w.numbers, w.places, w.constantUses = resized(w.numbers, f.ValueCount()), resized(w.places, f.BlockCount()), w.constantUses[:0]
+	w.hasNames, w.hasPhis, w.hasAttachments, w.hasDebug = false, false, len(f.Attachments()) > 0, false
+	results := reference(0)
+	for i, block := range f.Blocks {
+		w.places[block.ID], w.hasNames = uint32(i), w.hasNames || block.Name != ""
+		w.hasPhis = w.hasPhis || block.Instrs[0].Op == ir.OpPhi
 		for _, v := range block.Instrs {
-			if !v.Type.IsVoid() {
-				w.numbers[v.ID], next = next, next+1
+			w.numbers[v.ID] = results
+			results += reference(bit(!v.Type.IsVoid()))
+			w.poolOperands(v)
+			w.hasNames, w.hasAttachments = w.hasNames || v.LocalName() != "", w.hasAttachments || len(v.Attachments()) > 0
+			w.hasDebug = w.hasDebug || v.Op.IsDebug()
+		}
+	}
+	w.next = toLocal.plus(len(f.Params)+len(w.pool.list)+int(results)) - results
+	for i := range w.numbers {
+		w.numbers[i] += w.next
+	}
+	for i, param := range f.Params {
+		w.numbers[param.ID], w.hasNames = reference(i), w.hasNames || param.LocalName() != ""
+	}
+}
+
+func (w *bodyWriter) poolOperands(v *ir.Value) {
+	for _, arg := range valueOperands(v) {
+		switch {
+		case !arg.IsConstant(), arg.Op == ir.OpMetadata:
+		case arg.Op == ir.OpInlineAsm:
+			w.constantUses = append(w.constantUses, w.pool.asm(arg, v.Elem))
+		default:
+			w.constantUses = append(w.constantUses, w.pool.add(arg))
+		}
+	}
+	if v.Op == ir.OpAlloca && len(v.Args) == 0 {
+		w.constantUses = append(w.constantUses, w.pool.add(w.one))
+	}
+}
+
+// valueOperands returns the operands that a record refers to. It holds an aggregate's indices as plain numbers.
+func valueOperands(v *ir.Value) []*ir.Value {
+	switch v.Op {
+	case ir.OpExtractValue:
+		return v.Args[:1]
+	case ir.OpInsertValue:
+		return v.Args[:2]
+	}
+	return v.Args
+}
+
+func (w *bodyWriter) writeInstructions() {
+	w.usesLeft = w.constantUses
+	for _, block := range w.f.Blocks {
+		for _, v := range block.Instrs {
+			w.resolveArgs(v)
+			w.instruction(block, v)
+			if w.next += reference(bit(!v.Type.IsVoid())); v.Loc != nil {
+				w.location(v.Loc)
 			}
 		}
 	}
-	return firstResult
 }
 
-// resolveArgs sets args. It has to see each instruction in turn, as [bodyScanner.instruction] did.
+// resolveArgs sets args. It has to see each instruction in turn, as [bodyWriter.poolOperands] did.
 func (w *bodyWriter) resolveArgs(v *ir.Value) {
 	args := w.args[:0]
 	for _, arg := range valueOperands(v) {
 		switch {
 		case !arg.IsConstant():
-			args = append(args, uint64(w.numbers[arg.ID]))
+			args = append(args, w.numbers[arg.ID])
 		case arg.Op == ir.OpMetadata:
-			args = append(args, w.tables.metadata.id(arg.Metadata()))
+			args = append(args, w.node(arg.Metadata()))
 		default:
 			args = append(args, w.nextUse())
 		}
@@ -103,35 +149,38 @@ func (w *bodyWriter) resolveArgs(v *ir.Value) {
 	w.args = args
 }
 
-func (w *bodyWriter) nextUse() uint64 {
-	ref := w.uses[0]
-	w.uses = w.uses[1:]
-	return ref.number(w.firstConstant)
+func (w *bodyWriter) nextUse() reference {
+	ref := w.usesLeft[0]
+	w.usesLeft = w.usesLeft[1:]
+	return ref
 }
+
+func (w *bodyWriter) node(n *ir.Metadata) reference { return refer(toNode, &w.draft.nodes, n) }
 
 // writeDescribedValues wraps the operands of debug instructions as the function's own metadata.
 func (w *bodyWriter) writeDescribedValues() {
 	w.out.Enter(blockMetadata, plainWidth)
-	w.uses, w.described = w.needs.uses, nil
-	next := w.tables.metadata.count()
+	w.usesLeft, w.described = w.constantUses, nil
+	made := 0
+	newNode := func() reference { made++; return toLocalNode.plus(made - 1) }
 	for v := range w.f.Instructions() {
 		if w.resolveArgs(v); v.Op != ir.OpDebugDeclare && v.Op != ir.OpDebugValue {
 			continue
 		}
+		var holder reference
 		w.ops = w.ops[:0]
 		for i, arg := range v.Args {
-			w.out.Record(mdValue, w.types.id(arg.Type), w.args[i])
-			w.ops, next = append(w.ops, next), next+1
+			w.out.Record(mdValue, w.typeOf(arg.Type), w.args[i].gap())
+			holder = newNode()
+			w.push(holder.gap())
 		}
-		switch {
-		case len(v.Args) == 0 && !v.DebugRecord().List:
-			w.described = append(w.described, w.tables.metadata.id(w.tables.lost))
-		case v.DebugRecord().List || len(v.Args) > 1:
+		if v.DebugRecord().List || len(v.Args) > 1 {
 			w.out.Record(mdArgList, w.ops...)
-			w.described, next = append(w.described, next), next+1
-		default:
-			w.described = append(w.described, w.ops[0])
+			holder = newNode()
+		} else if len(v.Args) == 0 {
+			holder = w.node(w.tables.lost)
 		}
+		w.described = append(w.described, holder)
 	}
 	w.out.Leave()
 }
@@ -157,28 +206,31 @@ func (w *bodyWriter) location(n *ir.Metadata) {
 		return
 	}
 	w.lastLocation = n
-	nodes := &w.tables.metadata
-	w.out.Abbreviated(bitstream.NthAbbrev(abbrevLocation), n.Int("line"), n.Int("column"), nodes.optionalID(n.Node("scope")),
-		nodes.optionalID(n.Node("inlinedAt")), n.Int("isImplicitCode"))
+	scope, inlinedAt := refer(toOptionalNode, &w.draft.nodes, scopeOf(n)).gap(), uint64(0)
+	if call := n.Node("inlinedAt"); call != nil {
+		inlinedAt = refer(toOptionalNode, &w.draft.nodes, call).gap()
+	}
+	w.out.Abbreviated(bitstream.NthAbbrev(abbrevLocation), uint64(uint32(n.Int("line"))), uint64(uint32(n.Int("column"))), scope, inlinedAt,
+		bit(n.Int("isImplicitCode") != 0))
 }
 
 func (w *bodyWriter) writeNames() {
 	w.out.Enter(blockNames, plainWidth)
 	var names ir.UniqueNames
-	name := func(abbrev int, number uint32, wanted string) {
+	name := func(abbrev int, number uint64, wanted string) {
 		if unique := names.Claim(wanted); unique != "" {
-			w.ops = appendText(append(w.ops[:0], uint64(number)), unique)
+			w.ops = appendText(append(w.ops[:0], number), unique)
 			w.out.Abbreviated(bitstream.NthAbbrev(abbrev), w.ops...)
 		}
 	}
 	for _, param := range w.f.Params {
-		name(abbrevValueName, w.numbers[param.ID], param.LocalName())
+		name(abbrevValueName, w.numbers[param.ID].gap(), param.LocalName())
 	}
 	for i, block := range w.f.Blocks {
-		name(abbrevBlockName, uint32(i), block.Name)
+		name(abbrevBlockName, uint64(i), block.Name)
 		for _, v := range block.Instrs {
 			if v.LocalName() != "" && !v.Type.IsVoid() {
-				name(abbrevValueName, w.numbers[v.ID], v.LocalName())
+				name(abbrevValueName, w.numbers[v.ID].gap(), v.LocalName())
 			}
 		}
 	}
@@ -187,17 +239,50 @@ func (w *bodyWriter) writeNames() {
 
 func (w *bodyWriter) writeAttachments() {
 	w.out.Enter(blockAttachments, plainWidth)
-	if w.ops = w.tables.appendAttachments(w.ops[:0], w.f.Attachments()); len(w.ops) > 0 {
-		w.out.Record(mdAttachment, w.ops...)
+	attach := func(attached []ir.Attachment, place ...uint64) {
+		w.ops = append(w.ops[:0], place...)
+		for _, each := range attached {
+			if isWritten(each) {
+				w.push(refer(toAttachmentKind, &w.draft.kinds, each.Kind).gap(), w.node(each.Node).gap())
+			}
+		}
+		if len(w.ops) > len(place) {
+			w.record(mdAttachment)
+		}
 	}
+	attach(w.f.Attachments())
 	place := uint64(0)
 	for v := range w.f.Instructions() {
 		if attached := v.Attachments(); len(attached) > 0 && !v.Op.IsDebug() {
-			if w.ops = w.tables.appendAttachments(append(w.ops[:0], place), attached); len(w.ops) > 1 {
-				w.out.Record(mdAttachment, w.ops...)
-			}
+			attach(attached, place)
 		}
 		place++
 	}
 	w.out.Leave()
+}
+
+// debugCall writes a call of a debug intrinsic, which LLVM 19 and later turn into a record as they read.
+func (w *bodyWriter) debugCall(v *ir.Value) {
+	kind, record := int(v.Op-ir.OpDebugDeclare), v.DebugRecord()
+	if record.Variable == nil {
+		fault.Reject("a %s lacks its variable", v.Op)
+	}
+	w.draft.debugOps[kind] = true
+	w.push(0, callExplicitType, w.typeOf(debugSignature(w.f.Module.Types, v.Op)), w.distance(toDebugCallee.plus(kind)))
+	if v.Op == ir.OpDebugLabel {
+		w.push(w.distance(w.node(record.Variable)))
+	} else {
+		expression := cmp.Or(record.Expression, w.tables.noExpression)
+		w.push(w.distance(w.described[0]), w.distance(w.node(record.Variable)), w.distance(w.node(expression)))
+		w.described = w.described[1:]
+	}
+	w.abbreviated(abbrevCall)
+}
+
+func debugSignature(types *ir.Types, op ir.Op) *ir.Type {
+	params := []*ir.Type{types.Metadata, types.Metadata, types.Metadata}
+	if op == ir.OpDebugLabel {
+		params = params[:1]
+	}
+	return types.Func(types.Void, params, false)
 }

@@ -1,23 +1,38 @@
 package bitcode
 
 import (
-	"cmp"
-
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
-// distance is how a record refers to a value: back from the next number, wrapping at 32 bits.
-func (w *bodyWriter) distance(number uint64) uint64 { return uint64(uint32(w.next - number)) }
+// distance is how a record refers to a value: back from the next number.
+func (w *bodyWriter) distance(to reference) uint64 {
+	if to.isLocal() {
+		return uint64(w.next - to)
+	}
+	return w.laterDistance(to, false)
+}
+
+func (w *bodyWriter) signedDistance(to reference) uint64 {
+	if to.isLocal() {
+		return encodeDistance(uint64(w.next), uint64(to), true)
+	}
+	return w.laterDistance(to, true)
+}
+
+func (w *bodyWriter) laterDistance(to reference, signed bool) uint64 {
+	w.distances = append(w.distances, distance{w.next, to, signed})
+	return toDistance.plus(len(w.distances) - 1).gap()
+}
 
 // value adds an operand whose type the reader knows.
 func (w *bodyWriter) value(index int) { w.ops = append(w.ops, w.distance(w.args[index])) }
 
 // typedValue adds an operand, and its type if it is yet to be defined.
 func (w *bodyWriter) typedValue(v *ir.Value, index int) {
-	if w.value(index); w.args[index] >= w.next {
-		w.ops = append(w.ops, w.types.id(v.Args[index].Type))
+	if w.value(index); w.args[index] >= w.next && w.args[index].isLocal() {
+		w.ops = append(w.ops, w.typeOf(v.Args[index].Type))
 	}
 }
 
@@ -45,14 +60,14 @@ func (w *bodyWriter) instruction(block *ir.Block, v *ir.Value) {
 		w.abbreviated(abbrevBinary + int(bit(flags != 0)))
 	case op.IsCast():
 		w.typedValue(v, 0)
-		if w.push(w.types.id(v.Type), uint64(op-ir.OpTrunc)); w.tables.version >= 20 && (op == ir.OpFPTrunc || op == ir.OpFPExt) {
+		if w.push(w.typeOf(v.Type), uint64(op-ir.OpTrunc)); w.tables.version >= 20 && (op == ir.OpFPTrunc || op == ir.OpFPExt) {
 			w.optional(encodeFastMath(v.Flags))
 		}
 		w.abbreviated(abbrevCast)
 	case op == ir.OpLoad || op == ir.OpStore:
 		w.access(v)
 	case op == ir.OpGEP:
-		w.push(bit(v.Has(ir.FlagInBounds)), w.types.id(v.Elem))
+		w.push(bit(v.Has(ir.FlagInBounds)), w.typeOf(v.Elem))
 		for i := range v.Args {
 			w.typedValue(v, i)
 		}
@@ -70,6 +85,8 @@ func (w *bodyWriter) instruction(block *ir.Block, v *ir.Value) {
 		w.debugCall(v)
 	case op.IsTerminator():
 		w.terminator(v, block.Succs)
+	case op == ir.OpBuiltin:
+		panic(fault.New(fault.Internal, "internal error: a builtin was not turned into a call; please report it"))
 	default:
 		w.atomic(v)
 	}
@@ -125,14 +142,14 @@ func (w *bodyWriter) align(v *ir.Value, t *ir.Type) uint64 {
 
 func (w *bodyWriter) orderingAndScope(v *ir.Value) {
 	atomic := v.Atomic()
-	w.push(uint64(atomic.Ordering), w.tables.syncScopes.ids[atomic.Scope])
+	w.push(uint64(atomic.Ordering), refer(toSyncScope, &w.draft.syncScopes, atomic.Scope).gap())
 }
 
 func (w *bodyWriter) access(v *ir.Value) {
 	abbrev, atomicCode, t := abbrevLoad, uint64(funcLoadAtomic), v.Type
 	if v.Op == ir.OpLoad {
 		w.typedValue(v, 0)
-		w.push(w.types.id(t))
+		w.push(w.typeOf(t))
 	} else {
 		abbrev, atomicCode, t = abbrevStore, funcStoreAtomic, v.Args[0].Type
 		w.typedValue(v, 1)
@@ -174,7 +191,7 @@ func (w *bodyWriter) alloca(v *ir.Value) {
 	if len(v.Args) > 0 {
 		countType = v.Args[0].Type
 	}
-	w.push(w.types.id(v.Elem), w.types.id(countType), w.args[0], align&31|allocaExplicitType|align>>5<<8)
+	w.push(w.typeOf(v.Elem), w.typeOf(countType), w.args[0].gap(), align&31|allocaExplicitType|align>>5<<8)
 	if v.Type.Space != w.tables.allocaSpace {
 		w.push(uint64(v.Type.Space))
 	}
@@ -187,9 +204,9 @@ func (w *bodyWriter) phi(block *ir.Block, v *ir.Value) {
 	for _, from := range edges {
 		w.edgesLeft[from.ID]++
 	}
-	w.push(w.types.id(v.Type))
+	w.push(w.typeOf(v.Type))
 	add := func(i int, from *ir.Block) {
-		w.push(encodeSigned(w.next-w.args[i]), uint64(w.places[from.ID]))
+		w.push(w.signedDistance(w.args[i]), uint64(w.places[from.ID]))
 		w.edgesLeft[from.ID]--
 	}
 	for i, from := range v.Incoming() {
@@ -224,9 +241,9 @@ func (w *bodyWriter) terminator(v *ir.Value, succs []*ir.Block) {
 		w.push(place(0), place(1), w.distance(w.args[0]))
 		w.record(funcBr)
 	case v.Op == ir.OpSwitch:
-		w.push(w.types.id(v.Args[0].Type), w.distance(w.args[0]), place(0))
+		w.push(w.typeOf(v.Args[0].Type), w.distance(w.args[0]), place(0))
 		for i := 1; i < len(succs); i++ {
-			w.push(w.args[i], place(i))
+			w.push(w.args[i].gap(), place(i))
 		}
 		w.record(funcSwitch)
 	default:
@@ -235,30 +252,19 @@ func (w *bodyWriter) terminator(v *ir.Value, succs []*ir.Block) {
 }
 
 func (w *bodyWriter) call(v *ir.Value) {
-	fastMath := fastMathOf(v, v.Type)
-	w.push(w.tables.attributes.id(v.Attributes()), v.Imm<<1|callExplicitType|bit(fastMath != 0)*callHasFlags)
+	fastMath, attributes := fastMathOf(v, v.Type), uint64(0)
+	if v.Attributes() != nil {
+		attributes = refer(toAttributes, &w.draft.attributes, v.Attributes()).gap()
+	}
+	w.push(attributes, v.Imm<<1|callExplicitType|bit(fastMath != 0)*callHasFlags)
 	w.optional(fastMath)
-	w.push(w.types.id(v.Elem))
+	w.push(w.typeOf(v.Elem))
 	for i := range v.Args {
 		if i == 0 || i > len(v.Elem.Fields) {
 			w.typedValue(v, i)
 		} else {
 			w.value(i)
 		}
-	}
-	w.abbreviated(abbrevCall)
-}
-
-// debugCall writes a call of a debug intrinsic, which LLVM 19 and later turn into a record as they read.
-func (w *bodyWriter) debugCall(v *ir.Value) {
-	kind, record, nodes := v.Op-ir.OpDebugDeclare, v.DebugRecord(), &w.tables.metadata
-	w.push(0, callExplicitType, w.types.id(w.tables.debugTypes[kind]), w.distance(w.tables.debugCallees[kind]))
-	if v.Op == ir.OpDebugLabel {
-		w.push(w.distance(nodes.id(record.Variable)))
-	} else {
-		expression := cmp.Or(record.Expression, w.tables.noExpression)
-		w.push(w.distance(w.described[0]), w.distance(nodes.id(record.Variable)), w.distance(nodes.id(expression)))
-		w.described = w.described[1:]
 	}
 	w.abbreviated(abbrevCall)
 }

@@ -20,7 +20,7 @@ type metadataTable struct {
 
 	strings     nameTable
 	values      []*ir.Value
-	valuePlaces map[constantRef]uint64
+	valuePlaces map[reference]uint64
 	nodes       []*ir.Metadata
 	places      map[*ir.Metadata]uint64 // within the list for its kind
 	bounds      map[boundKey]*ir.Metadata
@@ -62,7 +62,7 @@ func (t *metadataTable) optionalID(n *ir.Metadata) uint64 {
 // add does not recurse, since chains of nodes can be very long.
 func (t *metadataTable) add(root *ir.Metadata) {
 	if t.places == nil {
-		t.places, t.valuePlaces, t.bounds = map[*ir.Metadata]uint64{}, map[constantRef]uint64{}, map[boundKey]*ir.Metadata{}
+		t.places, t.valuePlaces, t.bounds = map[*ir.Metadata]uint64{}, map[reference]uint64{}, map[boundKey]*ir.Metadata{}
 	}
 	for t.stack = append(t.stack, metadataVisit{node: root}); len(t.stack) > 0; {
 		visit := t.stack[len(t.stack)-1]
@@ -224,7 +224,7 @@ func (w *moduleWriter) writeMetadata() {
 	out.Enter(blockMetadata, plainWidth)
 	writeStrings(out, t.strings.names)
 	for _, v := range t.values {
-		out.Record(mdValue, w.types.id(v.Type), w.constants.add(v).number(w.symbolCount()))
+		out.Record(mdValue, w.types.id(v.Type), w.constantNumber(v))
 	}
 	for _, n := range t.nodes {
 		var code uint64

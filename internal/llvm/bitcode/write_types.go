@@ -13,7 +13,27 @@ type typeTable struct {
 	places  []int32 // by type ID: the place in list plus one; 0 if unseen, -1 for a named struct being visited
 }
 
-func (tt *typeTable) id(t *ir.Type) uint64 { return uint64(tt.places[t.ID] - 1) }
+func (tt *typeTable) id(t *ir.Type) uint64  { return tt.byID(uint32(t.ID)) }
+func (tt *typeTable) byID(id uint32) uint64 { return uint64(tt.places[id] - 1) }
+
+func (tt *typeTable) find(t *ir.Type) (id uint64, known bool) {
+	if uint(t.ID) >= uint(len(tt.places)) {
+		return 0, false
+	}
+	return tt.id(t), tt.places[t.ID] > 0
+}
+
+// addCommon numbers the numbers, vectors and pointers that functions take, so that drafts need few gaps for types.
+func (tt *typeTable) addCommon(m *ir.Module) {
+	tt.add(m.Types.I32)
+	for _, f := range m.Functions {
+		for _, t := range f.Signature().Fields {
+			if scalar := t.Scalar(); scalar.Bits > 0 || scalar.IsPointer() {
+				tt.add(t)
+			}
+		}
+	}
+}
 
 func (tt *typeTable) add(t *ir.Type) {
 	if missing := int(t.ID) + 1 - len(tt.places); missing > 0 {

@@ -36,24 +36,27 @@ const (
 
 // Operand is how an abbreviation stores one part of a record.
 type Operand struct {
-	encoding encoding
-	value    uint64 // of a literal; else the width
+	encoding   encoding
+	value      uint64 // of a literal; else the width
+	plainBelow uint64 // numbers below this are stored as they are, in that width
 }
 
 // Abbrev is the layout of a record: its code, then its operands.
 type Abbrev []Operand
 
 // Literal is a number that takes no bits.
-func Literal(value uint64) Operand { return Operand{encodingLiteral, value} }
+func Literal(value uint64) Operand { return Operand{encodingLiteral, value, 0} }
 
 // Fixed is a number of 1 to 32 bits.
-func Fixed(width int) Operand { return Operand{encodingFixed, uint64(width)} }
+func Fixed(width int) Operand { return Operand{encodingFixed, uint64(width), 1 << width} }
 
 // VBR is a number of any size, in chunks of 2 to 32 bits.
-func VBR(width int) Operand { return Operand{encodingVBR, uint64(width)} }
+func VBR(width int) Operand { return Operand{encodingVBR, uint64(width), 1 << width >> 1} }
+
+func (o Operand) isVBR6() bool { return o.plainBelow == 32 && o.value == 6 }
 
 // Char6 is a letter, a digit, a full stop or an underscore.
-func Char6() Operand { return Operand{encodingChar6, 6} }
+func Char6() Operand { return Operand{encodingChar6, 6, 0} }
 
 // Array is all the remaining numbers, each stored as the next operand, the last, says.
 func Array() Operand { return Operand{encoding: encodingArray} }

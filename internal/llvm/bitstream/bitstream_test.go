@@ -60,14 +60,20 @@ func sampleStream(seed uint64) ([]byte, []found) {
 	random := rand.New(rand.NewPCG(seed, 0))
 	abbrevs := []Abbrev{{Literal(5), Fixed(3), VBR(4), Literal(1)}, {Literal(6), Fixed(32), Array(), Char6()}, {Literal(7), Array(), VBR(6)}}
 	w, want := NewWriter(testMagic, 0), []found{{code: 8}}
+	var withheld []uint64 // by key
 	records := func(w *Writer) {
 		for range 30 {
 			ops := make([]uint64, random.IntN(5))
 			for i := range ops {
 				ops[i] = []uint64{1, 1, 'a', '_', 'a' + 256, random.Uint64() >> random.IntN(64), 1<<64 - 1}[random.IntN(7)]
 			}
-			choice := random.IntN(len(abbrevs))
-			w.Abbreviated(NthAbbrev(choice), ops...) // which often do not fit
+			choice, written := random.IntN(len(abbrevs)), slices.Clone(ops)
+			for i, op := range ops {
+				if w.gapMark != 0 && (op >= gapMark || random.IntN(3) == 0) {
+					written[i], withheld = Gap(uint32(len(withheld))), append(withheld, op)
+				}
+			}
+			w.Abbreviated(NthAbbrev(choice), written...) // which often do not fit
 			want = append(want, found{code: abbrevs[choice][0].value, ops: ops})
 		}
 	}
@@ -77,9 +83,18 @@ func sampleStream(seed uint64) ([]byte, []found) {
 	want = append(want, found{code: 9})
 	records(w)
 	w.Leave()
-	fork := w.Fork()
+	drafter := NewDrafter(w.info)
 	want = append(want, found{code: 9})
-	w.Add(fork.Apart(9, 5, func() { records(fork) }))
+	draft := drafter.Draft(9, 5, func() {
+		records(drafter)
+		drafter.Enter(9, 4)
+		want = append(want, found{code: 9})
+		records(drafter)
+		drafter.Leave()
+		drafter.Numbers(1, Gap(0))
+		want = append(want, found{code: 1, ops: []uint64{Gap(0)}})
+	})
+	w.Add(draft.Fill(func(key uint32) uint64 { return withheld[key] }))
 	w.Record(300, 1, 2)
 	w.Leave()
 	return w.Bytes(), append(want, found{code: 300, ops: []uint64{1, 2}})

@@ -196,10 +196,13 @@ func (r *Reader) definition() Abbrev {
 		left, valid := len(abbrev)-1-i, true
 		switch operand.encoding {
 		case encodingFixed, encodingVBR:
-			operand.value = r.vbr(5)
-			valid = operand.value <= 32 && operand != VBR(1)
-			if operand.value == 0 {
+			switch width := int(min(r.vbr(5), 33)); {
+			case width == 0:
 				operand = Literal(0)
+			case operand.encoding == encodingFixed:
+				operand, valid = Fixed(width), width <= 32
+			default:
+				operand, valid = VBR(width), width <= 32 && width > 1
 			}
 		case encodingChar6:
 			operand.value = 6
@@ -243,10 +246,9 @@ func (r *Reader) abbreviated(abbrev Abbrev) {
 		word, size := window(data, at), operand.value
 		value := word & (1<<(size&63) - 1)
 		switch {
-		case operand.encoding == encodingFixed:
-		case operand == VBR(6) && ^word&vbr6Marks != 0:
+		case operand.isVBR6() && ^word&vbr6Marks != 0:
 			value, size = shortVBR6(word)
-		case operand.encoding == encodingVBR && value>>((size-1)&63) == 0:
+		case value < operand.plainBelow:
 		case operand.encoding == encodingArray:
 			r.at, r.Ops = at, ops[:i]
 			r.array(layout[i+1])
@@ -277,7 +279,7 @@ func (r *Reader) array(element Operand) {
 	first := len(r.Ops)
 	r.Ops = slices.Grow(r.Ops, int(count))[:first+int(count)]
 	ops, at := r.Ops[first:], r.at
-	if element != VBR(6) {
+	if !element.isVBR6() {
 		for i := range ops {
 			ops[i] = r.scalar(element)
 		}

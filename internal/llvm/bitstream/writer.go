@@ -3,6 +3,7 @@ package bitstream
 import (
 	"encoding/binary"
 	"maps"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -17,12 +18,27 @@ func NthAbbrev(position int) AbbrevID { return AbbrevID(firstAbbrevID + position
 
 // Writer writes a stream.
 type Writer struct {
-	data    []byte
-	pending uint64 // the bits that do not fill a word yet
-	count   uint64 // how many those are
+	data []byte // all of its length is room
+	cursor
 	level
 	outer []level
 	info  Info
+
+	gapMark uint64 // 0 unless it writes drafts
+	gaps    []gap
+}
+
+// cursor is where the next bit goes. Loops keep a copy in registers.
+type cursor struct {
+	at      uint64 // in bits
+	pending uint64 // the bits that do not fill a byte yet
+}
+
+// put writes a value that fits in width, at most 56. Data must have room for eight bytes.
+func (c cursor) put(data []byte, value, width uint64) cursor {
+	word, index := c.pending|value<<(c.at&7), c.at>>3
+	binary.LittleEndian.PutUint64(data[index:index+8], word)
+	return cursor{c.at + width, word >> ((c.at&7 + width) & 56)}
 }
 
 // level is the state of an open block.
@@ -34,22 +50,41 @@ type level struct {
 
 // NewWriter starts a stream with the four bytes of a magic number, and room for size.
 func NewWriter(magic string, size int) *Writer {
-	return &Writer{data: append(make([]byte, 0, size), magic...), level: level{width: topWidth}}
+	w := &Writer{level: level{width: topWidth}}
+	w.Grow(size)
+	w.append([]byte(magic))
+	return w
 }
 
 // Bytes returns the stream, all of whose blocks have been left.
-func (w *Writer) Bytes() []byte { return w.data }
+func (w *Writer) Bytes() []byte { return w.data[:w.size()] }
+
+// size counts whole bytes.
+func (w *Writer) size() int { return int(w.at >> 3) }
 
 // Grow makes room for this many more bytes.
-func (w *Writer) Grow(bytes int) { w.data = slices.Grow(w.data, bytes) }
-
-// fixed writes a value that fits in width, at most 32.
-func (w *Writer) fixed(value, width uint64) {
-	w.pending |= value << (w.count & 63)
-	if w.count += width; w.count >= 32 {
-		w.data = binary.LittleEndian.AppendUint32(w.data, uint32(w.pending))
-		w.pending, w.count = w.pending>>32, w.count-32
+func (w *Writer) Grow(bytes int) {
+	if w.size()+bytes+8 > len(w.data) {
+		w.enlarge(bytes)
 	}
+}
+
+func (w *Writer) enlarge(bytes int) {
+	larger := make([]byte, max(w.size()+bytes+8, 2*len(w.data)))
+	copy(larger, w.Bytes())
+	w.data = larger
+}
+
+// append writes whole bytes at the start of one.
+func (w *Writer) append(bytes []byte) {
+	w.Grow(len(bytes))
+	w.at += 8 * uint64(copy(w.data[w.size():], bytes))
+}
+
+// fixed writes a value that fits in width, at most 56.
+func (w *Writer) fixed(value, width uint64) {
+	w.Grow(0)
+	w.cursor = w.put(w.data, value, width)
 }
 
 func (w *Writer) vbr(value, width uint64) {
@@ -60,68 +95,62 @@ func (w *Writer) vbr(value, width uint64) {
 	w.fixed(value, width)
 }
 
-func (w *Writer) align() { w.fixed(0, -w.count&31) }
+const shortVBR6Limit = 1 << 25
 
-func (w *Writer) header(id uint32, width int, words int) {
+// asVBR6 returns a number below shortVBR6Limit in chunks of six bits, and their width, with no branch.
+func asVBR6(value uint64) (chunks, width uint64) {
+	const marks = 0b100000_100000_100000_100000
+	width = uint64(vbr6Widths[bits.Len32(uint32(value))&31])
+	return value&31 | value&(31<<5)<<1 | value&(31<<10)<<2 | value&(31<<15)<<3 | value&(31<<20)<<4 | marks&(1<<((width-6)&63)-1), width
+}
+
+// vbr6Widths is indexed by the bits in a number.
+var vbr6Widths = [32]uint8{6, 6, 6, 6, 6, 6, 12, 12, 12, 12, 12, 18, 18, 18, 18, 18, 24, 24, 24, 24, 24, 30, 30, 30, 30, 30}
+
+func (w *Writer) align() { w.fixed(0, -w.at&31) }
+
+func (w *Writer) header(id uint32, width int) {
 	w.fixed(idEnterBlock, w.width)
 	w.vbr(uint64(id), 8)
 	w.vbr(uint64(width), 4)
+}
+
+// startContent ends a block's header, and returns where its content starts.
+func (w *Writer) startContent(words int) int {
 	w.align()
 	w.fixed(uint64(words), 32)
+	return w.size()
+}
+
+// setLength completes the header of the block that has just ended.
+func (w *Writer) setLength(start int) {
+	binary.LittleEndian.PutUint32(w.data[start-4:], uint32((w.size()-start)/4))
 }
 
 func (w *Writer) open(id uint32, width int) {
 	w.outer = append(w.outer, w.level)
-	w.level = level{width: uint64(width), abbrevs: slices.Clip(w.info[id]), start: len(w.data)}
+	w.level = level{width: uint64(width), abbrevs: slices.Clip(w.info[id]), start: w.size()}
 }
 
 // Enter opens a block whose abbreviation IDs have this many bits.
 func (w *Writer) Enter(id uint32, width int) {
-	w.header(id, width, 0)
+	if w.header(id, width); w.gapMark != 0 {
+		w.leaveGap(blockStart)
+	} else {
+		w.startContent(0)
+	}
 	w.open(id, width)
-}
-
-// close ends the open block, and returns where its content starts.
-func (w *Writer) close() int {
-	w.fixed(idEndBlock, w.width)
-	w.align()
-	start := w.start
-	w.level, w.outer = w.outer[len(w.outer)-1], w.outer[:len(w.outer)-1]
-	return start
 }
 
 // Leave ends the open block.
 func (w *Writer) Leave() {
-	start := w.close()
-	binary.LittleEndian.PutUint32(w.data[start-4:], uint32((len(w.data)-start)/4))
-}
-
-// Fork returns a writer for blocks that are written apart from w, perhaps at the same time, with its [Info].
-func (w *Writer) Fork() *Writer { return &Writer{info: w.info} }
-
-// Piece is a whole block that is not part of a stream yet.
-type Piece struct {
-	id      uint32
-	width   int
-	content []byte
-}
-
-// Size returns about how many bytes p adds to a stream.
-func (p Piece) Size() int { return len(p.content) + 12 }
-
-// Apart returns the block that write fills. The writer comes from [Writer.Fork].
-func (w *Writer) Apart(id uint32, width int, write func()) Piece {
-	w.data, w.outer, w.pending, w.count = w.data[:0], w.outer[:0], 0, 0
-	w.open(id, width)
-	write()
-	w.close()
-	return Piece{id, width, slices.Clone(w.data)}
-}
-
-// Add puts a block into the open one.
-func (w *Writer) Add(p Piece) {
-	w.header(p.id, p.width, len(p.content)/4)
-	w.data = append(w.data, p.content...)
+	if w.fixed(idEndBlock, w.width); w.gapMark != 0 {
+		w.leaveGap(blockEnd)
+	} else {
+		w.align()
+		w.setLength(w.start)
+	}
+	w.level, w.outer = w.outer[len(w.outer)-1], w.outer[:len(w.outer)-1]
 }
 
 // SetInfo writes the block that gives abbreviations to all later blocks.
@@ -160,50 +189,112 @@ func (w *Writer) definition(abbrev Abbrev) {
 }
 
 // Record writes a record with no abbreviation.
-func (w *Writer) Record(code uint64, ops ...uint64) {
-	w.fixed(idUnabbreviated, w.width)
-	w.vbr(code, 6)
-	w.vbr(uint64(len(ops)), 6)
-	for _, op := range ops {
-		if op < 32 {
-			w.fixed(op, 6)
-		} else {
-			w.vbr(op, 6)
-		}
+func (w *Writer) Record(code uint64, ops ...uint64) { w.record(code, ops, w.gapMark) }
+
+// Numbers is [Writer.Record] for operands that may take all 64 bits, and so cannot be gaps.
+func (w *Writer) Numbers(code uint64, ops ...uint64) { w.record(code, ops, 0) }
+
+func (w *Writer) record(code uint64, ops []uint64, gapMark uint64) {
+	if count := uint64(len(ops)); code|count < 32 {
+		w.fixed(idUnabbreviated|(code|count<<6)<<(w.width&63), w.width+12)
+	} else {
+		w.fixed(idUnabbreviated, w.width)
+		w.vbr(code, 6)
+		w.vbr(count, 6)
 	}
+	w.list(ops, gapMark)
+}
+
+// list writes numbers as VBR(6).
+func (w *Writer) list(ops []uint64, gapMark uint64) {
+	var word, width uint64 // not written yet
+	for _, op := range ops {
+		chunks, size := op, uint64(6)
+		if op >= shortVBR6Limit {
+			w.fixed(word, width)
+			if word, width = 0, 0; op&gapMark != 0 {
+				w.leaveGap(uint32(op))
+			} else {
+				w.vbr(op, 6)
+			}
+			continue
+		} else if op >= 32 {
+			chunks, size = asVBR6(op)
+		}
+		if width+size > 56 {
+			w.fixed(word, width)
+			word, width = 0, 0
+		}
+		word, width = word|chunks<<(width&63), width+size
+	}
+	w.fixed(word, width)
 }
 
 // Abbreviated writes a record by an abbreviation whose first operand is the literal code, or with none if it does not
 // fit.
 func (w *Writer) Abbreviated(id AbbrevID, ops ...uint64) {
 	abbrev := w.abbrevs[id-firstAbbrevID]
-	size, pending, count := len(w.data), w.pending, w.count
-	if w.fixed(uint64(id), w.width); !w.operands(abbrev[1:], ops) {
-		w.data, w.pending, w.count = w.data[:size], pending, count
+	word, width, packed := pack(uint64(id), w.width, abbrev[1:], ops)
+	start, gaps := w.cursor, len(w.gaps)
+	if w.fixed(word, width); packed == len(ops) && packed == len(abbrev)-1 {
+		return
+	} else if !w.operands(abbrev[1+packed:], ops[packed:]) {
+		w.cursor, w.gaps = start, w.gaps[:gaps]
 		w.Record(abbrev[0].value, ops...)
 	}
 }
 
+// pack adds to a word as many of the first operands as are easy and fit in 56 bits: for most records, all.
+func pack(word, width uint64, layout Abbrev, ops []uint64) (_, _ uint64, packed int) {
+	for ; packed < len(layout) && packed < len(ops); packed++ {
+		operand, op := layout[packed], ops[packed]
+		size := operand.value
+		if op >= operand.plainBelow {
+			if op >= shortVBR6Limit || !operand.isVBR6() {
+				break
+			}
+			op, size = asVBR6(op)
+		}
+		if width+size > 56 {
+			break
+		}
+		word, width = word|op<<(width&63), width+size
+	}
+	return word, width, packed
+}
+
 func (w *Writer) operands(layout Abbrev, ops []uint64) (fit bool) {
 	for i, operand := range layout {
-		if operand.encoding == encodingArray {
-			w.vbr(uint64(len(ops)-i), 6)
-			return !slices.ContainsFunc(ops[i:], func(op uint64) bool { return !w.scalar(layout[i+1], op) })
-		} else if i == len(ops) || !w.scalar(operand, ops[i]) {
+		switch {
+		case operand.encoding == encodingArray:
+			return w.array(layout[i+1], ops[i:])
+		case i == len(ops):
+			return false
+		case operand.isVBR6():
+			w.list(ops[i:i+1], w.gapMark)
+		case !w.scalar(operand, ops[i]):
 			return false
 		}
 	}
 	return len(ops) == len(layout)
 }
 
+func (w *Writer) array(element Operand, ops []uint64) (fit bool) {
+	if w.vbr(uint64(len(ops)), 6); element.isVBR6() {
+		w.list(ops, w.gapMark)
+		return true
+	}
+	return !slices.ContainsFunc(ops, func(op uint64) bool { return !w.scalar(element, op) })
+}
+
 func (w *Writer) scalar(operand Operand, value uint64) (fits bool) {
 	switch operand.encoding {
 	case encodingFixed:
-		w.fixed(value, operand.value)
+		w.fixed(uint64(uint32(value)), operand.value)
 		return value>>operand.value == 0
 	case encodingVBR:
 		w.vbr(value, operand.value)
-		return true
+		return value&w.gapMark == 0
 	case encodingChar6:
 		index := strings.IndexByte(char6Alphabet, byte(value))
 		w.fixed(uint64(index)&63, 6)
@@ -220,15 +311,14 @@ func (w *Writer) Blob(id AbbrevID, blob []byte, ops ...uint64) {
 	}
 	w.vbr(uint64(len(blob)), 6)
 	w.align()
-	w.data = append(append(w.data, blob...), make([]byte, -len(blob)&3)...)
+	w.append(blob)
+	w.align()
 }
 
 // PackNumbers returns what [Numbers] reads, in whole words.
 func PackNumbers(numbers []uint64) []byte {
 	var w Writer
-	for _, number := range numbers {
-		w.vbr(number, 6)
-	}
+	w.list(numbers, 0)
 	w.align()
-	return w.data
+	return w.Bytes()
 }

@@ -22,7 +22,7 @@ type Builder struct {
 
 // NewBuilder returns a builder at the end of f, to which it gives an entry block if it has none.
 func NewBuilder(f *Function) *Builder {
-	if f.IsDeclaration() {
+	if len(f.Blocks) == 0 {
 		f.AddBlock()
 	}
 	return &Builder{Func: f, Types: f.Module.Types, Block: f.Blocks[len(f.Blocks)-1]}

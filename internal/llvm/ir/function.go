@@ -1,6 +1,9 @@
 package ir
 
-import "iter"
+import (
+	"iter"
+	"slices"
+)
 
 // Function is a function or its declaration.
 type Function struct {
@@ -17,8 +20,11 @@ type Function struct {
 
 	values                 []Value
 	operands               []*Value
+	blocks                 []Block
 	recycled               *Value
+	arena                  *arena // nil unless the body is short-lived
 	valueCount, blockCount int32
+	bodyElsewhere          bool // it is postponed, or consumed
 }
 
 // Block is a basic block.
@@ -39,7 +45,7 @@ func (f *Function) Signature() *Type { return f.Elem }
 func (f *Function) Result() *Type { return f.Elem.Elem }
 
 // IsDeclaration reports whether f has no body.
-func (f *Function) IsDeclaration() bool { return len(f.Blocks) == 0 }
+func (f *Function) IsDeclaration() bool { return !f.bodyElsewhere && len(f.Blocks) == 0 }
 
 // ValueCount bounds the IDs of f's parameters and instructions.
 func (f *Function) ValueCount() int { return int(f.valueCount) }
@@ -50,11 +56,16 @@ func (f *Function) BlockCount() int { return int(f.blockCount) }
 // Reserve makes room for this many more values and operands in one piece each. It only saves time and memory.
 func (f *Function) Reserve(values, operands int) {
 	if values > len(f.values) {
-		f.values = make([]Value, values)
+		f.values = f.makeValues(values)
 	}
 	if operands > len(f.operands) {
-		f.operands = make([]*Value, operands)
+		f.operands = f.makeOperands(operands)
 	}
+}
+
+// ReserveBlocks is [Function.Reserve] for blocks.
+func (f *Function) ReserveBlocks(count int) {
+	f.blocks, f.Blocks = f.makeBlocks(count), slices.Grow(f.Blocks, count)
 }
 
 // largestSlab values fill the largest of the allocator's size classes.
@@ -67,7 +78,7 @@ func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {
 	v := f.recycled
 	if f.recycled = nil; v == nil {
 		if len(f.values) == 0 {
-			f.values = make([]Value, f.slabSize())
+			f.values = f.makeValues(f.slabSize())
 		}
 		v, f.values = &f.values[0], f.values[1:]
 		v.ID = f.valueCount
@@ -75,24 +86,19 @@ func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {
 	}
 	v.Op, v.Type = op, t
 	if len(args) > 0 {
-		v.Args = f.NewArgs(len(args))
-		copy(v.Args, args)
+		own := f.NewArgs(len(args))
+		for i, arg := range args { //nolint:staticcheck // too few for a call of copy to pay
+			own[i] = arg
+		}
+		v.Args = own
 	}
 	return v
-}
-
-// Overwrite makes v what the instruction from is, so that v's uses need no change. From must be in no block and have no
-// uses: its memory and ID serve the next new instruction.
-func (f *Function) Overwrite(v, from *Value) {
-	kept, freed := v.ID, from.ID
-	*v, *from = *from, Value{ID: freed}
-	v.ID, f.recycled = kept, from
 }
 
 // NewArgs returns room for the operands of one instruction.
 func (f *Function) NewArgs(count int) []*Value {
 	if count > len(f.operands) {
-		f.operands = make([]*Value, max(count, 2*f.slabSize()))
+		f.operands = f.makeOperands(max(count, 2*f.slabSize()))
 	}
 	args := f.operands[:count:count]
 	f.operands = f.operands[count:]
@@ -112,8 +118,13 @@ func (f *Function) Copy(v *Value) *Value {
 
 // NewBlock returns a block of f that is not in Blocks yet.
 func (f *Function) NewBlock() *Block {
+	if len(f.blocks) == 0 {
+		f.blocks = f.makeBlocks(1)
+	}
+	block := &f.blocks[0]
+	block.ID, f.blocks = f.blockCount, f.blocks[1:]
 	f.blockCount++
-	return &Block{ID: f.blockCount - 1}
+	return block
 }
 
 // AddBlock appends a new block.

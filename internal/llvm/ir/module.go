@@ -33,6 +33,7 @@ type Module struct {
 	newGlobals []*Global
 	newFuncs   []*Function
 	inParallel bool
+	backlog    *backlog // nil unless bodies are postponed
 }
 
 // Linkage is a symbol's linkage.
@@ -262,28 +263,7 @@ func (m *Module) Renumber() {
 	}
 }
 
-// Workers returns how many goroutines [Module.ForEachBody] uses.
-func (m *Module) Workers() int {
-	size := 0
-	for _, f := range m.Functions {
-		size += f.ValueCount()
-	}
-	return parallel.Workers(len(m.Functions), size)
-}
-
-// ForEachBody calls work on every function that has a body, in parallel, and returns the first fault that it raises.
-// The worker number is below [Module.Workers], as it was before the call, and can index scratch state.
-func (m *Module) ForEachBody(ctx context.Context, work func(worker int, f *Function)) error {
-	return m.InParallel(ctx, len(m.Functions), m.Workers(), func(worker, index int) error {
-		f := m.Functions[index]
-		if f.IsDeclaration() {
-			return nil
-		}
-		return fault.InFunction(fault.Catch(func() { work(worker, f) }), f.Name)
-	})
-}
-
-// InParallel is [parallel.For] for work that may declare symbols.
+// InParallel is [parallel.For] for work that may declare symbols. It does not read postponed bodies.
 func (m *Module) InParallel(ctx context.Context, count, workers int, work func(worker, index int) error) error {
 	m.inParallel = true
 	err := parallel.For(ctx, count, workers, work)

@@ -41,6 +41,11 @@ func (tm *TypeMap) Of(t *Type) *Type {
 	return image
 }
 
+// keeps reports whether t is known to be its own image.
+func (tm *TypeMap) keeps(t *Type) bool {
+	return t == nil || uint(t.ID) < uint(len(tm.recent)) && tm.recent[t.ID].Load() == t
+}
+
 func (tm *TypeMap) locked(t *Type) *Type {
 	tm.mutex.Lock()
 	defer tm.mutex.Unlock()
@@ -147,59 +152,95 @@ func (v *Value) Retyped(t, elem *Type) *Value {
 }
 
 // MapConstants applies a [ConstantMap] to every initializer and operand. Replace is called in parallel.
-func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) error {
-	return m.mapValues(ctx, func(*Value) {}, replace)
-}
-
-func (m *Module) mapValues(ctx context.Context, instruction func(*Value), constant func(*Value) *Value) (err error) {
+func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) (err error) {
 	defer fault.Recover(&err)
-	shared := ConstantMap{Replace: constant}
-	for _, g := range m.Globals {
-		if g.Init != nil {
-			g.Init = shared.Of(g.Init)
-		}
-	}
-	maps := slices.Repeat([]ConstantMap{{Replace: constant}}, m.Workers())
-	return m.ForEachBody(ctx, func(worker int, f *Function) {
-		for v := range f.Instructions() {
-			instruction(v)
-			for i, arg := range v.Args {
-				if arg.IsConstant() {
-					v.Args[i] = maps[worker].Of(arg)
+	m.mapInitializers(replace)
+	return m.ThenEachBody(ctx, func() Step {
+		constants := ConstantMap{Replace: replace}
+		return func(f *Function) {
+			for v := range f.Instructions() {
+				for i, arg := range v.Args {
+					if arg.IsConstant() {
+						v.Args[i] = constants.Of(arg)
+					}
 				}
 			}
 		}
 	})
 }
 
+func (m *Module) mapInitializers(replace func(*Value) *Value) {
+	constants := ConstantMap{Replace: replace}
+	for _, g := range m.Globals {
+		if g.Init != nil {
+			g.Init = constants.Of(g.Init)
+		}
+	}
+}
+
 // RemapTypes changes the types of all symbols, values, constants and attributes. It changes nothing else: a cast may be
-// left between equal types, and intrinsics keep their names.
+// left between equal types, and intrinsics keep their names. Postponed bodies get it when they are read.
 func (m *Module) RemapTypes(ctx context.Context, tm *TypeMap) (err error) {
 	defer fault.Recover(&err)
-	retype := func(v *Value) {
-		if t, elem := tm.Of(v.Type), tm.Of(v.Elem); t != v.Type || elem != v.Elem {
-			v.Type, v.Elem = t, elem
-		}
-		if attributes := v.Attributes(); attributes != nil {
-			v.SetAttributes(tm.Attributes(attributes))
+	fault.Check(m.ThenEachBody(ctx, tm.BodyStep))
+	m.Then(func() { m.RemapSymbols(tm) })
+	return nil
+}
+
+// BodyStep returns the part of [Module.RemapTypes] for a body and its parameters.
+func (tm *TypeMap) BodyStep() Step {
+	constants := ConstantMap{Replace: tm.constant}
+	return func(f *Function) { tm.remapBody(f, &constants) }
+}
+
+func (tm *TypeMap) remapBody(f *Function, constants *ConstantMap) {
+	for _, param := range f.Params {
+		tm.retype(param)
+	}
+	for _, block := range f.Blocks {
+		for _, v := range block.Instrs {
+			if !tm.keeps(v.Type) || !tm.keeps(v.Elem) || v.Attributes() != nil {
+				tm.retype(v)
+			}
+			for i, arg := range v.Args {
+				if arg.IsConstant() && (len(arg.Args) > 0 || !tm.keeps(arg.Type)) {
+					v.Args[i] = constants.Of(arg)
+				}
+			}
 		}
 	}
+}
+
+// RemapSymbols is the rest of [Module.RemapTypes].
+func (m *Module) RemapSymbols(tm *TypeMap) {
 	for _, g := range m.Globals {
-		retype(&g.Value)
+		tm.retype(&g.Value)
 	}
 	for _, f := range m.Functions {
-		retype(&f.Value)
-		f.ResultPointee = tm.Of(f.ResultPointee)
-		for _, param := range f.Params {
-			retype(param)
+		tm.retype(&f.Value)
+		if f.ResultPointee = tm.Of(f.ResultPointee); f.IsDeclaration() {
+			for _, param := range f.Params {
+				tm.retype(param)
+			}
 		}
 	}
-	return m.mapValues(ctx, retype, func(c *Value) *Value {
-		if c.Op == OpGlobal || c.Op == OpFunction {
-			return c
-		}
-		return c.Retyped(tm.Of(c.Type), tm.Of(c.Elem))
-	})
+	m.mapInitializers(tm.constant)
+}
+
+func (tm *TypeMap) retype(v *Value) {
+	if t, elem := tm.Of(v.Type), tm.Of(v.Elem); t != v.Type || elem != v.Elem {
+		v.Type, v.Elem = t, elem
+	}
+	if attributes := v.Attributes(); attributes != nil {
+		v.SetAttributes(tm.Attributes(attributes))
+	}
+}
+
+func (tm *TypeMap) constant(c *Value) *Value {
+	if c.Op == OpGlobal || c.Op == OpFunction || c.Elem == nil && tm.keeps(c.Type) {
+		return c
+	}
+	return c.Retyped(tm.Of(c.Type), tm.Of(c.Elem))
 }
 
 // References calls visit for each symbol that a constant mentions. Seen, which may be shared between calls, holds the

@@ -118,6 +118,28 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	}
 }
 
+// InPlaceOf returns, for a rewrite's visit of v, what expand returns. If that is the last instruction that expand added,
+// it moves into v, whose uses then need no change: so expand must not keep it.
+func (b *Builder) InPlaceOf(v *Value, expand func() *Value) *Value {
+	before := b.last()
+	result := expand()
+	if result == nil || result == before || result != b.last() || result.Op == OpPhi {
+		return result
+	}
+	b.Block.Instrs = b.Block.Instrs[:len(b.Block.Instrs)-1]
+	kept, freed := v.ID, result.ID
+	*v, *result = *result, Value{ID: freed}
+	v.ID, b.Func.recycled = kept, result // its memory and ID serve the next new instruction
+	return v
+}
+
+func (b *Builder) last() *Value {
+	if len(b.Block.Instrs) == 0 {
+		return nil
+	}
+	return b.Block.Terminator()
+}
+
 // scratchLists spare growing blocks the garbage of growing by steps, which is a tenth of all memory on optimized code.
 var scratchLists sync.Pool
 

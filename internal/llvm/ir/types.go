@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // Types makes and interns the types of one module. It is safe for concurrent use.
@@ -12,10 +13,11 @@ type Types struct {
 	I1, I8, I16, I32, I64        *Type
 	Half, BFloat, Float, Double  *Type
 
-	pointers [SpaceCode + 1]*Type
-	mutex    sync.RWMutex
-	interned map[typeKey]*Type
-	all      []*Type // by ID
+	pointers  [SpaceCode + 1]*Type
+	mutex     sync.RWMutex
+	interned  map[typeKey]*Type
+	all       []*Type // by ID
+	anyTarget atomic.Bool
 }
 
 type typeKey struct {
@@ -157,6 +159,7 @@ func (ts *Types) Func(result *Type, params []*Type, variadic bool) *Type {
 
 // Target returns a target extension type.
 func (ts *Types) Target(name string, params []*Type, ints []uint32) *Type {
+	ts.anyTarget.Store(true)
 	rest := appendIDs(make([]byte, 0, 64), params)
 	for _, value := range ints {
 		rest = binary.LittleEndian.AppendUint32(rest, value)
@@ -164,6 +167,9 @@ func (ts *Types) Target(name string, params []*Type, ints []uint32) *Type {
 	key := typeKey{kind: KindTarget, size: uint64(len(params))<<32 | uint64(len(ints)), rest: string(append(rest, name...))}
 	return ts.intern(key, Type{Kind: KindTarget, Name: name, Fields: params, Ints: ints})
 }
+
+// HasTargets reports whether any target type has been made.
+func (ts *Types) HasTargets() bool { return ts.anyTarget.Load() }
 
 // NewStruct returns a new identified struct, opaque until [Type.SetBody].
 func (ts *Types) NewStruct(name string) *Type {

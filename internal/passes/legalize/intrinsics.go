@@ -37,25 +37,11 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 		w.checkGrowth(f)
 		in.Builder, in.call, in.name, in.args = b, v, strings.TrimPrefix(callee.Intrinsic, "llvm."), v.CallArgs()
 		trapped = trapped || isTrap(callee)
-		firstNew := int32(f.ValueCount())
-		return takePlace(b, v, in.expand(), firstNew)
+		return b.InPlaceOf(v, in.expand)
 	})
 	if trapped {
 		f.SortBlocks()
 	}
-}
-
-// takePlace turns a call into the instruction that ends its expansion, so that its uses need no change. Optimized hash
-// functions have tens of thousands of such calls.
-func takePlace(b *ir.Builder, call, result *ir.Value, firstNew int32) *ir.Value {
-	block := b.Block
-	last := len(block.Instrs) - 1
-	if last < 0 || block.Instrs[last] != result || result.ID < firstNew || result.Op == ir.OpPhi {
-		return result
-	}
-	block.Instrs = block.Instrs[:last]
-	b.Func.Overwrite(call, result)
-	return call
 }
 
 func (in *intrinsic) expand() *ir.Value {
