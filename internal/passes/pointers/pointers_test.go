@@ -24,7 +24,24 @@ func TestInfer(t *testing.T) {
 			define float @f(ptr %p) {
 			  %q = getelementptr i8, ptr %p, i64 12
 			  %x = load float, ptr %q
-			  ret float %x }`, 2, []string{"@f(float* %p)"}},
+			  ret float %x }`, 0, []string{"@f(float* %p)", "getelementptr float, float* %p, i32 3"}},
+		{"byte offsets become indices", `
+			%s = type {i8, [3 x i32], <2 x i16>}
+			define void @f(ptr byval(%s) %p) {
+			  %element = getelementptr inbounds i8, ptr %p, i64 12
+			  store i32 0, ptr %element
+			  %next = getelementptr i8, ptr %p, i64 36
+			  %back = getelementptr inbounds i8, ptr %p, i64 -16
+			  ret void }`, 0, []string{"inbounds %s, %s* %p, i32 0, i32 1, i32 2", "%s* %p, i32 1, i32 2\n", "getelementptr %s, %s* %p, i32 -1, i32 1, i32 0"}},
+		{"byte offsets that start no member stay", `
+			%s = type {i8, [3 x i32], <2 x i16>, [1 x i8]}
+			define void @f(ptr byval(%s) %p, ptr byval({ptr, i32}) %q) {
+			  %padding = getelementptr i8, ptr %p, i64 1
+			  %inside = getelementptr i8, ptr %p, i64 6
+			  %lane = getelementptr i8, ptr %p, i64 18
+			  %past = getelementptr i8, ptr %p, i64 22
+			  %afterPointer = getelementptr i8, ptr %q, i64 8
+			  ret void }`, 5, nil},
 		{"through a variable and a call", `
 			define internal double @g(ptr %q) {
 			  %x = load double, ptr %q

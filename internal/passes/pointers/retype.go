@@ -11,7 +11,7 @@ func (t *typer) typeBody(f *ir.Function) {
 	classes := t.functions[f.ID].classes
 	var phis []*ir.Value
 	for v := range f.Instructions() {
-		t.typeResult(v, classes[v.ID])
+		t.typeResult(f, v, classes[v.ID])
 		if v.Op == ir.OpPhi {
 			phis = append(phis, v)
 		}
@@ -35,7 +35,7 @@ func (t *typer) typeBody(f *ir.Function) {
 	t.functions[f.ID].classes = nil
 }
 
-func (t *typer) typeResult(v *ir.Value, c *class) {
+func (t *typer) typeResult(f *ir.Function, v *ir.Value, c *class) {
 	if v.Op == ir.OpCall {
 		v.SetAttributes(t.nested.Attributes(v.Attributes()))
 		if callee := v.Callee(); callee != nil && t.callsAsDeclared(v, callee) {
@@ -50,6 +50,9 @@ func (t *typer) typeResult(v *ir.Value, c *class) {
 		return
 	}
 	if v.Elem = t.concrete(v.Elem); v.Op == ir.OpGEP {
+		if v.Elem == t.module.Types.I8 {
+			t.indexByElements(f, v)
+		}
 		v.Type = t.pointing(v.Type, v.Indexed())
 	} else {
 		v.Type = t.typeIn(c, v.Type)

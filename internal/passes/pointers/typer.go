@@ -8,12 +8,15 @@ type typer struct {
 	cache     []cached // by type ID
 	constants map[*ir.Value]*ir.Value
 	spare     []class
+	indices   [128]*ir.Value // small i32 constants
+	path      [1 + maxPath]*ir.Value
 }
 
 type cached struct {
-	concrete *ir.Type
-	certain  *class
-	pointers [ir.SpaceGeneric + 1]*ir.Type
+	concrete      *ir.Type
+	certain       *class
+	judged, plain bool // see isPlain
+	pointers      [ir.SpaceGeneric + 1]*ir.Type
 }
 
 func (t *typer) entry(of *ir.Type) *cached {

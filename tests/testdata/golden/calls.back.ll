@@ -23,7 +23,7 @@ define spir_kernel void @make_and_show(i16 %seed) #1 !kernel_arg_addr_space !11 
 
 ; parameter 0 points to %pair
 define internal spir_func void @show.body(ptr byval(%pair) align 1 %given) #1 {
-  %field = getelementptr inbounds i8, ptr %given, i32 1
+  %field = getelementptr inbounds %pair, ptr %given, i32 0, i32 1
   %number = load float, ptr %field, align 1
   %wide = fpext float %number to double
   %1 = call spir_func i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format, double %wide) #0
