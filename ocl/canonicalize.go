@@ -64,10 +64,12 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 		calls, seen := false, map[*ir.Value]bool{}
 		for v := range f.Instructions() {
 			operands := v.Args
-			if isBuiltin(v.Callee()) {
+			if v.Op == ir.OpCall && isBuiltin(v.Callee()) {
 				calls, operands = true, v.CallArgs()
 			}
-			operandReferences(operands, seen, keep)
+			if slices.ContainsFunc(operands, mayHoldSymbols) {
+				operandReferences(operands, seen, keep)
+			}
 		}
 		if !calls {
 			return
@@ -108,11 +110,13 @@ func initializerReferences(m *ir.Module, visit func(symbol *ir.Value)) {
 // operandReferences calls visit for each symbol that an instruction's operands mention.
 func operandReferences(operands []*ir.Value, seen map[*ir.Value]bool, visit func(symbol *ir.Value)) {
 	for _, operand := range operands {
-		if operand.Op >= ir.OpConstAggregate && operand.IsConstant() {
+		if mayHoldSymbols(operand) {
 			operand.References(seen, visit)
 		}
 	}
 }
+
+func mayHoldSymbols(v *ir.Value) bool { return v.Op >= ir.OpConstAggregate && v.IsConstant() }
 
 // hasInstruction reports whether test holds for an instruction of f.
 func hasInstruction(f *ir.Function, test func(*ir.Value) bool) bool {

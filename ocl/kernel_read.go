@@ -79,7 +79,7 @@ func findKernels(m *ir.Module) {
 
 // readKernels turns the kernels' metadata into their fields, and into hints on their parameters.
 func readKernels(ctx context.Context, m *ir.Module) {
-	structs := sync.OnceValue(func() map[string]*ir.Type { return usedStructs(m) })
+	structs := sync.OnceValue(func() map[string]*ir.Type { return usedStructs(ctx, m) })
 	for _, f := range m.Functions {
 		hintPointees(f, structs)
 	}
@@ -203,7 +203,23 @@ func hintPointees(f *ir.Function, structs func() map[string]*ir.Type) {
 }
 
 // usedStructs returns the structs that a module uses, by their names without "struct." or "union.".
-func usedStructs(m *ir.Module) map[string]*ir.Type {
+func usedStructs(ctx context.Context, m *ir.Module) map[string]*ir.Type {
+	inBody, lastUser := make([][]*ir.Type, len(m.Functions)), make([][]*ir.Function, m.Workers())
+	fault.Check(m.ForEachBody(ctx, func(worker int, f *ir.Function) {
+		if lastUser[worker] == nil {
+			lastUser[worker] = make([]*ir.Function, m.Types.Count())
+		}
+		users := lastUser[worker]
+		for _, block := range f.Blocks {
+			for _, v := range block.Instrs {
+				for _, t := range [...]*ir.Type{v.Elem, v.Type} {
+					if t != nil && t.IsAggregate() && users[t.ID] != f {
+						users[t.ID], inBody[f.ID] = f, append(inBody[f.ID], t)
+					}
+				}
+			}
+		}
+	}))
 	structs, seen := map[string]*ir.Type{}, make([]bool, m.Types.Count())
 	var note func(t *ir.Type)
 	note = func(t *ir.Type) {
@@ -226,9 +242,8 @@ func usedStructs(m *ir.Module) map[string]*ir.Type {
 		for i := range f.Params {
 			note(f.Attributes().OfParam(i).Pointee())
 		}
-		for v := range f.Instructions() {
-			note(v.Elem)
-			note(v.Type)
+		for _, t := range inBody[f.ID] {
+			note(t)
 		}
 	}
 	return structs

@@ -65,7 +65,7 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 			return
 		}
 		if arg := args[position-first]; kind.Category() == spv.CategoryId {
-			e.patch(position, e.builtinOperand(kind, arg))
+			e.body.patch(position, e.builtinOperand(kind, arg))
 		} else if arg.Op != ir.OpConstInt || kind == spv.KindLiteralString {
 			fault.Refuse("operand %d of %s must be a constant integer", position-first+1, b)
 		} else {
@@ -76,14 +76,6 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		fault.Reject("an invalid call of %s: %v", b, err)
 	}
 	e.needs.AddOp(b.Op)
-}
-
-// patch puts an id in a word of the instruction just written.
-func (e *encoder) patch(position int, id ref) {
-	at := e.body.start + position
-	if e.body.words[at] = uint32(id); id >= localRef {
-		e.body.holes.set(at)
-	}
 }
 
 func (e *encoder) builtinOperand(kind spv.OperandKind, arg *ir.Value) ref {

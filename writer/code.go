@@ -1,7 +1,7 @@
 package writer
 
 import (
-	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -20,7 +20,8 @@ const (
 // code is a growing run of instructions. Write one as begin, its operands, end.
 type code struct {
 	words []uint32
-	holes bitset // where the placeholders are
+	// large lists, in order, the few words that may be at least localRef and yet are no placeholders.
+	large []uint32
 	start int
 }
 
@@ -31,9 +32,6 @@ func (c *code) begin(op spv.Op) *code {
 }
 
 func (c *code) id(r ref) *code {
-	if r >= localRef {
-		c.holes.set(len(c.words))
-	}
 	c.words = append(c.words, uint32(r))
 	return c
 }
@@ -46,7 +44,12 @@ func (c *code) ids(refs ...ref) *code {
 }
 
 func (c *code) literal(words ...uint32) *code {
-	c.words = append(c.words, words...)
+	for _, word := range words {
+		if ref(word) >= localRef {
+			c.large = append(c.large, uint32(len(c.words)))
+		}
+		c.words = append(c.words, word)
+	}
 	return c
 }
 
@@ -54,43 +57,43 @@ func (c *code) text(s string) *code {
 	if strings.IndexByte(s, 0) >= 0 {
 		fault.Refuse("SPIR-V cannot hold the NUL in %.80q", s)
 	}
+	first := len(c.words)
 	c.words = spv.AppendString(c.words, s)
+	for at := first; at < len(c.words); at++ {
+		c.large = append(c.large, uint32(at))
+	}
 	return c
 }
 
 func (c *code) end() spv.Instruction {
 	in := spv.Instruction(c.words[c.start:])
+	if in[0] = spv.FirstWord(in.Op(), len(in)); len(in) >= int(localRef>>16) {
+		c.endLong(in)
+	}
+	return in
+}
+
+func (c *code) endLong(in spv.Instruction) {
 	if len(in) > spv.MaxInstructionWords {
 		fault.Exceed("an %s would have %d words, and SPIR-V's limit is %d", in.Op(), len(in), spv.MaxInstructionWords)
 	}
-	in[0] = spv.FirstWord(in.Op(), len(in))
-	return in
+	place, _ := slices.BinarySearch(c.large, uint32(c.start))
+	c.large = slices.Insert(c.large, place, uint32(c.start))
+}
+
+// patch puts an id in the place of a literal of the last instruction.
+func (c *code) patch(position int, id ref) {
+	c.words[c.start+position] = uint32(id)
+	if place, found := slices.BinarySearch(c.large, uint32(c.start+position)); found {
+		c.large = slices.Delete(c.large, place, place+1)
+	}
 }
 
 // extend appends other, and empties it.
 func (c *code) extend(other *code) {
-	for hole := range other.holes.all {
-		c.holes.set(len(c.words) + hole)
+	for _, at := range other.large {
+		c.large = append(c.large, uint32(len(c.words))+at)
 	}
 	c.words = append(c.words, other.words...)
-	other.words, other.holes = other.words[:0], other.holes[:0]
-}
-
-type bitset []uint64
-
-func (s *bitset) set(index int) {
-	for index>>6 >= len(*s) {
-		*s = append(*s, 0)
-	}
-	(*s)[index>>6] |= 1 << (index & 63)
-}
-
-func (s bitset) all(yield func(int) bool) {
-	for i, word := range s {
-		for ; word != 0; word &= word - 1 {
-			if !yield(i<<6 + bits.TrailingZeros64(word)) {
-				return
-			}
-		}
-	}
+	other.words, other.large = other.words[:0], other.large[:0]
 }

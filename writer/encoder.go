@@ -129,7 +129,9 @@ func (e *encoder) label(block *ir.Block) ref {
 
 // result begins the instruction that defines v.
 func (e *encoder) result(op spv.Op, v *ir.Value) *code {
-	return e.body.begin(op).id(e.typeID(v.Type)).id(e.value(v))
+	t, id := e.typeID(v.Type), e.value(v)
+	e.body.start, e.body.words = len(e.body.words), append(e.body.words, uint32(op), uint32(t), uint32(id))
+	return e.body
 }
 
 // operands adds values to the instruction in hand.

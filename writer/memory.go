@@ -48,7 +48,7 @@ func (e *encoder) memoryOperands(v *ir.Value, align uint64, volatile bool) {
 		mask |= spv.MemoryAccessAligned
 		e.body.literal(alignment(align))
 	}
-	if len(v.Attachments()) > 0 {
+	if attached := v.Attachments(); len(attached) > 1 || len(attached) == 1 && attached[0].Kind != "tbaa" { // which most have alone
 		if v.Attached("nontemporal") != nil {
 			mask |= spv.MemoryAccessNontemporal
 		}

@@ -23,8 +23,8 @@ const (
 type unit struct {
 	words  []uint32 // the sections, one after another
 	ends   [sectionCount]uint32
-	holes  bitset
-	wishes []ref // in the order of first use
+	large  []uint32 // see [code]
+	wishes []ref    // in the order of first use
 	locals int
 	first  ref // the id of the first local, once merged
 	marks  []mark
@@ -63,7 +63,6 @@ func (e *encoder) reserve(words int) {
 		e.spare = min(2*e.spare+256, largestSpare)
 		e.body.words = make([]uint32, 0, max(words, e.spare))
 	}
-	e.body.holes = make(bitset, 0, words/64+1)
 }
 
 // finish hands over what e has written. The body stays where it is, and the other sections join it.
@@ -75,8 +74,8 @@ func (e *encoder) finish() unit {
 		}
 		u.ends[which] = uint32(len(e.body.words))
 	}
-	u.words, u.holes = slices.Clip(e.body.words), e.body.holes
-	e.body.words, e.body.holes, e.marks, e.wished = e.body.words[len(u.words):], nil, nil, e.wished[:0]
+	u.words, u.large = slices.Clip(e.body.words), slices.Clone(e.body.large)
+	e.body.words, e.body.large, e.marks, e.wished = e.body.words[len(u.words):], e.body.large[:0], nil, e.wished[:0]
 	return u
 }
 
@@ -92,11 +91,21 @@ func (w *writer) numberUnit(u *unit) {
 
 // fillHoles replaces a function's placeholders with ids, once every function has been numbered.
 func (u *unit) fillHoles() {
-	for hole := range u.holes.all {
-		if word := &u.words[hole]; ref(*word) < sharedRef {
-			*word += uint32(u.first - localRef)
+	from := uint32(0)
+	for _, large := range u.large {
+		u.fill(u.words[from:large])
+		from = large + 1
+	}
+	u.fill(u.words[from:])
+}
+
+func (u *unit) fill(words []uint32) {
+	shift := uint32(u.first - localRef)
+	for i, word := range words {
+		if ref(word) >= sharedRef {
+			words[i] = uint32(u.from.wishes[ref(word)-sharedRef].id)
 		} else {
-			*word = uint32(u.from.wishes[ref(*word)-sharedRef].id)
+			words[i] += word / uint32(localRef) * shift
 		}
 	}
 }

@@ -5,9 +5,12 @@
 package writer
 
 import (
+	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
+	"slices"
+	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -181,18 +184,17 @@ func (w *writer) assemble(kernels []entryPoint) []byte {
 	return join((&spv.Module{Version: declared.Version, Bound: w.bound}).Encode(), sections)
 }
 
+// join puts the words after the header, in little-endian order.
 func join(header []byte, sections [][]uint32) []byte {
-	size := len(header)
+	parts := append(make([][]byte, 0, 1+len(sections)), header)
 	for _, words := range sections {
-		size += 4 * len(words)
+		parts = append(parts, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words)))
 	}
-	data := make([]byte, size)
-	rest := data[copy(data, header):]
-	for _, words := range sections {
-		for i, word := range words {
-			binary.LittleEndian.PutUint32(rest[4*i:], word)
+	data := bytes.Join(parts, nil)
+	if binary.NativeEndian.Uint32(header) != spv.Magic {
+		for word := range slices.Chunk(data[len(header):], 4) {
+			slices.Reverse(word)
 		}
-		rest = rest[4*len(words):]
 	}
 	return data
 }

@@ -49,15 +49,9 @@ type checker struct {
 
 // place is where a value is defined.
 type place struct {
+	value *Value
 	block int32 // in the function's list
 	index int32 // in that block; -1 for a parameter
-}
-
-func (p place) holds(f *Function, v *Value) bool {
-	if p.index < 0 {
-		return f.Params[v.Imm] == v
-	}
-	return f.Blocks[p.block].Instrs[p.index] == v
 }
 
 // edge is what one phi takes from a block.
@@ -118,7 +112,9 @@ func (c *checker) classifyAggregate(t *Type) shape {
 	return worst
 }
 
-func (c *checker) isSized(t *Type) bool { return t != nil && c.shapeOf(t) == shapeSized }
+func (c *checker) isSized(t *Type) bool {
+	return t != nil && (uint(t.ID) < uint(len(c.shapes)) && c.shapes[t.ID] == shapeSized || c.shapeOf(t) == shapeSized)
+}
 
 func (c *checker) isValue(t *Type) bool {
 	return t.Kind == KindMetadata || t.Kind == KindToken || c.isSized(t)
@@ -236,20 +232,22 @@ func (c *checker) checkBody(f *Function) {
 	c.places = append(c.places[:0], make([]place, f.ValueCount())...)
 	c.edges = append(c.edges[:0], make([]edge, f.BlockCount())...)
 	for _, param := range f.Params {
-		c.places[param.ID] = place{0, -1}
+		c.places[param.ID] = place{param, 0, -1}
 	}
 	hasPhis := false
 	for at, block := range f.Blocks {
 		checkBlock(f, block)
 		hasPhis = hasPhis || block.Instrs[0].Op == OpPhi
 		for i, v := range block.Instrs {
-			c.places[v.ID] = place{int32(at), int32(i)}
+			c.places[v.ID] = place{v, int32(at), int32(i)}
 		}
 	}
 	dominance := lazyDominators{function: f}
-	for _, block := range f.Blocks {
+	for at, block := range f.Blocks {
 		for i, v := range block.Instrs {
-			c.checkOperands(&dominance, block, i)
+			if !c.hasPlainOperands(place{v, int32(at), int32(i)}) {
+				c.checkOperands(&dominance, block, i)
+			}
 			c.checkTypes(f, block, v)
 		}
 	}
@@ -288,6 +286,25 @@ func (l *lazyDominators) get() *Dominators {
 	return l.tree
 }
 
+// hasPlainOperands reports whether an instruction takes only what most do, which needs no more checking: integers, and
+// values from before it in its block or from the entry block.
+func (c *checker) hasPlainOperands(user place) bool {
+	for _, arg := range user.value.Args {
+		switch {
+		case arg == nil || arg.Type.IsVoid():
+			return false
+		case arg.Op == OpConstInt && arg.Type.IsInt() && arg.Type.Bits > 0:
+		case arg.IsConstant() || uint(arg.ID) >= uint(len(c.places)):
+			return false
+		default:
+			if def := &c.places[arg.ID]; def.value != arg || def.block == user.block && def.index >= user.index || def.block != user.block && def.block != 0 {
+				return false
+			}
+		}
+	}
+	return user.value.Op != OpPhi
+}
+
 func (c *checker) checkOperands(dominance *lazyDominators, block *Block, index int) {
 	f, v := dominance.function, block.Instrs[index]
 	if v.Op == OpPhi && (len(v.Incoming()) != len(v.Args) || block == f.Blocks[0]) {
@@ -305,7 +322,7 @@ func (c *checker) checkOperands(dominance *lazyDominators, block *Block, index i
 			}
 			continue
 		}
-		if int(arg.ID) >= len(c.places) || !c.places[arg.ID].holds(f, arg) || arg.Type.IsVoid() {
+		if int(arg.ID) >= len(c.places) || c.places[arg.ID].value != arg || arg.Type.IsVoid() {
 			fault.Reject("%s uses a value that the function does not define", v.Op)
 		}
 		def := c.places[arg.ID]

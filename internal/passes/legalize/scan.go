@@ -104,6 +104,11 @@ func (w *worker) valueNeeds(t *ir.Type) needs {
 	return needs(w.traitsOf(t) & (holdsOddVector | holdsOddInteger))
 }
 
+// isOrdinary tells, at less cost than traitsOf, that a type is known to have no trait.
+func (w *worker) isOrdinary(t *ir.Type) bool {
+	return uint(t.ID) < uint(len(w.knownTraits)) && w.knownTraits[t.ID] == traitsKnown
+}
+
 func (w *worker) changesInMemory(t *ir.Type) bool {
 	return t != nil && w.traitsOf(t)&changesInMemory != 0
 }
@@ -131,14 +136,25 @@ func (w *worker) scan(f *ir.Function) (needed needs) {
 
 // needsOf returns the passes that have work to do on one instruction.
 func (w *worker) needsOf(v *ir.Value) needs {
-	needed := w.valueNeeds(v.Type)
+	var needed needs
+	ordinary := w.isOrdinary(v.Type)
 	for _, arg := range v.Args {
-		needed |= w.valueNeeds(arg.Type)
-		if len(arg.Args) > 0 && arg.IsConstant() && w.isComputed(arg) {
-			needed |= needConstants
+		ordinary = ordinary && w.isOrdinary(arg.Type)
+		if arg.IsConstant() && len(arg.Args) > 0 && w.isComputed(arg) {
+			needed = needConstants
+		}
+	}
+	if !ordinary {
+		needed |= w.valueNeeds(v.Type)
+		for _, arg := range v.Args {
+			needed |= w.valueNeeds(arg.Type)
 		}
 	}
 	switch {
+	case ordinary && (v.Op.IsBinary() || (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Imm == 0):
+		return needed
+	case ordinary && v.Op == ir.OpGEP && len(v.Args) > 1 && w.isOrdinary(v.Elem):
+		return needed
 	case v.Op.IsBinary():
 		divides := ir.OpUDiv <= v.Op && v.Op <= ir.OpSRem
 		return needed | needWideMath.when(divides && w.isWide(v.Type)) | needBools.when(v.Op < ir.OpAnd && isBools(v.Type))
