@@ -61,24 +61,27 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 	}
 	initializerReferences(m, keep)
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		calls, seen := false, map[*ir.Value]bool{}
+		var calls []*ir.Value
+		seen := map[*ir.Value]bool{}
 		for v := range f.Instructions() {
 			operands := v.Args
-			if v.Op == ir.OpCall && isBuiltin(v.Callee()) {
-				calls, operands = true, v.CallArgs()
+			if v.Op == ir.OpCall {
+				if isBuiltin(v.Callee()) {
+					calls = append(calls, v)
+				}
+				if operands[0].Op == ir.OpFunction {
+					operands = operands[1:]
+				}
 			}
-			if slices.ContainsFunc(operands, mayHoldSymbols) {
-				operandReferences(operands, seen, keep)
+			for _, operand := range operands {
+				if mayHoldSymbols(operand) {
+					operand.References(seen, keep)
+				}
 			}
 		}
-		if !calls {
-			return
-		}
-		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+		f.RewriteOnly(calls, func(b *ir.Builder, v *ir.Value) *ir.Value {
 			callee := v.Callee()
-			if !isBuiltin(callee) {
-				return v
-			} else if v.Elem != callee.Signature() {
+			if v.Elem != callee.Signature() {
 				fault.Reject("the builtin %q is declared as %s, but called as %s", callee.Name, callee.Signature(), v.Elem)
 			}
 			return raisers[callee.ID](b, v)

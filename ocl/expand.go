@@ -32,32 +32,41 @@ type expander struct {
 	ExpandOptions
 	table    *builtins.Lowerer
 	friendly map[friendlyKey]*ir.Function // see lowerFriendlyAgain
+	found    []*ir.Value                  // the builtins of the function in hand
 	again    bool                         // the last sweep made arithmetic, which may be made of other builtins
 }
-
-func isBuiltinInstruction(v *ir.Value) bool { return v.Op == ir.OpBuiltin }
 
 func isSampledImage(v *ir.Value) bool { return v.Builtin().Op == spv.OpSampledImage }
 
 func (e *expander) expand(f *ir.Function) {
-	for e.again = true; hasInstruction(f, isBuiltinInstruction); {
+	for e.again = true; e.findBuiltins(f); {
 		if !e.again {
-			if e.Env != SPVIR && hasInstruction(f, isSampledImage) { // OpenCL C's reads take the image and the sampler apart
+			// OpenCL C's reads take the image and the sampler apart.
+			if e.Env != SPVIR && slices.ContainsFunc(e.found, isSampledImage) {
 				f.RemoveDead(isSampledImage)
+				e.findBuiltins(f)
 			}
-			replaceBuiltins(f, e.inFriendlyIR)
+			e.replaceFound(f, e.inFriendlyIR)
 			return
 		}
 		e.again = false
-		replaceBuiltins(f, e.inOpenCL)
+		e.replaceFound(f, e.inOpenCL)
 	}
 }
 
-func replaceBuiltins(f *ir.Function, replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Op != ir.OpBuiltin {
-			return v
+func (e *expander) findBuiltins(f *ir.Function) bool {
+	found := e.found[:0]
+	for v := range f.Instructions() {
+		if v.Op == ir.OpBuiltin {
+			found = append(found, v)
 		}
+	}
+	e.found = found
+	return len(found) > 0
+}
+
+func (e *expander) replaceFound(f *ir.Function, replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
+	f.RewriteOnly(e.found, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		return b.InPlaceOf(v, func() *ir.Value { return replace(b, v) })
 	})
 }

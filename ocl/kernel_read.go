@@ -210,13 +210,17 @@ func usedStructs(ctx context.Context, m *ir.Module) map[string]*ir.Type {
 			lastUser[worker] = make([]*ir.Function, m.Types.Count())
 		}
 		users := lastUser[worker]
+		use := func(t *ir.Type) {
+			if t.IsAggregate() && users[t.ID] != f {
+				users[t.ID], inBody[f.ID] = f, append(inBody[f.ID], t)
+			}
+		}
 		for _, block := range f.Blocks {
 			for _, v := range block.Instrs {
-				for _, t := range [...]*ir.Type{v.Elem, v.Type} {
-					if t != nil && t.IsAggregate() && users[t.ID] != f {
-						users[t.ID], inBody[f.ID] = f, append(inBody[f.ID], t)
-					}
+				if v.Elem != nil {
+					use(v.Elem)
 				}
+				use(v.Type)
 			}
 		}
 	}))

@@ -78,13 +78,19 @@ func (e *encoder) typeID(t *ir.Type) ref {
 	return e.types[t.ID]
 }
 
+// local returns the id of a parameter or an instruction.
+func (e *encoder) local(v *ir.Value) ref {
+	id := &e.values[v.ID]
+	if *id == 0 {
+		*id = e.newID()
+	}
+	return *id
+}
+
 // value returns the id of an operand.
 func (e *encoder) value(v *ir.Value) ref {
 	if !v.IsConstant() {
-		if e.values[v.ID] == 0 {
-			e.values[v.ID] = e.newID()
-		}
-		return e.values[v.ID]
+		return e.local(v)
 	}
 	switch {
 	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:

@@ -150,7 +150,7 @@ func (e *encoder) blocks(f *ir.Function, specSized []*ir.Value) {
 			if debug {
 				e.mark(v)
 			}
-			if !v.Op.IsTerminator() {
+			if !e.plainAccess(v) && !v.Op.IsTerminator() {
 				e.instruction(v)
 			}
 		}

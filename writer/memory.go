@@ -36,6 +36,46 @@ func (e *encoder) declareSpecSized(allocas []*ir.Value) {
 	}
 }
 
+// plainAccess encodes v, at a third of the usual cost, if it is like most instructions: a load, a store or an address
+// with nothing special to it.
+func (e *encoder) plainAccess(v *ir.Value) bool {
+	const aligned = uint32(spv.MemoryAccessAligned)
+	if v.Op < ir.OpGEP || v.Op > ir.OpStore || !isBare(v) {
+		return false
+	}
+	args, align, c := v.Args, v.Align(), e.body
+	isUsual := align-1 < uint64(localRef)-1 && !v.Has(ir.FlagVolatile)
+	switch {
+	case v.Op == ir.OpLoad && isUsual:
+		t, id, address := e.typeID(v.Type), e.local(v), e.value(args[0])
+		c.words = append(c.words, spv.FirstWord(spv.OpLoad, 6), uint32(t), uint32(id), uint32(address), aligned, uint32(align))
+	case v.Op == ir.OpStore && isUsual:
+		checkWritable(args[1].Type)
+		address, value := e.value(args[1]), e.value(args[0])
+		c.words = append(c.words, spv.FirstWord(spv.OpStore, 5), uint32(address), uint32(value), aligned, uint32(align))
+	case v.Op == ir.OpGEP && v.Type.IsPointer() && v.Type.Elem != nil && len(args) > 1 && len(args) <= maxIndices:
+		op := spv.OpPtrAccessChain
+		if v.Has(ir.FlagInBounds) {
+			op = spv.OpInBoundsPtrAccessChain
+		}
+		t, id := e.typeID(v.Type), e.local(v)
+		words := append(c.words, spv.FirstWord(op, 3+len(args)), uint32(t), uint32(id))
+		for _, arg := range args {
+			words = append(words, uint32(e.value(arg)))
+		}
+		c.words = words // it needs only Addresses, which every module has
+	default:
+		return false
+	}
+	return true
+}
+
+// isBare reports whether v has no name, and no attachment but the one that most have and SPIR-V has no form for.
+func isBare(v *ir.Value) bool {
+	attached := v.Attachments()
+	return v.LocalName() == "" && (len(attached) == 0 || len(attached) == 1 && attached[0].Kind == "tbaa")
+}
+
 // memoryOperands ends a load, a store or a copy.
 func (e *encoder) memoryOperands(v *ir.Value, align uint64, volatile bool) {
 	at := len(e.body.words)
@@ -48,7 +88,7 @@ func (e *encoder) memoryOperands(v *ir.Value, align uint64, volatile bool) {
 		mask |= spv.MemoryAccessAligned
 		e.body.literal(alignment(align))
 	}
-	if attached := v.Attachments(); len(attached) > 1 || len(attached) == 1 && attached[0].Kind != "tbaa" { // which most have alone
+	if len(v.Attachments()) > 0 {
 		if v.Attached("nontemporal") != nil {
 			mask |= spv.MemoryAccessNontemporal
 		}

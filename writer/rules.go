@@ -221,10 +221,10 @@ func checkIndices(v *ir.Value) {
 	}
 }
 
-func (w *writer) checkVariableCounts(encoders []encoder) {
+func (w *writer) checkVariableCounts(encoders []*encoder) {
 	globals, locals := len(w.module.Globals)+len(w.variables), 0
-	for i := range encoders {
-		locals += encoders[i].variableCount
+	for _, e := range encoders {
+		locals += e.variableCount
 	}
 	if globals > maxGlobalVariables {
 		fault.Exceed("the module has %d global variables, and SPIR-V's limit is %d: split it", globals, maxGlobalVariables)

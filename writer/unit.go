@@ -91,6 +91,9 @@ func (w *writer) numberUnit(u *unit) {
 
 // fillHoles replaces a function's placeholders with ids, once every function has been numbered.
 func (u *unit) fillHoles() {
+	if u.from == nil {
+		return
+	}
 	from := uint32(0)
 	for _, large := range u.large {
 		u.fill(u.words[from:large])
@@ -100,12 +103,12 @@ func (u *unit) fillHoles() {
 }
 
 func (u *unit) fill(words []uint32) {
-	shift := uint32(u.first - localRef)
+	shift, wishes := uint32(u.first-localRef), u.from.wishes
 	for i, word := range words {
 		if ref(word) >= sharedRef {
-			words[i] = uint32(u.from.wishes[ref(word)-sharedRef].id)
+			words[i] = uint32(wishes[ref(word)-sharedRef].id)
 		} else {
-			words[i] += word / uint32(localRef) * shift
+			words[i] = word + word/uint32(localRef)*shift
 		}
 	}
 }

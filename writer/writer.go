@@ -66,7 +66,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
 	}
 	w.firstGlobal, w.firstFunction = w.newIDs(len(m.Globals)), w.newIDs(len(m.Functions))
-	encoders := make([]encoder, m.Workers())
+	encoders := parallel.Apart[encoder](m.Workers())
 	fault.Check(m.InParallel(ctx, len(m.Functions), len(encoders), func(worker, index int) error {
 		f := m.Functions[index]
 		return fault.InFunction(fault.Catch(func() { w.units[index] = encoders[worker].encode(w, f) }), f.Name)
@@ -83,8 +83,8 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 	for _, declared := range m.Variables {
 		w.builtinVariable(declared.Variable, declared.Type)
 	}
-	for i := range encoders {
-		w.needs.Merge(&encoders[i].needs)
+	for _, e := range encoders {
+		w.needs.Merge(&e.needs)
 	}
 	w.preserveAuxData()
 	w.checkVariableCounts(encoders)

@@ -60,7 +60,7 @@ func WriteOutput(path string, stdout io.Writer, data []byte) error {
 	temporary := filepath.Join(filepath.Dir(path), ".spirvbridge-"+strconv.FormatUint(rand.Uint64(), 36))
 	err := create(temporary, data, mode)
 	if err == nil {
-		err = os.Rename(temporary, path)
+		err = replace(temporary, path)
 	}
 	if err == nil {
 		return nil

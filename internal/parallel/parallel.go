@@ -21,6 +21,18 @@ func Workers(count, instructions int) int {
 	return max(1, min(count, runtime.GOMAXPROCS(0)))
 }
 
+// Apart returns a zero state for each worker. No two share a line of the cache, which their cores would fight over.
+func Apart[T any](workers int) []*T {
+	padded, states := make([]struct {
+		state T
+		_     [128]byte
+	}, workers), make([]*T, workers)
+	for i := range states {
+		states[i] = &padded[i].state
+	}
+	return states
+}
+
 // For calls work for each index below count. Calls with the same worker number, which is below workers, never overlap,
 // so it can index scratch state. For returns the error, returned or raised, of the lowest index that had one.
 func For(ctx context.Context, count, workers int, work func(worker, index int) error) error {
@@ -37,15 +49,19 @@ func For(ctx context.Context, count, workers int, work func(worker, index int) e
 		}
 		return work(worker, index)
 	}
+	batch := 1 + count/(128*workers) // neighbours share memory, and small pieces are not worth a trip to the counter
 	drain := func(worker int) {
-		for index := int(next.Add(1) - 1); index < count; index = int(next.Add(1) - 1) {
-			if err := attempt(worker, index); err != nil {
-				next.Store(int64(count)) // every lower index has started already
-				mutex.Lock()
-				if index < lowest {
-					first, lowest = err, index
+		for end := int(next.Add(int64(batch))); end-batch < count; end = int(next.Add(int64(batch))) {
+			for index := end - batch; index < min(end, count); index++ {
+				if err := attempt(worker, index); err != nil {
+					next.Store(int64(count)) // every lower index is in some worker's hands already
+					mutex.Lock()
+					if index < lowest {
+						first, lowest = err, index
+					}
+					mutex.Unlock()
+					return
 				}
-				mutex.Unlock()
 			}
 		}
 	}

@@ -19,7 +19,6 @@ type bodyReader struct {
 	blockEnds []int // for each finished block, where in instrs the next starts
 	args      []*ir.Value
 	hasBundle bool
-	valueRoom int // in the function's slab
 
 	lastLocation *ir.Metadata
 	// carriers each hold one attachment, by kind and node, for loads and stores to share.
@@ -28,6 +27,7 @@ type bodyReader struct {
 	lastCarrier *ir.Value
 	sized       map[*ir.Attributes]*ir.Value // carriers for calls of lifetime markers
 	indices     [16]*ir.Value
+	valueSlab   []ir.Value
 	operandSlab []*ir.Value
 	blockSlab   []*ir.Block
 }
@@ -48,7 +48,7 @@ func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.f, r.budget = f, budgetFor(block.Size())
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
 	r.instrs, r.records, r.blockEnds, r.saved.flat = r.instrs[:0], r.records[:0], r.blockEnds[:0], r.saved.flat[:0]
-	r.valueRoom, r.lastLocation, r.hasBundle = 0, nil, false
+	r.lastLocation, r.hasBundle = nil, false
 	r.locations = nil
 	r.body.Open(block, r.info)
 }
@@ -58,8 +58,10 @@ func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
 	var names []bitstream.Block
 	for found := r.body.Next(); found != bitstream.End; found = r.body.Next() {
 		if found == bitstream.Record {
-			r.ops = r.body.Ops
-			r.record(r.body.Code)
+			if !r.plainAccess(r.body.Code, r.body.Ops) {
+				r.ops = r.body.Ops
+				r.record(r.body.Code)
+			}
 			continue
 		}
 		switch sub := r.body.Sub; sub.ID {
@@ -95,35 +97,45 @@ func (r *bodyReader) declareBlocks() {
 
 // newValue returns an instruction that is in no list yet.
 func (r *bodyReader) newValue(op ir.Op, t *ir.Type, args []*ir.Value) *ir.Value {
-	if r.valueRoom == 0 {
-		r.valueRoom = r.slabSize(len(r.instrs))
-		r.f.Reserve(r.valueRoom, 0)
-	}
-	r.valueRoom--
-	v := r.f.NewValue(op, t)
-	if len(args) > 0 {
-		own := carve(&r.operandSlab, len(args), min(64+2*len(r.instrs), 2048))
-		for i, arg := range args { //nolint:staticcheck // too few for a call of copy to pay
-			own[i] = arg
-		}
-		v.Args = own
-	}
+	v := r.blank(op, t, len(args))
+	copy(v.Args, args)
 	return v
 }
 
-// slabSize goes by how much of the body is left, and falls a little short, since what a function has over is lost.
-func (r *bodyReader) slabSize(made int) int {
-	return min(r.body.Left()/(2*bytesPerInstruction)+4, 64+2*made, 1024)
+// blank is newValue with the operands still to be set.
+func (r *bodyReader) blank(op ir.Op, t *ir.Type, operands int) *ir.Value {
+	if len(r.valueSlab) == 0 {
+		r.valueSlab = make([]ir.Value, min(64+2*len(r.values), 1024))
+	}
+	v := r.f.Adopt(&r.valueSlab[0])
+	v.Op, v.Type, r.valueSlab = op, t, r.valueSlab[1:]
+	if operands > 0 {
+		v.Args = carve(&r.operandSlab, operands, min(64+2*len(r.values), 2048))
+	}
+	return v
 }
 
 // add appends an instruction, and numbers its result.
 func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
-	v := r.newValue(op, t, args)
-	r.instrs = append(doubled(r.instrs), v)
-	if !t.IsVoid() {
-		r.values = append(doubled(r.values), v)
+	v := r.blank(op, t, len(args))
+	own := v.Args[:len(args)]
+	for i, arg := range args { //nolint:staticcheck // too few for a call of copy to pay
+		own[i] = arg
+	}
+	if len(r.instrs) == cap(r.instrs) || len(r.values) == cap(r.values) {
+		r.makeRoom()
+	}
+	if r.instrs = append(r.instrs, v); !t.IsVoid() {
+		r.values = append(r.values, v)
 	}
 	return v
+}
+
+// makeRoom grows the lists by what the rest of the body may hold, so that a long one leaves little garbage.
+func (r *bodyReader) makeRoom() {
+	const leastBytesPerInstruction = 4
+	room := min(r.body.Left()/leastBytesPerInstruction, 1<<16) + len(r.instrs)/2 + 16
+	r.instrs, r.values = slices.Grow(r.instrs, room), slices.Grow(r.values, room)
 }
 
 // doubled makes room in a full list. Append would grow a long one by quarters, and leave five times its size in garbage.

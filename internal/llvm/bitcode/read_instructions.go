@@ -11,10 +11,16 @@ func (r *bodyReader) relative() uint64 { return uint64(uint32(r.valueCount() - r
 
 // operand takes a value, and then its type if it is yet to be defined.
 func (r *bodyReader) operand() *ir.Value {
-	distance := r.ops.next()
-	if distance-1 < uint64(len(r.values)) {
-		return r.values[uint64(len(r.values))-distance]
+	if len(r.ops) > 0 {
+		if index := uint64(len(r.values)) - r.ops[0]; index < uint64(len(r.values)) {
+			r.ops = r.ops[1:]
+			return r.values[index]
+		}
 	}
+	return r.distantOperand(r.ops.next())
+}
+
+func (r *bodyReader) distantOperand(distance uint64) *ir.Value {
 	id := uint64(uint32(r.valueCount() - distance))
 	if id < r.valueCount() {
 		return r.value(id)
@@ -27,6 +33,24 @@ func (r *bodyReader) operandOfType(t *ir.Type) *ir.Value { return r.valueOfType(
 
 // valueType takes the type of a result.
 func (r *bodyReader) valueType() *ir.Type { return expectKind(r.typeAt(r.ops.next()), isValue) }
+
+// plainAccess takes, at less cost than record, a load or a store that is like most: of values that the function has
+// defined already, and not volatile.
+func (r *bodyReader) plainAccess(code uint64, ops []uint64) bool {
+	count := uint64(len(r.values))
+	if len(ops) != 4 || count-ops[0] >= count || ops[2] > maxAlignLog+1 || ops[3] != 0 {
+		return false
+	}
+	switch address, align := r.values[count-ops[0]], uint64(1)<<ops[2]>>1; {
+	case code == funcLoad && ops[1] < uint64(len(r.types)) && isData(r.types[ops[1]]):
+		r.add(ir.OpLoad, r.types[ops[1]], address).SetAlign(align)
+	case code == funcStore && count-ops[1] < count:
+		r.add(ir.OpStore, r.module.Types.Void, r.values[count-ops[1]], address).SetAlign(align)
+	default:
+		return false
+	}
+	return true
+}
 
 func (r *bodyReader) record(code uint64) {
 	switch code {

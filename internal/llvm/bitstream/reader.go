@@ -119,13 +119,14 @@ func (r *Reader) need(count, width uint64) {
 
 // Next reads up to the next record, sub-block or end.
 func (r *Reader) Next() Entry {
-	for {
+	for !r.commonRecord() {
 		entry, defined := r.step()
 		if defined == nil {
 			return entry
 		}
 		r.abbrevs = append(r.abbrevs, defined)
 	}
+	return Record
 }
 
 // NextRecord is [Reader.Next] for blocks whose sub-blocks mean nothing. It reports whether it found a record.
@@ -138,7 +139,7 @@ func (r *Reader) NextRecord() bool {
 }
 
 func (r *Reader) step() (Entry, Abbrev) {
-	r.Blob = nil
+	r.Ops, r.Blob = slices.Grow(r.Ops[:0], mostCommonOperands), nil
 	switch id := r.fixed(r.block.width); {
 	case id >= firstAbbrevID:
 		if id-firstAbbrevID >= uint64(len(r.abbrevs)) {
@@ -146,11 +147,7 @@ func (r *Reader) step() (Entry, Abbrev) {
 		}
 		r.abbreviated(r.abbrevs[id-firstAbbrevID])
 	case id == idUnabbreviated:
-		code, size := shortVBR6(window(r.block.data, r.at))
-		if size > vbr6TooLong {
-			code, size = r.vbr(6), 0
-		}
-		r.Code, r.Ops, r.at = code, r.Ops[:0], r.at+size
+		r.Code = r.vbr(6)
 		r.array(VBR(6))
 	case id == idEnterBlock:
 		r.skipBlock()
@@ -237,44 +234,23 @@ func (r *Reader) scalar(operand Operand) uint64 {
 }
 
 func (r *Reader) abbreviated(abbrev Abbrev) {
-	if r.Code = abbrev[0].value; abbrev[0].encoding != encodingLiteral {
-		r.Code = r.scalar(abbrev[0])
-	}
-	layout := abbrev[1:]
-	data, at, ops := r.block.data, r.at, slices.Grow(r.Ops[:0], len(layout))[:len(layout)]
-	for i, operand := range layout {
-		word, size := window(data, at), operand.value
-		value := word & (1<<(size&63) - 1)
-		switch {
-		case operand.isVBR6() && ^word&vbr6Marks != 0:
-			value, size = shortVBR6(word)
-		case value < operand.plainBelow:
-		case operand.encoding == encodingArray:
-			r.at, r.Ops = at, ops[:i]
-			r.array(layout[i+1])
+	r.Code = r.scalar(abbrev[0])
+	for i, operand := range abbrev[1:] {
+		switch operand.encoding {
+		case encodingArray:
+			r.array(abbrev[i+2])
 			return
-		case operand.encoding == encodingBlob:
-			r.at, r.Ops = at, ops[:i]
+		case encodingBlob:
 			r.blob()
-			return
 		default:
-			r.at = at
-			value = r.scalar(operand)
-			size = r.at - at
+			r.Ops = append(r.Ops, r.scalar(operand))
 		}
-		ops[i], at = value, at+size
 	}
-	r.at, r.Ops = at, ops
 }
 
 // array appends a counted list of numbers to Ops.
 func (r *Reader) array(element Operand) {
-	data := r.block.data
-	count, size := shortVBR6(window(data, r.at))
-	if size > vbr6TooLong {
-		count, size = r.vbr(6), 0
-	}
-	r.at += size
+	data, count := r.block.data, r.vbr(6)
 	r.need(count, element.value)
 	first := len(r.Ops)
 	r.Ops = slices.Grow(r.Ops, int(count))[:first+int(count)]

@@ -37,7 +37,7 @@ func (b *Builder) Start(block *Block) {
 // Append adds an instruction that is in no block.
 func (b *Builder) Append(v *Value) *Value {
 	if block := b.Block; block == b.rebuilding && len(block.Instrs) == cap(block.Instrs) {
-		b.overflow()
+		b.overflow(1)
 	}
 	b.Block.Instrs = append(b.Block.Instrs, v)
 	return v

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 
 // maxTypeSize keeps sizes and offsets far from overflow.
@@ -21,9 +22,9 @@ func (m *Module) Check(ctx context.Context) (err error) {
 		top.shapeOf(t)
 	}
 	top.checkSymbols()
-	checkers := make([]checker, m.Workers())
+	checkers := parallel.Apart[checker](m.Workers())
 	return m.ForEachBody(ctx, func(worker int, f *Function) {
-		c := &checkers[worker]
+		c := checkers[worker]
 		c.module, c.shapes = m, shapes
 		c.checkBody(f)
 	})
@@ -45,6 +46,8 @@ type checker struct {
 	seen   map[*Value]bool
 	places []place // by value ID
 	edges  []edge  // by block ID
+	// doubtful lists the instructions that need the whole check.
+	doubtful []place
 }
 
 // place is where a value is defined.
@@ -113,7 +116,11 @@ func (c *checker) classifyAggregate(t *Type) shape {
 }
 
 func (c *checker) isSized(t *Type) bool {
-	return t != nil && (uint(t.ID) < uint(len(c.shapes)) && c.shapes[t.ID] == shapeSized || c.shapeOf(t) == shapeSized)
+	return t != nil && (c.isKnownSized(t) || c.shapeOf(t) == shapeSized)
+}
+
+func (c *checker) isKnownSized(t *Type) bool {
+	return uint(t.ID) < uint(len(c.shapes)) && c.shapes[t.ID] == shapeSized
 }
 
 func (c *checker) isValue(t *Type) bool {
@@ -234,22 +241,24 @@ func (c *checker) checkBody(f *Function) {
 	for _, param := range f.Params {
 		c.places[param.ID] = place{param, 0, -1}
 	}
-	hasPhis := false
+	hasPhis, doubtful := false, c.doubtful[:0]
 	for at, block := range f.Blocks {
-		checkBlock(f, block)
+		checkEnd(f, block)
 		hasPhis = hasPhis || block.Instrs[0].Op == OpPhi
 		for i, v := range block.Instrs {
-			c.places[v.ID] = place{v, int32(at), int32(i)}
+			here := place{v, int32(at), int32(i)}
+			if !c.isPlain(here) {
+				checkPosition(block, i)
+				doubtful = append(doubtful, here)
+			}
+			c.places[v.ID] = here
 		}
 	}
+	c.doubtful = doubtful
 	dominance := lazyDominators{function: f}
-	for at, block := range f.Blocks {
-		for i, v := range block.Instrs {
-			if !c.hasPlainOperands(place{v, int32(at), int32(i)}) {
-				c.checkOperands(&dominance, block, i)
-			}
-			c.checkTypes(f, block, v)
-		}
+	for _, each := range doubtful {
+		c.checkOperands(&dominance, f.Blocks[each.block], int(each.index))
+		c.checkTypes(f, f.Blocks[each.block], each.value)
 	}
 	if hasPhis {
 		preds := f.Predecessors()
@@ -259,17 +268,18 @@ func (c *checker) checkBody(f *Function) {
 	}
 }
 
-func checkBlock(f *Function, block *Block) {
+func checkEnd(f *Function, block *Block) {
 	if len(block.Instrs) == 0 || !block.Terminator().Op.IsTerminator() {
 		fault.Reject("a block does not end in a branch or a return")
-	}
-	for _, v := range block.Instrs[len(block.Phis()) : len(block.Instrs)-1] {
-		if v.Op == OpPhi || v.Op.IsTerminator() {
-			fault.Reject("%s stands in the middle of a block", v.Op)
-		}
-	}
-	if slices.Contains(block.Succs, f.Blocks[0]) {
+	} else if slices.Contains(block.Succs, f.Blocks[0]) {
 		fault.Reject("a branch leads to the entry block")
+	}
+}
+
+func checkPosition(block *Block, index int) {
+	op := block.Instrs[index].Op
+	if op == OpPhi && index > 0 && block.Instrs[index-1].Op != OpPhi || op.IsTerminator() && index < len(block.Instrs)-1 {
+		fault.Reject("%s stands in the middle of a block", op)
 	}
 }
 
@@ -286,23 +296,37 @@ func (l *lazyDominators) get() *Dominators {
 	return l.tree
 }
 
-// hasPlainOperands reports whether an instruction takes only what most do, which needs no more checking: integers, and
-// values from before it in its block or from the entry block.
-func (c *checker) hasPlainOperands(user place) bool {
-	for _, arg := range user.value.Args {
+// isPlain reports whether an instruction is like most, and needs no more checking: sound, of a common kind, and with
+// operands that are integers, or have been met in its block or in the entry block.
+func (c *checker) isPlain(user place) bool {
+	v, places := user.value, c.places
+	operands := v.Args
+	if v.Op == OpCall && len(operands) > 0 && operands[0] != nil && operands[0].Op == OpFunction {
+		operands = operands[1:]
+	}
+	for _, arg := range operands {
 		switch {
-		case arg == nil || arg.Type.IsVoid():
+		case arg == nil:
 			return false
-		case arg.Op == OpConstInt && arg.Type.IsInt() && arg.Type.Bits > 0:
-		case arg.IsConstant() || uint(arg.ID) >= uint(len(c.places)):
-			return false
-		default:
-			if def := &c.places[arg.ID]; def.value != arg || def.block == user.block && def.index >= user.index || def.block != user.block && def.block != 0 {
+		case uint(arg.ID) < uint(len(places)) && places[arg.ID].value == arg:
+			if home := places[arg.ID].block; home != user.block && home != 0 || arg.Type.IsVoid() {
 				return false
 			}
+		case arg.Op != OpConstInt || !arg.Type.IsInt() || arg.Type.Bits == 0:
+			return false
 		}
 	}
-	return user.value.Op != OpPhi
+	switch args := v.Args; v.Op {
+	case OpLoad:
+		return len(args) == 1 && v.Imm == 0 && c.isKnownSized(v.Type) && pointsTo(args[0].Type, v.Type)
+	case OpStore:
+		return len(args) == 2 && v.Imm == 0 && v.Type.IsVoid() && c.isKnownSized(args[0].Type) && pointsTo(args[1].Type, args[0].Type)
+	case OpGEP:
+		return len(args) > 0 && c.isKnownSized(v.Type) && c.gepFits(v)
+	case OpCall:
+		return len(args) > 0 && (v.Type.IsVoid() || c.isKnownSized(v.Type)) && c.callFits(v)
+	}
+	return v.Op.IsBinary() && c.isKnownSized(v.Type) && binaryFits(v)
 }
 
 func (c *checker) checkOperands(dominance *lazyDominators, block *Block, index int) {

@@ -13,7 +13,7 @@ func (c *checker) checkTypes(f *Function, block *Block, v *Value) {
 	switch op := v.Op; {
 	case !sound:
 	case op.IsBinary():
-		sound = takes(v, v.Type, v.Type) && (op < OpFAdd && v.Type.Scalar().IsInt() || op >= OpFAdd && v.Type.Scalar().IsFloat())
+		sound = binaryFits(v)
 	case op.IsCast():
 		sound = len(v.Args) == 1 && c.castFits(op, v.Args[0].Type, v.Type)
 	case op.IsPure():
@@ -26,6 +26,11 @@ func (c *checker) checkTypes(f *Function, block *Block, v *Value) {
 	if !sound {
 		fault.Reject("an invalid %s: %s", v.Op, describeTypes(v))
 	}
+}
+
+func binaryFits(v *Value) bool {
+	return len(v.Args) == 2 && v.Args[0].Type == v.Type && v.Args[1].Type == v.Type &&
+		(v.Op < OpFAdd && v.Type.Scalar().IsInt() || v.Op >= OpFAdd && v.Type.Scalar().IsFloat())
 }
 
 func describeTypes(v *Value) string {
@@ -161,7 +166,8 @@ func (c *checker) gepFits(v *Value) bool {
 			return false
 		}
 	}
-	return c.isSized(v.Elem) && pointsTo(base, v.Elem) && v.Indexed() != nil && pointsTo(v.Type.Scalar(), v.Indexed()) &&
+	indexed := v.Indexed()
+	return indexed != nil && c.isSized(v.Elem) && pointsTo(base, v.Elem) && pointsTo(v.Type.Scalar(), indexed) &&
 		v.Type.Scalar().Space == base.Space && v.Type.IsVector() == anyVector
 }
 

@@ -95,6 +95,13 @@ func (f *Function) NewValue(op Op, t *Type, args ...*Value) *Value {
 	return v
 }
 
+// Adopt makes a zero value an instruction of f, for a caller that has slabs of its own.
+func (f *Function) Adopt(v *Value) *Value {
+	v.ID = f.valueCount
+	f.valueCount++
+	return v
+}
+
 // NewArgs returns room for the operands of one instruction.
 func (f *Function) NewArgs(count int) []*Value {
 	if count > len(f.operands) {

@@ -44,12 +44,18 @@ func (r *Replacements) resolveArgs(v *Value) {
 	}
 }
 
-// Apply replaces the operands of every instruction of f.
-func (r *Replacements) Apply(f *Function) {
+func (r *Replacements) resolveAll(instrs []*Value) {
 	if len(r.by) > 0 {
-		for v := range f.Instructions() {
+		for _, v := range instrs {
 			r.resolveArgs(v)
 		}
+	}
+}
+
+// Apply replaces the operands of every instruction of f.
+func (r *Replacements) Apply(f *Function) {
+	for _, block := range f.Blocks {
+		r.resolveAll(block.Instrs)
 	}
 }
 
@@ -62,7 +68,17 @@ func (r *Replacements) Apply(f *Function) {
 //
 // Operands that were visited earlier are already replaced in v; the rest are replaced at the end. When visit gets a
 // terminator, the builder's block has the successors. What visit adds is not visited.
-func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
+func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) { f.rewrite(nil, visit) }
+
+// RewriteOnly is [Function.Rewrite] for some instructions, listed in the order of the blocks. The others stay.
+func (f *Function) RewriteOnly(chosen []*Value, visit func(b *Builder, v *Value) *Value) {
+	if len(chosen) > 0 {
+		f.rewrite(chosen, visit)
+	}
+}
+
+// rewrite visits every instruction if chosen is nil.
+func (f *Function) rewrite(chosen []*Value, visit func(b *Builder, v *Value) *Value) {
 	var (
 		replaced Replacements
 		table    *[]*Value // where replaced came from
@@ -78,12 +94,28 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 		copy(buffer[spare:], block.Instrs)
 		block.Instrs, b.rebuilding = nil, block
 		b.Start(block)
-		for i, v := range buffer[spare:] {
-			if len(block.Instrs) == 0 || &block.Instrs[0] == &buffer[0] {
-				block.Instrs = buffer[: len(block.Instrs) : spare+i+1]
+		for next := spare; next < len(buffer); {
+			first := next
+			if chosen != nil {
+				next += runBefore(buffer[next:], chosen)
 			}
-			if b.Loc = v.Loc; v.Op.IsTerminator() {
+			v := buffer[min(next, len(buffer)-1)]
+			isChosen := next < len(buffer)
+			kept := buffer[first:next]
+			if next = min(next+1, len(buffer)); len(block.Instrs) == 0 || &block.Instrs[0] == &buffer[0] {
+				block.Instrs = buffer[:len(block.Instrs):next]
+			}
+			if len(kept) > 0 {
+				replaced.resolveAll(kept)
+				b.appendAll(kept)
+			}
+			if v.Op.IsTerminator() {
 				b.Block.Succs = succs
+			}
+			if !isChosen {
+				break
+			} else if b.Loc = v.Loc; chosen != nil {
+				chosen = chosen[1:]
 			}
 			if len(replaced.by) > 0 {
 				replaced.resolveArgs(v)
@@ -116,6 +148,23 @@ func (f *Function) Rewrite(visit func(b *Builder, v *Value) *Value) {
 	if lastOf != nil {
 		redirectPhis(blocks, lastOf)
 	}
+}
+
+// runBefore counts the instructions that come before the first of chosen.
+func runBefore(instrs, chosen []*Value) int {
+	if len(chosen) > 0 {
+		if at := slices.Index(instrs, chosen[0]); at >= 0 {
+			return at
+		}
+	}
+	return len(instrs)
+}
+
+func (b *Builder) appendAll(instrs []*Value) {
+	if block := b.Block; block == b.rebuilding && len(block.Instrs)+len(instrs) > cap(block.Instrs) {
+		b.overflow(len(instrs))
+	}
+	b.Block.Instrs = append(b.Block.Instrs, instrs...)
 }
 
 // InPlaceOf returns, for a rewrite's visit of v, what expand returns. If that is the last instruction that expand added,
@@ -156,11 +205,11 @@ func returnList(list *[]*Value) {
 }
 
 // overflow moves the block being rewritten to a scratch list with more room.
-func (b *Builder) overflow() {
+func (b *Builder) overflow(room int) {
 	if b.scratch == nil {
 		b.scratch = borrowList()
 	}
-	*b.scratch = append(slices.Grow((*b.scratch)[:0], 2*len(b.rebuilding.Instrs)+64), b.rebuilding.Instrs...)
+	*b.scratch = append(slices.Grow((*b.scratch)[:0], 2*len(b.rebuilding.Instrs)+room+64), b.rebuilding.Instrs...)
 	b.rebuilding.Instrs = *b.scratch
 }
 

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 
 // Options say what the target has beyond SPIR-V 1.0 with no extension, which the zero value stands for.
@@ -112,9 +113,9 @@ var bodyPasses = [...]struct {
 
 // legalizeBodies returns the intrinsics and kernels that are still called.
 func (l *legalizer) legalizeBodies(ctx context.Context) map[*ir.Function]bool {
-	workers := make([]*worker, l.m.Workers())
-	for i := range workers {
-		workers[i] = &worker{legalizer: l, used: map[*ir.Function]bool{}}
+	workers := parallel.Apart[worker](l.m.Workers())
+	for _, w := range workers {
+		w.legalizer, w.used = l, map[*ir.Function]bool{}
 	}
 	fault.Check(l.m.ForEachBody(ctx, func(index int, f *ir.Function) { workers[index].legalizeBody(ctx, f) }))
 	used := map[*ir.Function]bool{}

@@ -127,11 +127,31 @@ func (w *worker) scan(f *ir.Function) (needed needs) {
 			} else if !leading || len(v.Args) > 0 || v.Type.Space != ir.SpacePrivate {
 				needed |= needAllocas
 			}
-			needed |= w.needsOf(v)
+			if !w.isOrdinaryAccess(v) {
+				needed |= w.needsOf(v)
+			}
 		}
 		needed |= needEdges.when(len(block.Succs) > 2 || len(block.Succs) == 2 && block.Succs[0] == block.Succs[1])
 	}
 	return needed
+}
+
+// isOrdinaryAccess tells, at little cost, that v is one of the many loads, stores and addresses that need nothing.
+func (w *worker) isOrdinaryAccess(v *ir.Value) bool {
+	switch args := v.Args; v.Op {
+	case ir.OpLoad:
+		return v.Imm == 0 && w.isOrdinary(v.Type) && !args[0].IsConstant()
+	case ir.OpStore:
+		return v.Imm == 0 && w.isOrdinary(args[0].Type) && !args[0].IsConstant() && !args[1].IsConstant()
+	case ir.OpGEP:
+		for _, index := range args[1:] {
+			if index.Op != ir.OpConstInt || !w.isOrdinary(index.Type) {
+				return false
+			}
+		}
+		return len(args) > 1 && v.Type.IsPointer() && w.isOrdinary(v.Elem) && !args[0].IsConstant()
+	}
+	return false
 }
 
 // needsOf returns the passes that have work to do on one instruction.
@@ -151,9 +171,7 @@ func (w *worker) needsOf(v *ir.Value) needs {
 		}
 	}
 	switch {
-	case ordinary && (v.Op.IsBinary() || (v.Op == ir.OpLoad || v.Op == ir.OpStore) && v.Imm == 0):
-		return needed
-	case ordinary && v.Op == ir.OpGEP && len(v.Args) > 1 && w.isOrdinary(v.Elem):
+	case ordinary && v.Op.IsBinary():
 		return needed
 	case v.Op.IsBinary():
 		divides := ir.OpUDiv <= v.Op && v.Op <= ir.OpSRem

@@ -23,12 +23,17 @@ func (t *typer) gather(f *ir.Function) {
 	if isOpaque(f.Result()) {
 		g.result = g.boundary(f, f.ResultPointee)
 	}
+	telling := t.telling[:0]
 	for v := range f.Instructions() {
 		if isOpaque(v.Type) {
 			g.classes[v.ID] = g.define(v)
 		}
+		if mayTell(v) {
+			telling = append(telling, v)
+		}
 	}
-	for v := range f.Instructions() {
+	t.telling = telling
+	for _, v := range g.telling {
 		g.observe(v)
 	}
 }
@@ -89,6 +94,23 @@ func (g gatherer) define(v *ir.Value) *class {
 		return g.certainly(g.module.Types.I8)
 	}
 	return g.newClass()
+}
+
+// mayTell rules out the many instructions that use only pointers whose types are certain, or none.
+func mayTell(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpLoad:
+		return !isPlainAddress(v.Args[0])
+	case ir.OpStore:
+		return !isPlainAddress(v.Args[1]) || v.Args[0].Type.IsPointer()
+	case ir.OpGEP:
+		return v.Args[0].Op != ir.OpAlloca && v.Args[0].Op != ir.OpGEP
+	}
+	return !v.Op.IsBinary()
+}
+
+func isPlainAddress(v *ir.Value) bool {
+	return v.Op == ir.OpAlloca || v.Op == ir.OpGEP && v.Elem.Bits != 8
 }
 
 func (g gatherer) observe(v *ir.Value) {

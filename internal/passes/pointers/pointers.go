@@ -12,6 +12,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 
 // Consumer is what will read the typed module.
@@ -59,15 +60,18 @@ func Infer(ctx context.Context, m *ir.Module, consumer Consumer) (err error) {
 		}
 		return nil
 	})
-	typers := make([]typer, m.Workers())
-	for i := range typers {
-		typers[i].inference = in
+	typers := parallel.Apart[typer](m.Workers())
+	for _, t := range typers {
+		t.inference = in
 	}
 	fault.Check(m.InParallel(ctx, len(m.Functions), len(typers), func(worker, index int) error {
 		typers[worker].gather(m.Functions[index])
 		return nil
 	}))
 	in.joinCalls()
+	for _, t := range typers {
+		t.settle()
+	}
 	typers[0].typeSymbols()
 	m.TypedPointers = true
 	return m.InParallel(ctx, len(m.Functions), len(typers), func(worker, index int) error {
@@ -94,17 +98,13 @@ func (in *inference) joinCalls() {
 			}
 		}
 	}
-	for i := range in.functions { // from here on classes are read in parallel
-		fn := &in.functions[i]
-		for id, c := range fn.classes {
-			if c != nil {
-				if fn.classes[id] = c.root(); c.cell != nil {
-					c.cell = c.cell.root()
-				}
-			}
-		}
-		if fn.links = nil; fn.result != nil {
-			fn.result = fn.result.root()
+}
+
+// settle gives each class that t made the pointee of its root, so that they can be read in parallel.
+func (t *typer) settle() {
+	for _, slab := range t.slabs {
+		for i := range slab {
+			slab[i].pointee = slab[i].root().pointee
 		}
 	}
 }

@@ -10,14 +10,17 @@ import (
 func (t *typer) typeBody(f *ir.Function) {
 	classes := t.functions[f.ID].classes
 	var phis []*ir.Value
+	unsettled := t.unsettled[:0]
 	for v := range f.Instructions() {
-		t.typeResult(f, v, classes[v.ID])
-		if v.Op == ir.OpPhi {
+		if t.typeAsItStands(f, v, classes[v.ID]) {
+			continue
+		} else if unsettled = append(unsettled, v); v.Op == ir.OpPhi {
 			phis = append(phis, v)
 		}
 	}
 	onEdge := t.edgeCasts(f, phis)
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+	t.unsettled = unsettled
+	f.RewriteOnly(unsettled, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if onEdge != nil && v.Op.IsTerminator() {
 			t.castOnEdges(b, onEdge[b.Block.ID])
 		}
@@ -33,6 +36,37 @@ func (t *typer) typeBody(f *ir.Function) {
 		return v
 	})
 	t.functions[f.ID].classes = nil
+}
+
+// typeAsItStands types a result. It reports whether the instruction is one of the many whose operands fit already.
+func (t *typer) typeAsItStands(f *ir.Function, v *ir.Value, c *class) bool {
+	args := v.Args
+	switch isNumber := v.Type.Kind <= ir.KindFloat; {
+	case v.Op == ir.OpStore:
+		return isSettled(args[0]) && pointsTo(args[1], args[0].Type)
+	case v.Op == ir.OpLoad && isNumber:
+		return pointsTo(args[0], v.Type)
+	case v.Op.IsBinary() && isNumber:
+		return isSettled(args[0]) && isSettled(args[1])
+	}
+	switch t.typeResult(f, v, c); v.Op {
+	case ir.OpLoad:
+		return pointsTo(args[0], v.Type)
+	case ir.OpGEP:
+		return pointsTo(v.Args[0], v.Elem) && !slices.ContainsFunc(v.Args[1:], func(index *ir.Value) bool { return !isSettled(index) })
+	case ir.OpCall:
+		return args[0].Op == ir.OpFunction && args[0].Elem == v.Elem &&
+			slices.EqualFunc(args[1:], v.Elem.Fields, func(arg *ir.Value, param *ir.Type) bool { return arg.Type == param && isSettled(arg) })
+	}
+	return false
+}
+
+// isSettled reports whether an operand is no constant that may need retyping.
+func isSettled(v *ir.Value) bool { return v.Op <= ir.OpConstFloat || !v.IsConstant() }
+
+// pointsTo fails where either is not typed yet, as the type of a pointee holds no opaque pointer.
+func pointsTo(address *ir.Value, t *ir.Type) bool {
+	return address.Type.Elem == t && address.Type.Kind == ir.KindPointer && !address.IsConstant()
 }
 
 func (t *typer) typeResult(f *ir.Function, v *ir.Value, c *class) {

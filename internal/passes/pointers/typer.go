@@ -7,6 +7,9 @@ type typer struct {
 	*inference
 	cache     []cached // by type ID
 	constants map[*ir.Value]*ir.Value
+	telling   []*ir.Value // see gather
+	unsettled []*ir.Value // see typeBody
+	slabs     [][]class
 	spare     []class
 	indices   [128]*ir.Value // small i32 constants
 	path      [1 + maxPath]*ir.Value
@@ -20,8 +23,8 @@ type cached struct {
 }
 
 func (t *typer) entry(of *ir.Type) *cached {
-	if grow := int(of.ID) + 1 - len(t.cache); grow > 0 {
-		t.cache = append(t.cache, make([]cached, grow)...)
+	if int(of.ID) >= len(t.cache) {
+		t.cache = append(t.cache, make([]cached, int(of.ID)+1-len(t.cache))...)
 	}
 	return &t.cache[of.ID]
 }
@@ -62,6 +65,7 @@ func (t *typer) typeIn(c *class, now *ir.Type) *ir.Type {
 func (t *typer) newClass() *class {
 	if len(t.spare) == 0 {
 		t.spare = make([]class, 64)
+		t.slabs = append(t.slabs, t.spare)
 	}
 	c := &t.spare[0]
 	t.spare = t.spare[1:]
