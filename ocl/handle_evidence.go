@@ -69,6 +69,17 @@ func claimsOfMetadata(f *ir.Function, claim func(position int, handle *ir.Type))
 	}
 }
 
+// kindsOfHandle counts the different kinds of handle among parameters.
+func kindsOfHandle(params []*ir.Value) int {
+	var kinds []string
+	for _, param := range params {
+		if isHandle(param.Type) && !slices.Contains(kinds, param.Type.Name) {
+			kinds = append(kinds, param.Type.Name)
+		}
+	}
+	return len(kinds)
+}
+
 func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if !f.IsDeclaration() && !strings.Contains(f.Name, "ocl_") && !strings.Contains(f.Name, friendlyPrefix) {
 		return
@@ -77,8 +88,9 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if f.IsDeclaration() {
 		claimsOfBuiltin(types, name, len(f.Params), claim)
 	}
-	// Demangling costs too much for the many names that hold no handle.
-	if rest := strings.Replace(f.Name, name, "", 1); !strings.Contains(rest, "ocl_") && !strings.Contains(rest, friendlyPrefix) ||
+	// Demangling costs too much for the many names that hold no handle, or only those that the types show.
+	rest := strings.Replace(f.Name, name, "", 1)
+	if strings.Count(rest, "ocl_")+strings.Count(rest, friendlyPrefix) <= kindsOfHandle(f.Params) ||
 		!slices.ContainsFunc(f.Params, func(param *ir.Value) bool { return param.Type.IsPointer() || param.Type == types.I32 }) {
 		return
 	}

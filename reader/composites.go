@@ -103,7 +103,31 @@ func (d *decoder) shuffle(t *ir.Type, x, y *ir.Value, components []uint32) *ir.V
 		d.reject("%d components of %s and %s do not make %s", len(components), x.Type, y.Type, t)
 	}
 	first, second := uint32(x.Type.Len), uint32(y.Type.Len)
-	width := max(first, second)
+	width := int(max(first, second))
+	return d.b.Emit(ir.OpShuffle, t, d.lengthen(x, width), d.lengthen(y, width), d.knownMask(first, second, components))
+}
+
+// maskKey is the lengths of a shuffle's two vectors, the count of its components, and those.
+type maskKey [3 + 16]uint32
+
+// knownMask shares the few masks that a module uses again and again.
+func (d *decoder) knownMask(first, second uint32, components []uint32) *ir.Value {
+	key := maskKey{first, second, uint32(len(components))}
+	if copy(key[3:], components) < len(components) {
+		return d.mask(first, second, components)
+	}
+	mask := d.masks[key]
+	if mask == nil {
+		if mask = d.mask(first, second, components); d.masks == nil {
+			d.masks = map[maskKey]*ir.Value{}
+		}
+		d.masks[key] = mask
+	}
+	return mask
+}
+
+// mask counts the second vector's lanes from the length of the longer, as LLVM needs the two to be alike.
+func (d *decoder) mask(first, second uint32, components []uint32) *ir.Value {
 	lanes := make([]*ir.Value, len(components))
 	for i, component := range components {
 		switch {
@@ -112,13 +136,12 @@ func (d *decoder) shuffle(t *ir.Type, x, y *ir.Value, components []uint32) *ir.V
 		case component < first:
 			lanes[i] = d.i32(component)
 		case component < first+second:
-			lanes[i] = d.i32(component - first + width)
+			lanes[i] = d.i32(component - first + max(first, second))
 		default:
 			d.reject("the vectors have no component %d", component)
 		}
 	}
-	mask := ir.Aggregate(d.types.Vector(d.types.I32, len(lanes)), lanes...)
-	return d.b.Emit(ir.OpShuffle, t, d.lengthen(x, int(width)), d.lengthen(y, int(width)), mask)
+	return ir.Aggregate(d.types.Vector(d.types.I32, len(lanes)), lanes...)
 }
 
 // lengthen pads a vector with undefined lanes.

@@ -130,11 +130,14 @@ func (d *decoder) number(t *ir.Type, words []uint32) *ir.Value {
 	if !t.IsInt() && !t.IsFloat() || len(words) != int(t.Bits+31)/32 {
 		d.reject("a literal of %d words cannot be of type %s", len(words), t)
 	}
-	switch len(words) {
-	case 1:
-		return ir.FromBits(t, uint64(words[0]))
-	case 2:
-		return ir.FromBits(t, uint64(words[1])<<32|uint64(words[0]))
+	if len(words) <= 2 {
+		bits := uint64(words[len(words)-1])<<(32*(len(words)-1)) | uint64(words[0])
+		if len(d.numbers) == 0 {
+			return ir.FromBits(t, bits)
+		}
+		v := &d.numbers[0]
+		*v, d.numbers = ir.Number(t, bits), d.numbers[1:]
+		return v
 	}
 	var data []byte
 	for _, word := range slices.Backward(words) {

@@ -86,6 +86,8 @@ type decoder struct {
 	spent           uint64 // see spend
 	b               *ir.Builder
 	lifetimeMarkers [2]*ir.Function
+	numbers         []ir.Value // room for constants
+	masks           map[maskKey]*ir.Value
 	body            // zero outside function bodies
 }
 
@@ -93,7 +95,7 @@ func newDecoder(source *spv.Module, options Options) *decoder {
 	m := ir.NewModule()
 	s := &shared{
 		source: source, options: options, module: m, types: m.Types, undefinedLane: ir.Undef(m.Types.I32),
-		compounds: map[*ir.Value]compound{}, sets: map[uint32]string{}, attributes: map[spv.FunctionControl]*ir.Attributes{},
+		sets: map[uint32]string{}, attributes: map[spv.FunctionControl]*ir.Attributes{},
 	}
 	constants := new([len(s.small)]ir.Value)
 	for i := range constants {

@@ -3,6 +3,7 @@ package reader
 import (
 	"errors"
 	"math"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
@@ -70,7 +71,7 @@ func (d *decoder) infoOf(in spv.Instruction) *spv.InstructionInfo {
 
 // reserve checks the word counts, and sizes the lists that the scan fills. Counting first is cheaper than growing them.
 func (d *decoder) reserve() {
-	words, notes, functions := d.source.Words, 1, 0
+	words, notes, functions, numbers, composites := d.source.Words, 1, 0, 0, 0
 	for at := uint(0); at != uint(len(words)); at += uint(words[at] >> 16) {
 		if at > uint(len(words)) || words[at]>>16 == 0 {
 			wrong, _ := errors.AsType[*spv.Error](d.source.CheckWordCounts())
@@ -81,10 +82,15 @@ func (d *decoder) reserve() {
 			notes++
 		case spv.OpFunction:
 			functions++
+		case spv.OpConstant:
+			numbers++
+		case spv.OpConstantComposite:
+			composites++
 		}
 	}
 	d.notes, d.functions = make([]note, 1, notes), make([]function, 0, functions)
-	d.symbols = make([]symbol, 0, functions)
+	d.symbols, d.topLevel = make([]symbol, 0, functions), make([]uint32, 0, numbers+composites+64)
+	d.numbers, d.compounds = make([]ir.Value, numbers), make(map[*ir.Value]compound, composites)
 }
 
 // scanFunction goes from a function's first instruction to its last.
@@ -198,7 +204,11 @@ func isCommonShape(in spv.Instruction, info *spv.InstructionInfo) bool {
 	case spv.OpStore:
 		return len(in) == 5 && in[3] == aligned
 	case spv.OpDecorate:
-		return len(in) == 4 && spv.Decoration(in[2]) == spv.DecorationAlignment || len(in) == 5 && spv.Decoration(in[2]) == argumentAttribute
+		return len(in) >= 4 && isCommonDecoration(decoration(in[2:]))
+	case spv.OpName:
+		return len(in) >= 3 && isOneString(in[2:])
+	case spv.OpFunction:
+		return len(in) == 5 && spv.FunctionControl(in[3]) < 2*spv.FunctionControlConst
 	case spv.OpVariable:
 		return len(in) == 4 // the storage class is checked by its type's
 	case spv.OpConstant:
@@ -221,6 +231,23 @@ func isCommonShape(in spv.Instruction, info *spv.InstructionInfo) bool {
 		}
 	}
 	return len(in) == first+len(info.Operands)
+}
+
+func isCommonDecoration(c decoration) bool {
+	switch last := c[len(c)-1]; c.kind() {
+	case spv.DecorationAlignment:
+		return len(c) == 2
+	case spv.DecorationFuncParamAttr:
+		return len(c) == 2 && int(last) < len(paramAttributes)
+	case spv.DecorationLinkageAttributes:
+		return len(c) > 2 && isOneString(c[1:len(c)-1]) && spv.LinkageType(last) <= spv.LinkageTypeImport
+	}
+	return len(c) == 3 && c.kind() == argumentAttribute
+}
+
+// isOneString reports whether the first NUL is in the last word.
+func isOneString(words []uint32) bool {
+	return slices.IndexFunc(words, func(w uint32) bool { return (w-0x01010101)&^w&0x80808080 != 0 }) == len(words)-1
 }
 
 // slot returns the entry of an id that need not be defined yet.

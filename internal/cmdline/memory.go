@@ -22,7 +22,7 @@ func TuneHeap(inputSize int) {
 		return
 	}
 	usual := debug.SetGCPercent(-1)
-	useHugePages(uncollected/2, leastGrowth*inputSize) // well below the limit, which counts the range as taken
+	useHugePages(uncollected/2, inputSize, leastGrowth*inputSize) // well below the limit, which counts the range as taken
 	noLimit := debug.SetMemoryLimit(uncollected)
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		debug.SetGCPercent(usual)

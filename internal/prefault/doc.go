@@ -1,4 +1,5 @@
-// Package prefault, imported by a command for its effect, has the kernel map the start of the heap in one call.
+// Package prefault, imported by a command for its effect, has the kernel map the start of the heap in one call,
+// on another core.
 //
 // A small translation spends more time in page faults than in translating. The package imports almost nothing, so that
 // it runs before the other packages' initializers allocate.

@@ -15,5 +15,7 @@ var frontier *[8192]byte
 
 func init() {
 	frontier = new([8192]byte)
-	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(frontier)), touched, populateWrite) // only advice
+	go func() {
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(frontier)), touched, populateWrite) // only advice
+	}()
 }

@@ -42,10 +42,16 @@ func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err er
 	}))
 	w.numberTables(drafts)
 
-	bodies := make([]bitstream.Piece, len(drafts))
+	bodies, size := make([]bitstream.Piece, len(drafts)), 4096
+	for i := range drafts {
+		size += drafts[i].Size()
+	}
+	for _, f := range m.Functions {
+		size += 48 + len(f.Name)
+	}
 	fault.Check(parallel.For(ctx, 1+len(drafts), len(writers), func(_, index int) error {
 		if index == 0 {
-			w.writeTables()
+			w.writeTables(size)
 		} else if index--; !m.Functions[index].IsDeclaration() {
 			bodies[index] = (&numbering{w, &drafts[index], w.symbolCount() + uint64(len(w.constants.pool.list))}).fill()
 			drafts[index] = draft{}
@@ -271,10 +277,10 @@ func (w *moduleWriter) textRecord(code uint64, text string, first ...uint64) {
 	w.out.Record(code, w.ops...)
 }
 
-// writeTables writes all that comes before the bodies, and leaves the module's block open.
-func (w *moduleWriter) writeTables() {
+// writeTables writes all that comes before the bodies, and leaves the module's block open. Size is a guess at the whole file's.
+func (w *moduleWriter) writeTables(size int) {
 	m := w.module
-	w.out = bitstream.NewWriter(magic, 4096)
+	w.out = bitstream.NewWriter(magic, size)
 	w.out.Enter(blockIdentification, plainWidth)
 	w.textRecord(identificationProducer, "spirvbridge")
 	w.out.Record(identificationEpoch, 0)
@@ -344,8 +350,10 @@ func (w *moduleWriter) writeSymbols() {
 
 // claimVisibleNames lets the symbols that other modules see keep their names, so that local ones give way.
 func (w *moduleWriter) claimVisibleNames() (names ir.UniqueNames) {
+	names.Reserve(int(w.symbolCount()))
+	size := 0
 	claim := func(s *ir.Symbol) {
-		if !s.Linkage.IsLocal() && names.Claim(s.Name) != s.Name {
+		if size += len(s.Name); !s.Linkage.IsLocal() && names.Claim(s.Name) != s.Name {
 			fault.Refuse("the symbol %q cannot keep its name in LLVM IR: it is taken, or holds a NUL", s.Name)
 		}
 	}
@@ -355,6 +363,7 @@ func (w *moduleWriter) claimVisibleNames() (names ir.UniqueNames) {
 	for _, f := range w.functions {
 		claim(&f.Symbol)
 	}
+	w.strings = make([]byte, 0, size)
 	return names
 }
 

@@ -43,6 +43,7 @@ type attributeTable struct {
 	types         *typeTable
 	groups, lists recordTable
 	ids           map[*ir.Attributes]uint64
+	codes         map[string]int
 	ops, list     []uint64
 }
 
@@ -58,7 +59,7 @@ func (t *attributeTable) add(attributes *ir.Attributes) {
 	if _, known := t.ids[attributes]; known || attributes == nil {
 		return
 	} else if t.ids == nil {
-		t.ids = map[*ir.Attributes]uint64{}
+		t.ids, t.codes = map[*ir.Attributes]uint64{}, map[string]int{}
 	}
 	t.list = t.list[:0]
 	t.addGroup(functionSlot, attributes.Func)
@@ -90,7 +91,11 @@ func (t *attributeTable) appendAttribute(ops []uint64, a *ir.Attribute) []uint64
 		}
 		return append(appendText(append(appendText(append(ops, formStringValue), a.Name), 0), a.Text), 0)
 	}
-	index := slices.Index(attributeNames[:], a.Name)
+	index, known := t.codes[a.Name]
+	if !known {
+		index = slices.Index(attributeNames[:], a.Name)
+		t.codes[a.Name] = index
+	}
 	switch code := uint64(index); {
 	case index <= 0:
 		fault.Refuse("the attribute %q has no known form in bitcode: write text instead", a.Name)

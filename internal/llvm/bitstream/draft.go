@@ -62,10 +62,13 @@ type Piece struct {
 // Size returns about how many bytes p adds to a stream.
 func (p Piece) Size() int { return len(p.content) + 12 }
 
+// Size returns about how many bytes d has once it is filled.
+func (d *Draft) Size() int { return len(d.bits) + 2*len(d.gaps) + 16 }
+
 // Fill returns the block with the number for each gap's key in its place.
 func (d *Draft) Fill(number func(key uint32) uint64) Piece {
 	var w Writer
-	w.Grow(len(d.bits) + 2*len(d.gaps) + 16)
+	w.Grow(d.Size())
 	starts, at := make([]int, 0, 2), uint64(0)
 	for _, g := range d.gaps {
 		end := uint64(g.at)

@@ -22,10 +22,16 @@ func FromBits(t *Type, bits uint64) *Value {
 		return Splat(t, FromBits(t.Elem, bits))
 	case t.Bits > 64:
 		return BigInt(t, new(big.Int).SetUint64(bits))
-	case t.IsFloat():
-		return &Value{Op: OpConstFloat, Type: t, Imm: bits & LowBits(t.Bits)}
 	}
-	return &Value{Op: OpConstInt, Type: t, Imm: bits & LowBits(t.Bits)}
+	return new(Number(t, bits))
+}
+
+// Number is [FromBits] for a scalar of at most 64 bits, and for a caller that has room for it.
+func Number(t *Type, bits uint64) Value {
+	if t.IsFloat() {
+		return Value{Op: OpConstFloat, Type: t, Imm: bits & LowBits(t.Bits)}
+	}
+	return Value{Op: OpConstInt, Type: t, Imm: bits & LowBits(t.Bits)}
 }
 
 // LowBits returns a mask of the lowest count bits, or of all 64.

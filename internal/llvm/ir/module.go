@@ -137,8 +137,14 @@ func (m *Module) NewGlobal(name string, t *Type, space Space) *Global {
 
 // NewFunction returns an external declaration, with its parameters, that is in no list yet.
 func (m *Module) NewFunction(name string, signature *Type) *Function {
-	f := &Function{Symbol: Symbol{Value: Value{Op: OpFunction, Type: m.addressOf(signature, 0), Elem: signature}}, Module: m}
-	f.ownPayload().function = f
+	whole := new(struct {
+		Function
+		rare
+		own payload
+	})
+	f := &whole.Function
+	whole.own.function, whole.payload = f, &whole.own
+	f.Op, f.Type, f.Elem, f.rare, f.Module = OpFunction, m.addressOf(signature, 0), signature, &whole.rare, m
 	f.SetName(name)
 	f.Reserve(len(signature.Fields), 0)
 	f.Params = make([]*Value, len(signature.Fields))

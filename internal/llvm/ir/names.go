@@ -11,6 +11,9 @@ type UniqueNames struct {
 	suffixes int
 }
 
+// Reserve, before the first claim, makes room for this many names. It only saves time.
+func (u *UniqueNames) Reserve(count int) { u.taken = make(map[string]struct{}, count) }
+
 // Claim returns wanted, with a number after it if it is taken. It returns "" for no name, and for one that holds a NUL,
 // which LLVM does not allow.
 func (u *UniqueNames) Claim(wanted string) string {
