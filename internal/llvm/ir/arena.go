@@ -1,42 +1,57 @@
 package ir
 
-// arena is the memory of one short-lived body after another.
+// arena is the memory of one batch of short-lived bodies after another.
 type arena struct {
 	values   region[Value]
 	operands region[*Value]
 	blocks   region[Block]
 }
 
-func (a *arena) lend(f *Function) { f.arena = a }
+func (a *arena) lend(functions []*Function) {
+	for _, f := range functions {
+		f.arena = a
+	}
+}
 
-// reclaim takes f's body away. The parameters stay, as they were made before it.
-func (a *arena) reclaim(f *Function) {
-	f.arena, f.Blocks, f.values, f.operands, f.blocks, f.recycled = nil, nil, nil, nil, nil, nil
+// reclaim takes the bodies away. The parameters stay, as they were made before.
+func (a *arena) reclaim(functions []*Function) {
+	for _, f := range functions {
+		f.arena, f.Blocks, f.values, f.operands, f.blocks, f.recycled = nil, nil, nil, nil, nil, nil
+	}
 	a.values.reset()
 	a.operands.reset()
 	a.blocks.reset()
 }
 
-// region hands out zeroed pieces of one array.
+// region hands out zeroed pieces of a few arrays.
 type region[T any] struct {
+	arrays []array[T]
+	size   int // of them all
+}
+
+type array[T any] struct {
 	all  []T
 	used int
 }
 
 func (r *region[T]) take(count int) []T {
-	if count > len(r.all)-r.used {
-		if r.used > count {
-			return make([]T, count) // a late wish is not worth a larger array
+	for i := range r.arrays {
+		if a := &r.arrays[i]; count <= len(a.all)-a.used {
+			a.used += count
+			return a.all[a.used-count : a.used : a.used]
 		}
-		r.all, r.used = make([]T, count+count/4+32), 0
 	}
-	r.used += count
-	return r.all[r.used-count : r.used : r.used]
+	all := make([]T, count+r.size/4+8) // so that the arrays stay few
+	r.arrays, r.size = append(r.arrays, array[T]{all, count}), r.size+len(all)
+	return all[:count:count]
 }
 
 func (r *region[T]) reset() {
-	clear(r.all[:r.used])
-	r.used = 0
+	for i := range r.arrays {
+		a := &r.arrays[i]
+		clear(a.all[:a.used])
+		a.used = 0
+	}
 }
 
 func (f *Function) makeValues(count int) []Value {

@@ -86,41 +86,52 @@ func (m *Module) ConsumeBodies(ctx context.Context, work func(worker int, f *Fun
 	return m.visitBodies(ctx, m.backlog != nil, work)
 }
 
-func (m *Module) visitBodies(ctx context.Context, discard bool, work func(worker int, f *Function)) error {
-	type visitor struct {
-		steps []Step
-		arena arena
+// visitor takes bodies through their steps, on one goroutine.
+type visitor struct {
+	steps []Step
+	arena *arena // nil if the bodies are kept
+}
+
+// visit takes a few neighbours through each step in turn, which keeps the step's code in the cache as well as they are.
+func (v *visitor) visit(ctx context.Context, functions []*Function) (first error) {
+	if v.arena != nil {
+		v.arena.lend(functions)
+		defer v.arena.reclaim(functions)
 	}
+	for _, step := range v.steps {
+		for i, f := range functions {
+			if f.IsDeclaration() {
+				continue
+			} else if err := fault.Catch(func() { fault.Check(ctx.Err()); step(f) }); err != nil {
+				first, functions = fault.InFunction(err, f.Name), functions[:i] // an earlier one may yet fail
+				break
+			}
+		}
+	}
+	return first
+}
+
+func (m *Module) visitBodies(ctx context.Context, discard bool, work func(worker int, f *Function)) error {
+	const batchInstructions, mostInBatch = 1024, 32
 	var owed backlog
-	visitors := make([]*visitor, m.Workers())
+	visitors, batch := make([]*visitor, m.Workers()), 1
 	if m.backlog != nil {
 		owed, m.backlog = *m.backlog, nil
+		batch = min(1+batchInstructions*len(m.Functions)/(1+owed.instructions), mostInBatch)
 	}
-	visit := func(worker int, f *Function) {
-		v := visitors[worker]
-		if v == nil {
-			v = new(visitor)
+	functions := m.Functions
+	err := m.InParallel(ctx, (len(functions)+batch-1)/batch, len(visitors), func(worker, index int) error {
+		if visitors[worker] == nil {
+			v := new(visitor)
 			for _, start := range owed.steps {
 				v.steps = append(v.steps, start())
 			}
+			if v.steps = append(v.steps, func(f *Function) { work(worker, f) }); discard {
+				v.arena = new(arena)
+			}
 			visitors[worker] = v
 		}
-		if discard {
-			v.arena.lend(f)
-			defer v.arena.reclaim(f)
-		}
-		for _, step := range v.steps {
-			step(f)
-			fault.Check(ctx.Err())
-		}
-		work(worker, f)
-	}
-	err := m.InParallel(ctx, len(m.Functions), len(visitors), func(worker, index int) error {
-		f := m.Functions[index]
-		if f.IsDeclaration() {
-			return nil
-		}
-		return fault.InFunction(fault.Catch(func() { visit(worker, f) }), f.Name)
+		return visitors[worker].visit(ctx, functions[index*batch:min((index+1)*batch, len(functions))])
 	})
 	if err != nil || owed.steps == nil {
 		return err
