@@ -1,6 +1,6 @@
 module github.com/spirvbridge/spirvbridge/tests/amdsim
 
-go 1.26
+go 1.26.0
 
 require (
 	github.com/sarchlab/akita/v4 v4.9.0
