@@ -2,4 +2,4 @@
 
 package cmdline
 
-func useHugePages(_, _, _ int) {}
+func useHugePages(int) {}

@@ -10,8 +10,6 @@ const (
 	// uncollected is how much a command may allocate before it first collects. Nearly all that a translation allocates
 	// lives until its end, so collecting earlier takes time and frees little.
 	uncollected = 384 << 20
-	// leastGrowth is how many times its input a translation allocates at least.
-	leastGrowth = 6
 	// smallInput is the size below which a translation fits the runtime's first heap, and tuning costs more than it saves.
 	smallInput = 48 << 10
 )
@@ -22,7 +20,7 @@ func TuneHeap(inputSize int) {
 		return
 	}
 	usual := debug.SetGCPercent(-1)
-	useHugePages(uncollected/2, inputSize, leastGrowth*inputSize) // well below the limit, which counts the range as taken
+	useHugePages(uncollected / 2) // well below the limit, which counts the range as taken
 	noLimit := debug.SetMemoryLimit(uncollected)
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		debug.SetGCPercent(usual)

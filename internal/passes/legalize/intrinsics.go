@@ -22,16 +22,23 @@ type expansion func(in *intrinsic) *ir.Value
 
 // expandIntrinsics replaces calls of intrinsics with builtins and plain instructions.
 func (w *worker) expandIntrinsics(f *ir.Function) {
-	removeUnmatchedLifetimes(f)
-	in, trapped := &intrinsic{worker: w}, false
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if w.isMissingBitReverse(v) {
+	var found []*ir.Value
+	for v := range f.Instructions() {
+		if callee := v.Callee(); callee != nil && callee.Intrinsic != "" || w.isMissingBitReverse(v) {
+			found = append(found, v)
+		}
+	}
+	in, trapped, dropMarkers := &intrinsic{worker: w}, false, slices.ContainsFunc(found, isUnmatchedMarker)
+	f.RewriteOnly(found, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if dropMarkers && isLifetimeMarker(v) {
+			return nil
+		} else if w.isMissingBitReverse(v) {
 			w.checkGrowth(f)
 			in.Builder, in.call, in.name, in.args = b, v, "bitreverse", v.Args
 			return in.reverse()
 		}
 		callee := v.Callee()
-		if callee == nil || callee.Intrinsic == "" || isLegalIntrinsic(v) {
+		if isLegalIntrinsic(v) {
 			return v
 		}
 		w.checkGrowth(f)

@@ -49,16 +49,14 @@ func isLifetime(f *ir.Function) bool {
 
 func isVariable(v *ir.Value) bool { return v.Op == ir.OpAlloca && len(v.Args) == 0 }
 
-// removeUnmatchedLifetimes removes all of f's lifetime markers if one is on no known variable. To remove only that one
-// could leave a variable ended and never started again.
-func removeUnmatchedLifetimes(f *ir.Function) {
-	isMarker := func(v *ir.Value) bool { return isLifetime(v.Callee()) && len(v.Args) == 3 && v.Type.IsVoid() }
-	for v := range f.Instructions() {
-		if isMarker(v) && !isVariable(stripCasts(v.Args[2])) {
-			f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value { return pick(isMarker(v), nil, v) })
-			return
-		}
-	}
+func isLifetimeMarker(v *ir.Value) bool {
+	return isLifetime(v.Callee()) && len(v.Args) == 3 && v.Type.IsVoid()
+}
+
+// isUnmatchedMarker reports whether v is a lifetime marker on no known variable. All of its function's markers then go: to
+// remove only this one could leave a variable ended and never started again.
+func isUnmatchedMarker(v *ir.Value) bool {
+	return isLifetimeMarker(v) && !isVariable(stripCasts(v.Args[2]))
 }
 
 func (in *intrinsic) maskPointer() *ir.Value {
