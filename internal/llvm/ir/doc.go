@@ -7,6 +7,12 @@
 // [Attributes] are shared and never changed once made. Constants are not interned: compare them by value. There are no
 // use lists: see [Function.Rewrite].
 //
+// # Postponed bodies
+//
+// A module from SPIR-V may not have its bodies yet: see [Module.Postpone]. Work on them is then queued with
+// [Module.ThenEachBody], and work on the tables that must follow it with [Module.Then]. Code that looks at bodies in any
+// other way calls [Module.ReadBodies] first.
+//
 // # Source form
 //
 // The parsers and printers deal in IR as LLVM has it: pointers may be typed, and builtins are calls. Three things are
