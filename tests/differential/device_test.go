@@ -126,7 +126,7 @@ func (j job) runOn(t *testing.T, runtime testtool.Prefix) (outcomes []outcome, e
 	folder := t.TempDir()
 	answerPath := filepath.Join(folder, "answer")
 	command := exec.CommandContext(ctx, self)
-	command.Stdin, command.WaitDelay = &request, time.Second
+	command.Stdin, command.Dir, command.WaitDelay = &request, folder, time.Second // PoCL leaves files where it crashes
 	command.Env = append(os.Environ(), answerVariable+"="+answerPath, "OCL_ICD_VENDORS="+runtime.Path(t, "etc/OpenCL/vendors"),
 		"POCL_CACHE_DIR="+folder, "CL_CONFIG_CPU_VECTORIZER_MODE=1") // one work-item needs no vectorizer, which is slow
 	messages, runErr := command.CombinedOutput()
