@@ -61,7 +61,7 @@ func moveSpaces(ctx context.Context, m *ir.Module) {
 }
 
 func isMemoryIntrinsic(f *ir.Function) bool {
-	return f.Intrinsic == "llvm.memcpy" || f.Intrinsic == "llvm.lifetime.start" || f.Intrinsic == "llvm.lifetime.end"
+	return f.Intrinsic == "llvm.memcpy" || f.IsLifetime()
 }
 
 func withoutIdleCast(v *ir.Value) *ir.Value {

@@ -3,7 +3,6 @@ package ptx
 import (
 	"cmp"
 	"slices"
-	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/mem2reg"
@@ -105,7 +104,7 @@ func readInPlace(f *ir.Function) {
 		return
 	}
 	isMarker := func(v *ir.Value) bool {
-		return v.Callee() != nil && strings.HasPrefix(v.Callee().Intrinsic, "llvm.lifetime.")
+		return v.Callee().IsLifetime()
 	}
 	needsMemory := map[*ir.Value]bool{nil: true}
 	for v := range f.Instructions() {

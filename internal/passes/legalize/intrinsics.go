@@ -162,7 +162,7 @@ func isLegalIntrinsic(call *ir.Value) bool {
 	switch callee := call.Callee(); {
 	case callee.Intrinsic == "llvm.memcpy":
 		return in.hasShape(copyShape) && !in.args[2].IsUndef() && !in.args[2].IsZero()
-	case isLifetime(callee):
+	case callee.IsLifetime():
 		return in.hasShape(lifetimeShape) && isVariable(in.args[1])
 	}
 	return false

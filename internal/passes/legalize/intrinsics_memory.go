@@ -43,14 +43,10 @@ func memoryIntrinsic(name string) (string, expansion) {
 	return "", nil
 }
 
-func isLifetime(f *ir.Function) bool {
-	return f != nil && (f.Intrinsic == "llvm.lifetime.start" || f.Intrinsic == "llvm.lifetime.end")
-}
-
 func isVariable(v *ir.Value) bool { return v.Op == ir.OpAlloca && len(v.Args) == 0 }
 
 func isLifetimeMarker(v *ir.Value) bool {
-	return isLifetime(v.Callee()) && len(v.Args) == 3 && v.Type.IsVoid()
+	return v.Callee().IsLifetime() && len(v.Args) == 3 && v.Type.IsVoid()
 }
 
 // isUnmatchedMarker reports whether v is a lifetime marker on no known variable. All of its function's markers then go: to

@@ -114,7 +114,7 @@ func (t *tracer) note(at place, user *ir.Value, operand int) bool {
 	} else if size, ok := copySize(user); ok {
 		return whole(size)
 	}
-	return isLifetime(user)
+	return user.Callee().IsLifetime()
 }
 
 func (at place) holds(size uint64) bool { return at.offset <= at.size && size <= at.size-at.offset }
@@ -136,9 +136,4 @@ func copySize(v *ir.Value) (size uint64, isPlainCopy bool) {
 		return 0, false
 	}
 	return v.Args[3].Imm, v.Args[3].Op == ir.OpConstInt && v.Args[4].IsZero()
-}
-
-func isLifetime(v *ir.Value) bool {
-	callee := v.Callee()
-	return callee != nil && (callee.Intrinsic == "llvm.lifetime.start" || callee.Intrinsic == "llvm.lifetime.end")
 }

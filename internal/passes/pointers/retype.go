@@ -215,8 +215,7 @@ func (t *typer) fitCall(b *ir.Builder, v *ir.Value) {
 	}
 	t.point(b, v, 0, v.Elem)
 	callee := v.Callee()
-	anyPointer := t.consumer == ForSPIRV && callee != nil &&
-		(callee.Intrinsic == "llvm.memcpy" || callee.Intrinsic == "llvm.lifetime.start" || callee.Intrinsic == "llvm.lifetime.end")
+	anyPointer := t.consumer == ForSPIRV && callee != nil && (callee.Intrinsic == "llvm.memcpy" || callee.IsLifetime())
 	for i := 0; i < len(v.Elem.Fields) && !anyPointer; i++ {
 		t.fit(b, v, 1+i, v.Elem.Fields[i])
 	}
