@@ -12,7 +12,7 @@ import (
 	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+	"github.com/spirvbridge/spirvbridge/lower/ptx"
 )
 
 func cudaDevices(library string) ([]*Device, error) {

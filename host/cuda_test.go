@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 // openMockGPU opens the one device of a mock CUDA driver, and checks at the end that all was released.

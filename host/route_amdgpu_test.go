@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 func TestAMDGPURoute(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+	"github.com/spirvbridge/spirvbridge/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 

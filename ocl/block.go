@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // clearBlockAddresses takes the address of its function out of each block literal. Clang stores it there, but calls and

@@ -1,7 +1,7 @@
 package ocl
 
 import (
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/ocl/internal/builtins"
 )
 

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // builtinSandbox is a function with a parameter of each type that the cases below need.

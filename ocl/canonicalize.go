@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // Canonicalize turns a module in source form, which has passed [ir.Module.Check], into canonical form.

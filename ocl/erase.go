@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // erasePointees makes every typed pointer an opaque one or a handle, and keeps hints of what signatures pointed to.

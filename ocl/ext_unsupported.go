@@ -2,7 +2,7 @@ package ocl
 
 import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // refuseUnsupported refuses the attributes and metadata that change what a symbol means, and that only an unsupported

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // handleFlow divides the pointers and integers of a module into classes between which values flow. A class of which a

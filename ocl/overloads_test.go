@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

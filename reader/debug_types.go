@@ -5,7 +5,7 @@ import (
 	"math/bits"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

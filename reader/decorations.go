@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

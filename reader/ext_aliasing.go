@@ -1,7 +1,7 @@
 package reader
 
 import (
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/auxdata"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -36,7 +36,7 @@ func (d *decoder) readAuxData() {
 	}
 	for _, d.at = range d.topLevel {
 		in := d.instruction(d.at)
-		if op := in.Op(); op != spv.OpExtInst && op != spv.OpExtInstWithForwardRefsKHR || d.sets[in[3]] != auxdata.Set || len(in) < 7 {
+		if op := in.Op(); op != spv.OpExtInst && op != spv.OpExtInstWithForwardRefsKHR || d.sets[in[3]] != target.AuxDataSet || len(in) < 7 {
 			continue
 		}
 		subject := d.definition(in[5]).value
@@ -50,10 +50,10 @@ func (d *decoder) readAuxData() {
 		if len(subject.Attachments())+len(subject.Attributes().OfFunc()) > maxAuxData {
 			d.refuse("a symbol has more than %d attributes and attachments", maxAuxData)
 		}
-		switch auxdata.Instruction(in[4]) {
-		case auxdata.FunctionAttribute, auxdata.VariableAttribute:
+		switch target.AuxData(in[4]) {
+		case target.FunctionAttribute, target.VariableAttribute:
 			d.restoreAttribute(subject, name, in[7:])
-		case auxdata.FunctionMetadata, auxdata.VariableMetadata:
+		case target.FunctionMetadata, target.VariableMetadata:
 			d.restoreAttachment(subject, name, in[7:])
 		}
 	}

@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // fold returns the value of a constant expression, or the expression itself if that depends on an address.

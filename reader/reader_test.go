@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

@@ -1,7 +1,7 @@
 package reader
 
 import (
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // value returns the operand that an id names, having checked that it is a value that can be used here.

@@ -6,4 +6,4 @@
 // shared, so callers must not change them.
 package spirvmodule
 
-//go:generate go run ../internal/grammargen
+//go:generate go run ./internal/grammargen

@@ -14,7 +14,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 func init() {

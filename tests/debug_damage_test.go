@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )

@@ -11,9 +11,9 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )

@@ -8,7 +8,7 @@ import (
 
 	"github.com/sebdah/goldie/v2"
 
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 

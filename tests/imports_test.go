@@ -12,19 +12,22 @@ const modulePath = "github.com/spirvbridge/spirvbridge/"
 // layers are the table in docs/architecture.md, from the top. A package may import from its own folder tree, and from
 // lower layers. A name covers the packages below it, unless a longer name does.
 var layers = [][]string{
-	{"cmd/llvm-spirv", "cmd/spirvbridge", "tests"},
-	{"internal/conformance"},
+	{"tests"},
+	{testRigs},
+	{"cmd", "capi"},
 	{"host"},
 	{"translator"},
-	{"writer", "reader", "internal/lower/ptx", "internal/lower/amdgpu"},
-	{"ocl", "internal/lower"},
+	{"reader", "writer", "lower"},
+	{"ocl"},
 	{"internal/passes", "internal/debuginfo"},
-	{"internal/llvm/text", "internal/llvm/bitcode", "internal/llvm/eval", "internal/llvm/irtest"},
-	{"internal/llvm/ir", "internal/llvm/bitstream", "internal/target", "internal/spvinfo"},
+	{"internal/llvm"},
+	{"internal/ir", "internal/target", "internal/spvinfo"},
 	{"spirvmodule", "mangling", "internal/parallel"},
-	{"internal/fault", "internal/auxdata", "internal/clang", "internal/cltype", "internal/cmdline", "internal/grammargen",
-		"internal/prefault", "internal/ptxsim", "internal/testtool"},
+	{"internal/fault", "internal/clang", "internal/cltype", "internal/prefault"},
 }
+
+// testRigs lie above the product, so that only tests can import them.
+const testRigs = "internal/testing"
 
 func layerOf(t *testing.T, path string) (layer int, tree string) {
 	for i, names := range layers {

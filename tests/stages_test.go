@@ -4,8 +4,8 @@ import (
 	"context"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
-	"github.com/spirvbridge/spirvbridge/internal/lower/amdgpu"
+	"github.com/spirvbridge/spirvbridge/lower/amdgpu"
 )
 
 // AMDGPUOptions say what to make for one of AMD's GPUs. Only Target must be set.

@@ -8,8 +8,8 @@ import (
 	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/ocl"

@@ -3,7 +3,7 @@ package translator
 import (
 	"context"
 
-	"github.com/spirvbridge/spirvbridge/internal/lower/ptx"
+	"github.com/spirvbridge/spirvbridge/lower/ptx"
 )
 
 // PTXOptions say what PTX to write. Only Target must be set.

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/internal/target"

@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/spirvbridge/spirvbridge/internal/auxdata"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -16,18 +16,18 @@ func (w *writer) preserveAuxData() {
 	}
 	w.needs.AddExtension("SPV_KHR_non_semantic_info") // in place of SPIR-V 1.6
 	for _, g := range w.module.Globals {
-		w.auxData(&g.Symbol, auxdata.VariableAttribute, auxdata.VariableMetadata)
+		w.auxData(&g.Symbol, target.VariableAttribute, target.VariableMetadata)
 	}
 	for _, f := range w.module.Functions {
 		if !isInstruction(f) {
-			w.auxData(&f.Symbol, auxdata.FunctionAttribute, auxdata.FunctionMetadata)
+			w.auxData(&f.Symbol, target.FunctionAttribute, target.FunctionMetadata)
 		}
 	}
 }
 
-func (w *writer) auxData(s *ir.Symbol, forAttribute, forMetadata auxdata.Instruction) {
-	record := func(kind auxdata.Instruction, operands ...ref) {
-		void, set := w.typeID(w.module.Types.Void), w.set(auxdata.Set)
+func (w *writer) auxData(s *ir.Symbol, forAttribute, forMetadata target.AuxData) {
+	record := func(kind target.AuxData, operands ...ref) {
+		void, set := w.typeID(w.module.Types.Void), w.set(target.AuxDataSet)
 		subject := w.stringID(s.Name)
 		w.declarations.begin(spv.OpExtInst).ids(void, w.newID(), set).literal(uint32(kind)).id(subject).ids(operands...).end()
 	}

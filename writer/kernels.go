@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )

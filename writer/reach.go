@@ -3,7 +3,7 @@ package writer
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // reacher finds all that kernels may reach. Both lists are by id.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

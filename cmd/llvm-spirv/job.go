@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/spirvbridge/spirvbridge/internal/cmdline"
+	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )

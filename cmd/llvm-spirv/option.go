@@ -10,7 +10,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/spirvbridge/spirvbridge/internal/cmdline"
+	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 )
 
 // option is a flag that acts on each occurrence.

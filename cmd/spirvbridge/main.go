@@ -12,7 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/spirvbridge/spirvbridge/internal/cmdline"
+	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 )
 
 func main() {

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 const saxpySignature = "kernel void saxpy(float a, global const float *x, global float *y)"

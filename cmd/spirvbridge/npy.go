@@ -11,8 +11,8 @@ import (
 
 	"codeberg.org/sbinet/npyio/npy"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/cmdline"
 )
 
 // dtype returns NumPy's code for a type, without the byte order.

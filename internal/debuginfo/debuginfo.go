@@ -5,7 +5,7 @@ package debuginfo
 import (
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/conformance"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 func TestMain(m *testing.M) {

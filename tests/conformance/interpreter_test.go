@@ -3,8 +3,8 @@ package main
 import (
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/conformance"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 func TestProgramsOnTheInterpreter(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spirvbridge/spirvbridge/internal/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
 )
 
 // interpreterVariable passes -interpreter on to the child processes.

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/conformance"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )

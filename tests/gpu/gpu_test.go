@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/conformance"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 

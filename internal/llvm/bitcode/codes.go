@@ -1,6 +1,6 @@
 package bitcode
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // The numbers in this file are those of LLVM's LLVMBitCodes.h.
 

@@ -8,9 +8,9 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/irtest"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 )
 
 // expectErrorOrModule reads any bytes. What it accepts, it has to be able to write and read again.

@@ -1,6 +1,6 @@
 package bitcode
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // storage says how a field of a specialized node is kept in its record.
 type storage uint8

@@ -12,9 +12,9 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/irtest"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 // forEachLLVM runs a test with each LLVM from this one on.

@@ -3,8 +3,8 @@ package bitcode
 import (
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // bodyReader reads one function's body after another, and keeps its buffers between them.

@@ -5,8 +5,8 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // While a module is read, the ID of a constant that has operands is its depth, or one of these.

@@ -1,6 +1,6 @@
 package bitcode
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // debugRecord is a debug instruction that the stream holds after the instruction that it comes before.
 type debugRecord struct {

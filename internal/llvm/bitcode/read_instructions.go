@@ -3,7 +3,7 @@ package bitcode
 import (
 	"math"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // relative takes the distance back to a value, which wraps at 32 bits, and returns the value's number.

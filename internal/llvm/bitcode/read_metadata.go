@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // argList is the kind of a DIArgList, which never leaves this package: its Ops become a debug instruction's operands.

@@ -3,7 +3,7 @@ package bitcode
 import (
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // initializer is a constant that a variable or an alias waits for.

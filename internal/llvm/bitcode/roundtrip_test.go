@@ -9,7 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/irtest"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 )
 
 func TestMain(m *testing.M) {

@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // lastAttributes has the highest attribute code of each LLVM from 14. An LLVM rejects a higher one.

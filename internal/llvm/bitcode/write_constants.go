@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // writeConstants writes the records of the pool's constants.

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // metadataTable numbers all the metadata but for what wraps a function's values: strings, then constants, then nodes.

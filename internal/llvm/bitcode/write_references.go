@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
 )
 
 // A reference stands for a number that is not known until every body has been drafted. It is a kind plus an index.

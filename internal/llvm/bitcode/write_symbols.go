@@ -4,7 +4,7 @@ import (
 	"math/bits"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 func encodeAlign(align uint64) uint64 { return uint64(bits.Len64(align)) }

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 func TestWriteMakesNamesUnique(t *testing.T) {

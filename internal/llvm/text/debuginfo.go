@@ -1,6 +1,6 @@
 package text
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // debugConstant is a named number of DWARF or of LLVM's debug information.
 type debugConstant struct {

@@ -6,7 +6,7 @@ import (
 	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 func (p *parser) attributeGroups(groups []entity) {

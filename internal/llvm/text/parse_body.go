@@ -3,7 +3,7 @@ package text
 import (
 	"strconv"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // body is the state of a parser inside a function.

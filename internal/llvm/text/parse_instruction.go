@@ -1,6 +1,6 @@
 package text
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // instruction fills in v, but for its operands, which it pushes.
 func (p *parser) instruction(v *ir.Value) {

@@ -1,6 +1,6 @@
 package text
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // opcode returns the instruction that a keyword starts, or OpInvalid.
 func opcode(word string) ir.Op {

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // conventions names the calling conventions that have a keyword in every LLVM.

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 func mustParse(t testing.TB, source string) *ir.Module {

@@ -4,7 +4,7 @@ import (
 	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // A few bytes of text can ask for a constant as large as these allow.

@@ -3,7 +3,7 @@ package text
 import (
 	"fmt"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

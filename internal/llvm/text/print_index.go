@@ -5,7 +5,7 @@ import (
 	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // index is what the printers of all functions share: the name of everything at module level, given in order of first use.

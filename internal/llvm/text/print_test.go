@@ -9,9 +9,9 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/irtest"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

@@ -6,7 +6,7 @@ import (
 	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // appendType spells a type whose parts have spellings.

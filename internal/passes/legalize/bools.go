@@ -1,6 +1,6 @@
 package legalize
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // expandBools leaves i1 only where SPIR-V has its Boolean type, which is no number and has no size.
 func (w *worker) expandBools(f *ir.Function) {

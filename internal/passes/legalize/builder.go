@@ -3,7 +3,7 @@ package legalize
 import (
 	"math/big"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

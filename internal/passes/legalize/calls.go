@@ -2,7 +2,7 @@ package legalize
 
 import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 const allowFunctionPointers = "allow them with --spirv-ext=+SPV_INTEL_function_pointers"

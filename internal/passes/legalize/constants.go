@@ -3,7 +3,7 @@ package legalize
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // isComputed reports whether a constant is an expression, or an aggregate that holds one or a symbol's address.

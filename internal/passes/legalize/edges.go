@@ -1,6 +1,6 @@
 package legalize
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // mergeEdges gives each phi one entry for each predecessor, and each conditional branch two different targets.
 func (w *worker) mergeEdges(f *ir.Function) {

@@ -3,7 +3,7 @@ package legalize
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // normalizeForms rewrites the forms of ordinary instructions that SPIR-V 1.0 lacks.

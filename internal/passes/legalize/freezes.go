@@ -1,6 +1,6 @@
 package legalize
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 const poisonFlags = ir.FlagNUW | ir.FlagNSW | ir.FlagExact | ir.FlagNoNaNs | ir.FlagNoInfs
 

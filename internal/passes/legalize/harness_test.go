@@ -12,10 +12,10 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/eval"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
+	"github.com/spirvbridge/spirvbridge/internal/testing/eval"
 )
 
 // TestMain seeds the property tests. Flags on the command line still win.

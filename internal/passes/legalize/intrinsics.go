@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // intrinsic is a call that is being expanded. An expansion may use any type and any constant: later passes see to them.

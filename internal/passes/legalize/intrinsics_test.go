@@ -12,8 +12,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/eval"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/eval"
 )
 
 // call declares and calls an intrinsic. Each argument is a type and a value.

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // passesByValue reports whether a kernel must take a value of type t by byval, as its packed form has other bytes than

@@ -1,6 +1,6 @@
 package legalize
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 const (
 	maxListed = 65532 // the members that one SPIR-V instruction can list

@@ -3,7 +3,7 @@ package legalize
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // memoryType gives a type a legal twin of the same size, whose members lie where t's did. The twin may need less

@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // partsFunc says into how many parts, of which type, a pass splits a value of type t. The count is 0 if it does not.

@@ -3,7 +3,7 @@ package legalize
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // maxCases is the most that SPIR-V allows in one switch.

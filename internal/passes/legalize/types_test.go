@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/eval"
+	"github.com/spirvbridge/spirvbridge/internal/testing/eval"
 )
 
 // step applies one random operation to x.

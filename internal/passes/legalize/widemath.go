@@ -1,7 +1,7 @@
 package legalize
 
 import (
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 

@@ -3,7 +3,7 @@ package link
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // Reach returns the set of the roots and of all the symbols that they mention, directly or not.

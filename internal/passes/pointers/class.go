@@ -1,6 +1,6 @@
 package pointers
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // strength ranks the evidence for a pointee type.
 type strength uint8

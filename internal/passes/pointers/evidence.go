@@ -1,6 +1,6 @@
 package pointers
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // gatherer collects the evidence in one function.
 type gatherer struct {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // maxPath bounds the indices of a rebuilt getelementptr.

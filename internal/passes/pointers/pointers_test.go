@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
-	"github.com/spirvbridge/spirvbridge/internal/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
 func TestInfer(t *testing.T) {

@@ -3,7 +3,7 @@ package pointers
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // typeBody gives every instruction its final type, and then casts the operands that need another.

@@ -1,6 +1,6 @@
 package pointers
 
-import "github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+import "github.com/spirvbridge/spirvbridge/internal/ir"
 
 // typer is one worker, with caches that spare it the locks of the shared type tables.
 type typer struct {

@@ -3,7 +3,7 @@ package builtins
 import (
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )

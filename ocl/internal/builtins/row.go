@@ -13,7 +13,7 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/llvm/ir"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )

@@ -1,0 +1,117 @@
+package amdgpu
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+)
+
+// settleSymbols leaves what the driver can ask for and what that needs, and hides the latter.
+func (l *lowerer) settleSymbols() {
+	for _, name := range [...]string{"llvm.global_ctors", "llvm.global_dtors"} {
+		if l.m.Lookup(name) != nil {
+			fault.Refuse("%s runs no constructors or destructors, which %s asks for: call them from a kernel", targetName, name)
+		}
+	}
+	roots := link.Exports(l.m)
+	link.Prune(l.m, roots)
+	exported := make(map[*ir.Value]bool, len(roots))
+	for _, root := range roots {
+		exported[root] = true
+	}
+	for _, g := range l.m.Globals {
+		if g.Init == nil {
+			fault.Refuse("the variable %q is not defined: link the module that has it first", g.Name)
+		} else if g.Type.Space == ir.SpaceLocal {
+			g.Init, g.Constant = ir.Undef(g.Elem), false
+		}
+		l.settle(&g.Symbol, exported[&g.Value])
+		g.SetAttributes(nil)
+		g.SetAlign(max(g.Align(), l.m.Layout.Align(g.Elem)))
+	}
+	for _, f := range l.m.Functions {
+		if !f.IsDeclaration() {
+			l.settle(&f.Symbol, exported[&f.Value])
+		}
+		f.SetAttachments(nil)
+	}
+	l.m.Renumber()
+}
+
+func (l *lowerer) settle(s *ir.Symbol, exported bool) {
+	s.Linkage, s.Visibility, s.Section = ir.Internal, ir.Visible, ""
+	s.SetAttachments(nil)
+	switch reserved := libraryOf(s.Name) != "" || strings.HasPrefix(s.Name, "__oclc_"); {
+	case exported && reserved:
+		fault.Refuse("%q has a name that ROCm's device libraries use: rename it", s.Name)
+	case exported:
+		s.Linkage, s.Visibility = ir.External, ir.Protected
+	case reserved:
+		s.Name = l.m.UnusedName("own." + s.Name)
+	}
+}
+
+// stripBody removes debug information and the hints that speak of SPIR's types, and refuses what the target cannot call.
+func stripBody(f *ir.Function) {
+	for _, block := range f.Blocks {
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool {
+			return v.Op.IsDebug() || v.Callee().IsLifetime()
+		})
+		for _, v := range block.Instrs {
+			if v.Loc = nil; v.Op == ir.OpCall {
+				checkCall(v)
+			} else if v.Op == ir.OpBuiltin {
+				checkBuiltin(v)
+			}
+			if len(v.Attachments()) > 0 {
+				loop := v.Attached(ir.AttachLoop)
+				v.SetAttachments(slices.DeleteFunc(slices.Clone(v.Attachments()), func(a ir.Attachment) bool {
+					return a.Kind != "nontemporal" && a.Kind != attachAccuracy
+				}))
+				v.Attach(ir.AttachLoop, unrollHints(loop))
+			}
+		}
+	}
+}
+
+func checkBuiltin(v *ir.Value) {
+	expand.RefuseDeviceFeatures(targetName, v.Builtin())
+	isBrain := func(x *ir.Value) bool { return x.Type.Scalar().Brain }
+	if isBrain(v) || slices.ContainsFunc(v.Args, isBrain) {
+		fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
+	}
+}
+
+func checkCall(call *ir.Value) {
+	switch callee := call.Callee(); {
+	case call.Args[0].Op == ir.OpInlineAsm:
+		fault.Refuse("%s takes no inline assembly", targetName)
+	case callee == nil:
+		fault.Refuse("%s has no function pointers, which an indirect call needs", targetName)
+	case callee.Signature() != call.Elem:
+		fault.Refuse("%q is %s, but is called as %s: correct the declaration", callee.Name, callee.Signature(), call.Elem)
+	case callee.IsDeclaration() && callee.Intrinsic == "":
+		fault.Refuse("the function %q is not defined: link the module that has it first", callee.Name)
+	case callee.Signature().Variadic:
+		fault.Refuse("%s has no variadic functions, such as %q", targetName, callee.Name)
+	}
+}
+
+// unrollHints returns a loop's node with only what it says of unrolling, or nil if that is nothing.
+func unrollHints(loop *ir.Metadata) *ir.Metadata {
+	kept := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
+	kept.Ops = append(kept.Ops, kept)
+	for _, hint := range loop.Elements() {
+		if hint.Is(ir.MDTuple) && strings.HasPrefix(hint.Op(0).AsString(), "llvm.loop.unroll.") && !strings.Contains(hint.Op(0).Text, "followup") {
+			kept.Ops = append(kept.Ops, hint)
+		}
+	}
+	if len(kept.Ops) == 1 {
+		return nil
+	}
+	return kept
+}
