@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -53,7 +54,7 @@ func open(t *testing.T, platform string) *Context {
 func compile(t *testing.T, source string) []byte {
 	t.Helper()
 	bitcode := testtool.Compile(t, "clang-22", source, "-O2", "-cl-kernel-arg-info")
-	return must(translator.ToSPIRV(t.Context(), bitcode, translator.SPIRVOptions{}))(t)
+	return must(translator.ToSPIRV(irtest.Verifying(t), bitcode, translator.SPIRVOptions{}))(t)
 }
 
 const saxpy = `kernel void saxpy(float a, global const float *x, global float *y) { y[get_global_id(0)] += a * x[get_global_id(0)]; }`

@@ -5,13 +5,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 func TestPTXRoutes(t *testing.T) {
 	const source = "kernel void record(global ulong *out, local int *a, char c, local int *b) { out[get_global_id(0)] = *a + c + *b; }"
-	module := must(translator.ToSPIRV(t.Context(), testtool.Compile(t, "clang-22", source), translator.SPIRVOptions{}))(t)
+	module := must(translator.ToSPIRV(irtest.Verifying(t), testtool.Compile(t, "clang-22", source), translator.SPIRVOptions{}))(t)
 
 	c, seen := openMockGPU(t), make([]uint64, 14)
 	out, program := must(c.NewBuffer(Bytes(seen...)))(t), must(c.Load(t.Context(), module, LoadOptions{}))(t)

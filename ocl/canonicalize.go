@@ -7,47 +7,59 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 )
 
 // Canonicalize turns a module in source form, which has passed [ir.Module.Check], into canonical form.
-func Canonicalize(ctx context.Context, m *ir.Module) (err error) {
-	defer fault.Recover(&err)
+func Canonicalize(ctx context.Context, m *ir.Module) error {
 	m.Renumber()
-	refuseUnsupported(m)
-	readSource(m)
-	findKernels(m)
-	refuseStoredDescriptors(m)
-	if m.TypedPointers {
-		erasePointees(ctx, m)
-	}
-	separateHandles(ctx, m)
-	recoverHandles(ctx, m)
-	readKernels(ctx, m)
-	raiseVariables(ctx, m)
-	raiseCalls(ctx, m)
-	clearBlockAddresses(ctx, m)
-	return nil
+	return passes.Pipeline{
+		{Name: "refuse what has no translation", Run: passes.OnTables(refuseUnsupported)},
+		{Name: "read the source's language", Run: passes.OnTables(readSource)},
+		{Name: "find kernels", Run: passes.OnTables(findKernels)},
+		{Name: "refuse stored descriptors", Run: passes.OnTables(refuseStoredDescriptors)},
+		{Name: "erase pointees, and separate handles from pointers", Run: func(ctx context.Context, m *ir.Module) {
+			erasePointees(ctx, m)
+			separateHandles(ctx, m)
+		}},
+		{Name: "recover handles", Run: recoverHandles},
+		{Name: "read kernels", Run: readKernels},
+		{Name: "raise variables", Run: raiseVariables},
+		{Name: "raise calls", Run: raiseCalls},
+		{Name: "clear block addresses", Run: clearBlockAddresses, Leaves: ir.Canonical()},
+	}.Run(ctx, m, ir.SourceForm())
 }
 
-// ResolveImports raises the builtins that the producer of a canonical module left as imported functions. If
-// there are none, postponed bodies stay so.
-func ResolveImports(ctx context.Context, m *ir.Module) (err error) {
+// ResolveImports raises the builtins that the producer of a canonical module left as imported functions. If there are
+// none, the bodies stay postponed.
+func ResolveImports(ctx context.Context, stream *ir.Stream) (err error) {
 	defer fault.Recover(&err)
-	m.Renumber()
-	recoverHandles(ctx, m)
-	raiseVariables(ctx, m)
-	raiseCalls(ctx, m)
-	return nil
+	stream.Tables().Renumber()
+	if !importsBuiltins(stream.Tables()) {
+		return nil
+	}
+	m, err := stream.Read(ctx)
+	if err != nil {
+		return err
+	}
+	return passes.Pipeline{
+		{Name: "recover handles", Run: recoverHandles},
+		{Name: "raise variables", Run: raiseVariables},
+		{Name: "raise calls", Run: raiseCalls},
+	}.Run(ctx, m, ir.Canonical())
+}
+
+func importsBuiltins(m *ir.Module) bool {
+	return len(handleClaims(m)) > 0 || slices.ContainsFunc(m.Globals, isBuiltinVariable) ||
+		slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return recognizeAny(f) != nil })
 }
 
 // raiseCalls replaces the calls of builtins, and removes their declarations.
 func raiseCalls(ctx context.Context, m *ir.Module) {
 	raisers, found := make([]raiser, len(m.Functions)), false
 	for _, f := range m.Functions {
-		if f.IsDeclaration() && f.Intrinsic == "" {
-			raisers[f.ID] = recognizeAny(f)
-			found = found || raisers[f.ID] != nil
-		}
+		raisers[f.ID] = recognizeAny(f)
+		found = found || raisers[f.ID] != nil
 	}
 	if !found {
 		return
@@ -92,6 +104,9 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 }
 
 func recognizeAny(f *ir.Function) raiser {
+	if !f.IsDeclaration() || f.Intrinsic != "" {
+		return nil
+	}
 	for _, family := range [...]func(*ir.Function) raiser{recognizeFriendly, recognizeFloat8, recognize} {
 		if raise := family(f); raise != nil {
 			return raise
@@ -119,7 +134,7 @@ func operandReferences(operands []*ir.Value, seen map[*ir.Value]bool, visit func
 	}
 }
 
-func mayHoldSymbols(v *ir.Value) bool { return v.Op >= ir.OpConstAggregate && v.IsConstant() }
+func mayHoldSymbols(v *ir.Value) bool { return v.IsConstant() && !v.IsNumber() }
 
 // hasInstruction reports whether test holds for an instruction of f.
 func hasInstruction(f *ir.Function, test func(*ir.Value) bool) bool {

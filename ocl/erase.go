@@ -11,6 +11,9 @@ import (
 
 // erasePointees makes every typed pointer an opaque one or a handle, and keeps hints of what signatures pointed to.
 func erasePointees(ctx context.Context, m *ir.Module) {
+	if !m.TypedPointers {
+		return
+	}
 	handleOf := func(t *ir.Type) *ir.Type {
 		if !t.IsPointer() || t.Elem == nil || !t.Elem.Opaque {
 			return nil

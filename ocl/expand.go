@@ -12,18 +12,29 @@ import (
 )
 
 // Expand turns a canonical module into source form. For LLVM 14 it gives pointees only to the pointers that stand for
-// handles, and leaves hints for the rest. Postponed bodies stay so.
-func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) (err error) {
+// handles, and leaves hints for the rest.
+func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) error {
+	stream := m.Stream()
+	if err := ExpandStream(stream, options); err != nil {
+		return err
+	}
+	_, err := stream.Read(ctx)
+	return err
+}
+
+// ExpandStream is [Expand] as steps of a stream.
+func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 	defer fault.Recover(&err)
+	m := stream.Tables()
 	freeBuiltinNames(m)
 	table := builtins.NewLowerer(m, options.Env != CL12)
-	fault.Check(m.ThenEachBody(ctx, func() ir.Step {
+	stream.ThenEachBody(func() ir.Step {
 		return (&expander{ExpandOptions: options, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
-	}))
-	m.Then(func() { markConvergent(m) })
+	})
+	stream.Then(func() { markConvergent(m) })
 	writeKernels(m, options)
 	writeSource(m, options.Env)
-	spellHandles(ctx, m, options)
+	spellHandles(stream, options)
 	return nil
 }
 
@@ -77,15 +88,27 @@ func (e *expander) inOpenCL(b *ir.Builder, v *ir.Value) *ir.Value {
 		return v.Args[1]
 	case op == spv.OpSpecConstantComposite:
 		return b.Compose(v.Type, v.Args...)
+	case v.Operation().Has(ir.Derived):
+		e.again = true
+		return b.Derive(v)
 	case v.Builtin().Float8 != ir.NoFloat8:
 		return lowerFloat8(b, v)
 	case e.Env != SPVIR || keepsOpenCLName(op):
 		if result, ok := e.table.Lower(b, v); ok {
 			return result
-		} else if result = asArithmetic(b, v); result != nil {
-			e.again = true
-			return result
 		}
+		return asIntrinsic(b, v)
+	}
+	return v
+}
+
+// asIntrinsic computes in LLVM's own terms what OpenCL C has no function for, or returns v.
+func asIntrinsic(b *ir.Builder, v *ir.Value) *ir.Value {
+	switch v.Builtin().Op {
+	case spv.OpBitReverse:
+		return b.Intrinsic("llvm.bitreverse", []*ir.Type{v.Type}, v.Type, v.Args[0])
+	case spv.OpBitCount:
+		return b.Resize(b.Intrinsic("llvm.ctpop", []*ir.Type{v.Args[0].Type}, v.Args[0].Type, v.Args[0]), v.Type, false)
 	}
 	return v
 }
@@ -100,7 +123,7 @@ func (e *expander) inFriendlyIR(b *ir.Builder, v *ir.Value) *ir.Value {
 // keepsOpenCLName reports whether SPIR-V friendly IR, as consumers know it, calls an operation as clang does: those
 // that make a sampler or take a block.
 func keepsOpenCLName(op spv.Op) bool {
-	return op == spv.OpConstantSampler || slices.ContainsFunc(op.Info().Operands, func(operand spv.Operand) bool { return operand.Name == "Invoke" })
+	return op == spv.OpConstantSampler || slices.Contains(ir.Core(op).Operation().Types.Takes, ir.ABlockLiteral)
 }
 
 // markConvergent keeps optimizers from moving the call of a function that may reach a barrier, as clang does.
@@ -125,7 +148,8 @@ func markConvergent(m *ir.Module) {
 
 // spellHandles turns handles into the pointers that the reader of the module expects. OpenCL drivers define their
 // builtins on pointers whatever their LLVM, so OpenCL C's handles stay target types only in SPIR-V friendly IR.
-func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
+func spellHandles(stream *ir.Stream, options ExpandOptions) {
+	m := stream.Tables()
 	const lastTyped, lastWithoutTargetTypes = 14, 15
 	hasTargetTypes := options.LLVMVersion == 0 || options.LLVMVersion > lastWithoutTargetTypes
 	if hasTargetTypes && options.Env == SPVIR {
@@ -140,15 +164,15 @@ func spellHandles(ctx context.Context, m *ir.Module, options ExpandOptions) {
 		}
 		return m.Types.Pointer(spaceOfHandle(t))
 	})
-	fault.Check(m.ThenEachBody(ctx, func() ir.Step {
+	stream.ThenEachBody(func() ir.Step {
 		respell := spelled.BodyStep()
 		return func(f *ir.Function) {
 			if m.Types.HasTargets() { // a postponed body may be what makes the first
 				respell(f)
 			}
 		}
-	}))
-	m.Then(func() {
+	})
+	stream.Then(func() {
 		if m.Types.HasTargets() {
 			m.RemapSymbols(spelled)
 		}

@@ -1,6 +1,7 @@
 package ocl
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -21,17 +22,17 @@ func lowerFriendly(b *ir.Builder, v *ir.Value) *ir.Value {
 	}
 	args, pointees := slices.Clone(v.Args), make([]*ir.Type, len(v.Args))
 	signature := mangling.Signature{Name: friendlyNameOf(v)}
-	for i, operand := range operandGrammar(builtin, v.Args) {
+	for i, operand := range builtin.Operands(v.Args) {
 		switch t := args[i].Type; {
-		case takesBool(builtin, operand):
+		case takesBool(builtin, i):
 			args[i] = b.Cast(ir.OpSExt, args[i], bytes(t))
 		case t.Kind == ir.KindArray && builtin.Op == spv.OpBuildNDRange:
 			args[i], pointees[i] = b.Alloca(t), t.Elem
 			b.Store(v.Args[i], args[i], 0)
 		case t.IsPointer():
-			pointees[i] = friendlyPointee(types, v, i, operand)
+			pointees[i] = friendlyPointee(b.Func.Module, v, i)
 		}
-		signature.Params = append(signature.Params, mangledOperand(args[i].Type, pointees[i], hasUnsignedOperand(v, i)))
+		signature.Params = append(signature.Params, mangledOperand(args[i].Type, pointees[i], hasUnsignedOperand(v, i, operand)))
 	}
 	callee := friendlyCallee{builtin: builtin, result: v.Type, params: ir.TypesOf(args), pointees: pointees}
 	switch {
@@ -122,16 +123,11 @@ func (c *friendlyCallee) declare(m *ir.Module, name string) *ir.Function {
 }
 
 // friendlyPointee returns what a pointer operand points to, for its mangled name.
-func friendlyPointee(types *ir.Types, v *ir.Value, position int, operand spv.Operand) *ir.Type {
-	switch {
-	case v.Args[position].Op == ir.OpFunction:
+func friendlyPointee(m *ir.Module, v *ir.Value, position int) *ir.Type {
+	if v.Args[position].Op == ir.OpFunction {
 		return v.Args[position].Elem
-	case eventsBehind(operand) != "":
-		return types.Handle(eventsBehind(operand))
-	case v.Elem != nil:
-		return v.Elem
 	}
-	return types.I8
+	return cmp.Or(m.PointeeOf(v, position), m.Types.I8)
 }
 
 // pointerToHandle marks the name of a handle that is behind a second pointer, which [mangling.Type] cannot describe.

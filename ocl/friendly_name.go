@@ -73,6 +73,14 @@ func parseFriendlyName(name string) (friendlyName, bool) {
 	return parsed, true
 }
 
+// friendlySignature returns the types of the operation that a name stands for. For any other name, all are free.
+func friendlySignature(name string) *ir.Signature {
+	if parsed, ok := parseFriendlyName(name); ok && parsed.builtin.Operation() != nil {
+		return parsed.builtin.Operation().Types
+	}
+	return new(ir.Signature)
+}
+
 // friendlyNameOf is the inverse of [parseFriendlyName] for an instruction.
 func friendlyNameOf(v *ir.Value) string {
 	builtin := v.Builtin()
@@ -93,7 +101,7 @@ func friendlyNameOf(v *ir.Value) string {
 			name += "_read"
 		}
 	}
-	if namesResult(v) {
+	if v.Operation().Has(ir.NamesResult) {
 		name += "_R" + resultPostfix(v)
 	}
 	if builtin.Saturated {

@@ -75,33 +75,33 @@ func (ff *friendlyFunction) emit(b *ir.Builder, call *ir.Value, result *ir.Type,
 		fault.Reject("%s does not give %s", builtin, result)
 	}
 	args = ff.completeOperands(b, result, args)
-	for i, operand := range operandGrammar(builtin, args) {
+	for i, operand := range builtin.Operands(args) {
 		switch arg := args[i]; {
 		case !arg.Type.Scalar().IsInt():
-		case takesBool(builtin, operand) && !arg.Type.Scalar().IsBool():
+		case takesBool(builtin, i) && !arg.Type.Scalar().IsBool():
 			args[i] = b.CompareInt(ir.IntNE, arg, 0)
 		case operand.Kind != spv.KindIdRef && arg.Type.IsInt():
 			args[i] = b.Resize(arg, b.Types.I32, false)
 		}
 	}
-	v := asInstruction(b, builtin, result, args)
-	if v == nil {
-		if builtin.Op == spv.OpLoad {
-			fault.Refuse("this form of %s has no translation", builtin.Op)
-		}
-		b.FitOperands(builtin, result, args)
-		args = ff.withTexelSign(b, result, args)
-		v = b.Builtin(builtin, result, args...)
-		if problem := b.Func.Module.CheckBuiltin(v); problem != nil {
-			panic(problem)
-		}
-		v.Elem = ff.pointee(b.Types, result, args)
-	}
-	if !v.IsConstant() && !slices.Contains(args, v) {
+	first := int32(b.Func.ValueCount())
+	v := ff.operate(b, result, args)
+	if v != nil && !v.IsConstant() && v.ID >= first {
 		if v.Type.Scalar().IsFloat() {
 			v.Flags |= call.Flags & ir.FlagsFast
 		}
 		v.SetAttachments(call.Attachments())
+	}
+	return v
+}
+
+func (ff *friendlyFunction) operate(b *ir.Builder, result *ir.Type, args []*ir.Value) *ir.Value {
+	if op := ff.builtin.Op; op == spv.OpLoad || op == spv.OpStore {
+		return asAccess(b, op, result, args)
+	}
+	v, problem := b.Operate(ff.builtin, result, ff.pointee(b.Types, result, args), ff.withTexelSign(b, result, args)...)
+	if problem != nil {
+		panic(problem)
 	}
 	return v
 }
@@ -125,8 +125,8 @@ func (ff *friendlyFunction) completeOperands(b *ir.Builder, result *ir.Type, arg
 	switch builtin := ff.builtin; {
 	case builtin.Op == spv.OpGenericCastToPtr && len(args) == 2:
 		return args[:1] // SYCL passes the storage class, as to the explicit cast
-	case builtin.Op == spv.OpExtInst && len(args) == 2 && len(builtin.Std.Info().Operands) == 3 && nameHas(builtin, "vload"):
-		return append(args, b.I32(int64(result.Lanes())))
+	case builtin.Op == spv.OpExtInst && len(args) == 2 && len(builtin.Grammar().Operands) == 3 && builtin.Operation().Has(ir.NamesResult):
+		return append(args, b.I32(int64(result.Lanes()))) // a load of a vector, whose name says its length
 	case builtin.Op == spv.OpBuildNDRange:
 		for i, arg := range args {
 			if arg.Type.IsPointer() && ff.dimensions > 1 {
@@ -168,27 +168,30 @@ func (ff *friendlyFunction) withTexelSign(b *ir.Builder, result *ir.Type, args [
 	return args
 }
 
-// pointee returns the Elem of the instruction.
+// pointee returns what the declaration or the call says that the data pointers point to, or nil.
 func (ff *friendlyFunction) pointee(types *ir.Types, result *ir.Type, args []*ir.Value) *ir.Type {
 	first := slices.IndexFunc(args, func(arg *ir.Value) bool { return arg.Type.IsPointer() })
-	if first < 0 {
+	row := ff.builtin.Operation()
+	switch {
+	case first < 0 || row == nil || !row.Pointee.IsStated():
 		return nil
-	} else if nameHas(ff.builtin, "AccessChain") {
-		return indexedComponent(ff.builtin, args[first])
-	} else if !countsElements(ff.builtin) {
-		return impliedPointee(types, ff.builtin, result, args)
+	case row.Pointee == ir.PointsToMatrix:
+		return indexedMatrix(ff.builtin, args[first])
 	}
 	if first < len(ff.mangled) && ff.mangled[first].Pointer {
 		if t := typeOfMangled(types, ff.mangled[first]); t != nil && !t.IsVoid() {
 			return t
 		}
 	}
+	if row.Pointee == ir.PointsToAnything {
+		return nil
+	}
 	if first < len(ff.declaration.Params) && ff.declaration.Params[first].Elem != nil {
 		return ff.declaration.Params[first].Elem
 	}
 	for _, t := range append(ir.TypesOf(args), result) {
-		if t.Is(ir.CooperativeMatrixType) && len(t.Fields) == 1 {
-			return t.Fields[0]
+		if t.Component() != nil {
+			return t.Component()
 		}
 	}
 	for _, arg := range args[first:] {
@@ -196,10 +199,10 @@ func (ff *friendlyFunction) pointee(types *ir.Types, result *ir.Type, args []*ir
 			return t
 		}
 	}
-	if !ff.builtin.IsStd(spv.OpenCLStdPrefetch) { // a mere hint
+	if row.Pointee == ir.PointsAsStated {
 		fault.Refuse("%s needs to know what its operand points to, and the name %q does not say: mangle it with the pointee", ff.builtin, ff.declaration.Name)
 	}
-	return types.I8
+	return nil
 }
 
 // evidentPointee returns the type of the variable, other than an array, that a pointer is the address of; or nil.
@@ -213,8 +216,8 @@ func evidentPointee(pointer *ir.Value) *ir.Type {
 	return nil
 }
 
-// indexedComponent returns the component of the cooperative matrix into which an access chain leads: a GEP serves for any other type.
-func indexedComponent(builtin ir.Builtin, base *ir.Value) *ir.Type {
+// indexedMatrix returns the cooperative matrix into which an access chain leads: a GEP serves for any other type.
+func indexedMatrix(builtin ir.Builtin, base *ir.Value) *ir.Type {
 	for _, source := range [...]*ir.Value{base, baseAddress(base)} {
 		if source.Op == ir.OpCall || source.Elem == nil {
 			continue
@@ -223,10 +226,43 @@ func indexedComponent(builtin ir.Builtin, base *ir.Value) *ir.Type {
 		for t.Kind == ir.KindStruct && len(t.Fields) == 1 { // SYCL's joint_matrix
 			t = innermostElement(t.Fields[0])
 		}
-		if t.Is(ir.CooperativeMatrixType) && len(t.Fields) == 1 {
-			return t.Fields[0]
+		if t.Component() != nil {
+			return t
 		}
 	}
 	fault.Refuse("%s is translated only on the address of a variable that holds cooperative matrices: use getelementptr", builtin)
 	return nil
+}
+
+// asAccess adds the load or store for a call of __spirv_Load or __spirv_Store.
+func asAccess(b *ir.Builder, op spv.Op, result *ir.Type, args []*ir.Value) *ir.Value {
+	const understood = spv.MemoryAccessVolatile | spv.MemoryAccessAligned | spv.MemoryAccessNontemporal
+	if !args[0].Type.IsPointer() {
+		fault.Reject("%s takes a pointer, not %s", op, args[0].Type)
+	}
+	options := args[1:]
+	if op == spv.OpStore {
+		options = args[2:]
+	}
+	var mask spv.MemoryAccess
+	var align uint64
+	if len(options) > 0 {
+		mask = spv.MemoryAccess(options[0].Imm)
+	}
+	if mask&spv.MemoryAccessAligned != 0 {
+		align = options[1].Imm
+	}
+	if mask&^understood != 0 || align&(align-1) != 0 {
+		fault.Refuse("%s with the memory operands %s has no translation", op, mask)
+	}
+	var v *ir.Value
+	if op == spv.OpStore {
+		v = b.Store(args[1], args[0], align)
+	} else {
+		v = b.Load(result, args[0], align)
+	}
+	if mask&spv.MemoryAccessVolatile != 0 {
+		v.Flags |= ir.FlagVolatile
+	}
+	return v
 }

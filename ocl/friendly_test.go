@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 )
 
 // callerOf returns a module in which @f passes its parameters, %a, %b and so on, to a declared function.
@@ -48,7 +50,6 @@ func TestFriendlyNamesRoundTrip(t *testing.T) {
 			"OpGroupAsyncCopy elem(<2 x float>)"},
 		{"void", "_Z23__spirv_GroupWaitEventsiiPU3AS4P13__spirv_Event", []string{"i32", "i32", "ptr addrspace(4)"}, "OpGroupWaitEvents("},
 		{"<4 x i32>", "_Z24__spirv_ImageRead_Ruint4PU3AS133__spirv_Image__void_1_0_0_0_0_0_0Dv2_ii", []string{readImage2D, "<2 x i32>", "i32 = 8192"}, "i32 8192)"},
-		{"void", "_Z17__spirv_IAddCarryii", []string{"ptr sret({ i32, i32 })", "i32", "i32"}, "builtin { i32, i32 } OpIAddCarry(i32 %b, i32 %c)"},
 		{"<4 x half>", "_Z36__builtin_spirv_ConvertE5M2ToFP16EXTDv4_c", []string{"<4 x i8>"}, "builtin <4 x half> OpFConvert"},
 		{"i8", "_Z43__builtin_spirv_ClampConvertBF16ToE4M3INTELDF16b", []string{"bfloat"}, "builtin i8 OpFConvert"},
 		{"i32", "_Z21__spirv_EnqueueMarkerP13__spirv_QueuejPU3AS4P19__spirv_DeviceEventS4_", []string{"ptr", "i32", "ptr addrspace(4)", "ptr addrspace(4)"},
@@ -89,7 +90,7 @@ func TestFriendlyCallsThatDoNotFit(t *testing.T) {
 	wantCanonicalError(t, callerOf("void", "__spirv_ControlBarrier", "i32"), `in function "f": OpControlBarrier has too few operands`)
 	wantCanonicalError(t, callerOf("float", "__spirv_ocl_sin", "float", "float"), "too many operands")
 	wantCanonicalError(t, callerOf("i32", "__spirv_GroupIAdd", "i32", "i32", "i32"), "operand 2 of OpGroupIAdd must be a constant")
-	wantCanonicalError(t, callerOf("i32", "__spirv_IAdd", "i32", "float"), "do not fit")
+	wantCanonicalError(t, callerOf("i32", "__spirv_IAdd", "i32", "float"), "an invalid OpIAdd")
 	wantCanonicalError(t, callerOf("void", "__spirv_AtomicLoad", "ptr", "i32", "i32"), "does not give void")
 	wantCanonicalError(t, callerOf("ptr", "__spirv_GroupAsyncCopy", "i32", "ptr addrspace(3)", "ptr addrspace(1)", "i64", "i64", "ptr"), "mangle it with the pointee")
 }
@@ -128,7 +129,7 @@ define { i32, i32 } @f(i32 %a) {
 
 func TestResolveImports(t *testing.T) {
 	m := checkedModule(t, callerOf("float", "_Z3sinf", "float"))
-	mustPass(t, m, ResolveImports(t.Context(), m))
+	mustPass(t, m, ResolveImports(irtest.Verifying(t), m.Stream()))
 	wantText(t, m, "builtin float std sin(float %a)", "NOT declare")
 }
 

@@ -98,13 +98,10 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if strings.HasPrefix(name, "write_image") {
 		access = spv.AccessQualifierWriteOnly
 	}
-	var operands []spv.Operand
-	if parsed, ok := parseFriendlyName(name); ok {
-		operands = grammarOf(parsed.builtin).Operands
-	}
+	forms := friendlySignature(name)
 	for i, param := range mangledParams(f) {
 		// The Khronos translator abbreviates a second pointer to events as if it were an event.
-		if i >= len(operands) || eventsBehind(operands[i]) == "" {
+		if form := forms.Operand(i); form != ir.SomeEvents && form != ir.SomeDeviceEvents {
 			claim(i, handleOfMangled(types, param, access))
 		}
 	}
@@ -117,21 +114,20 @@ func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(positi
 	case strings.HasPrefix(name, "async_work_group_"), name == "__spirv_GroupAsyncCopy":
 		claim(claimResult, types.Handle(ir.EventType))
 		claim(params-1, types.Handle(ir.EventType))
-	case name == "__translate_sampler_initializer", name == "__spirv_ConstantSampler":
+	case name == "__translate_sampler_initializer":
 		claim(claimResult, types.Handle(ir.SamplerType))
-	case name == "get_default_queue", name == "__spirv_GetDefaultQueue":
+	case name == "get_default_queue":
 		claim(claimResult, types.Handle(ir.QueueType))
-	case name == "create_user_event", name == "__spirv_CreateUserEvent":
+	case name == "create_user_event":
 		claim(claimResult, types.Handle(ir.DeviceEventType))
 	case strings.HasPrefix(name, "__enqueue_kernel_"):
 		claim(0, types.Handle(ir.QueueType))
-	case name == "__spirv_ConstantPipeStorage":
-		claim(claimResult, types.Handle(ir.PipeStorageType))
 	case strings.HasPrefix(name, "__spirv_CreatePipeFromPipeStorage"):
 		claim(claimResult, types.Pipe(accessIf(has("_write"))))
 	case strings.HasPrefix(name, friendlyPrefix):
-		if has("Reserve") && has("PipePackets") {
-			claim(claimResult, types.Handle(ir.ReserveIDType))
+		switch gives := friendlySignature(name).Gives; gives {
+		case ir.ASampler, ir.AQueue, ir.ADeviceEvent, ir.APipeStorage, ir.AReserveID:
+			claim(claimResult, types.Handle(gives.Handle()))
 		}
 	case strings.HasPrefix(name, "__get_pipe_"):
 		claim(0, types.Pipe(accessIf(has("_wo"))))

@@ -97,8 +97,8 @@ func handleOfStruct(types *ir.Types, name string) *ir.Type {
 
 // handleOfFriendlyName reads a base such as "Image" with parameters such as "_void_1_0_0_0_0_0_0".
 func handleOfFriendlyName(types *ir.Types, base, parameters string) *ir.Type {
-	op, ok := spv.OpByName("OpType" + base)
-	if !ok || op < spv.OpTypeImage || spv.OpTypeArray <= op && op <= spv.OpTypeFunction {
+	op, ok := ir.HandleOp(base)
+	if !ok {
 		return nil
 	}
 	var fields []*ir.Type

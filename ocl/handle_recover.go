@@ -29,7 +29,6 @@ func recoverHandles(ctx context.Context, m *ir.Module) {
 	if len(claims) == 0 {
 		return
 	}
-	fault.Check(m.ReadBodies(ctx))
 	flow := newHandleFlow(m, claims)
 	for _, f := range m.Functions {
 		for v := range f.Instructions() {

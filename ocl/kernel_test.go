@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -61,7 +62,7 @@ func TestKernelMetadataBecomesFields(t *testing.T) {
 			t.Errorf("%s: %v and %v are left", stage, k.Attachments(), m.Named)
 		}
 		mustPass(t, m, Expand(t.Context(), m, ExpandOptions{}))
-		mustPass(t, m, Canonicalize(t.Context(), m))
+		mustPass(t, m, Canonicalize(irtest.Verifying(t), m))
 	}
 }
 
@@ -89,7 +90,7 @@ define void @k(ptr addrspace(2) %0, ptr addrspace(3) noalias %1, i16 zeroext %2,
 	wantText(t, m, "spir_kernel", "!{i32 2, i32 3, i32 0, i32 0, i32 1, i32 1}", `!"none", !"write_only", !"read_only"}`,
 		`!{!"float4*", !"void*", !"ushort", !"struct s", !"image2d_t", !"pipe"}`, `!{!"const", !"restrict", !"", !"", !"", !"pipe"}`,
 		"!opencl.enable.FP_CONTRACT", "!{i32 1, i32 2}", "NOT kernel_arg_name")
-	mustPass(t, m, Canonicalize(t.Context(), m))
+	mustPass(t, m, Canonicalize(irtest.Verifying(t), m))
 	if !k.Kernel.MayContract || !k.Params[5].Type.Is(ir.PipeType) {
 		t.Errorf("the round trip gives %+v and %s", k.Kernel, k.Signature())
 	}

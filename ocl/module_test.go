@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 )
 
 // checkedModule parses source form or canonical form for spir64.
@@ -33,7 +34,7 @@ func mustPass(t *testing.T, m *ir.Module, err error) {
 func canonicalModule(t *testing.T, source string) *ir.Module {
 	t.Helper()
 	m := checkedModule(t, source)
-	mustPass(t, m, Canonicalize(t.Context(), m))
+	mustPass(t, m, Canonicalize(irtest.Verifying(t), m))
 	return m
 }
 
@@ -56,7 +57,7 @@ func wantText(t *testing.T, m *ir.Module, fragments ...string) {
 
 func wantCanonicalError(t *testing.T, source, message string) {
 	t.Helper()
-	err := Canonicalize(t.Context(), checkedModule(t, source))
+	err := Canonicalize(irtest.Verifying(t), checkedModule(t, source))
 	if err == nil || !strings.Contains(err.Error(), message) {
 		t.Errorf("got %v, want an error with %q", err, message)
 	}

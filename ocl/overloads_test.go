@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -109,7 +110,7 @@ func TestEveryOverloadGoesAndComesBack(t *testing.T) {
 	for target, env := range map[string]Env{"spir64": CL20, "spir": CL12} {
 		overloads := clangOverloads(t, target)
 		m := callEach(target, overloads)
-		mustPass(t, m, Canonicalize(t.Context(), m))
+		mustPass(t, m, Canonicalize(irtest.Verifying(t), m))
 		for _, f := range m.Functions {
 			if f.IsDeclaration() {
 				t.Errorf("%s: %s is not recognized", target, f.Name)

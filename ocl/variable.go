@@ -19,16 +19,13 @@ func typeOfVariable(m *ir.Module, variable spv.BuiltIn, declared *ir.Type) *ir.T
 	switch {
 	case ir.HasDimensions(variable), variable == spv.BuiltInGlobalLinearId, variable == spv.BuiltInLocalInvocationIndex:
 		return m.SizeType()
-	case variable == spv.BuiltInWorkDim, spv.BuiltInSubgroupSize <= variable && variable <= spv.BuiltInSubgroupLocalInvocationId:
+	case variable == spv.BuiltInWorkDim, variable == spv.BuiltInSubgroupSize, variable == spv.BuiltInSubgroupMaxSize, variable == spv.BuiltInNumSubgroups,
+		variable == spv.BuiltInNumEnqueuedSubgroups, variable == spv.BuiltInSubgroupId, variable == spv.BuiltInSubgroupLocalInvocationId:
 		return m.Types.I32
-	case isSubgroupMask(variable):
+	case ir.IsSubgroupMask(variable):
 		return m.Types.Vector(m.Types.I32, 4)
 	}
 	return declared
-}
-
-func isSubgroupMask(variable spv.BuiltIn) bool {
-	return spv.BuiltInSubgroupEqMask <= variable && variable <= spv.BuiltInSubgroupLtMask
 }
 
 // readVariableAs reads a variable, or with a dimension one of its components, as an integer or vector of type t.
@@ -71,11 +68,17 @@ func raiseVariableCall(b *ir.Builder, variable spv.BuiltIn, call *ir.Value) *ir.
 	return b.Select(within, readVariableAs(b, variable, call.Type, b.Select(within, dimension, b.I32(0))), beyond)
 }
 
+func isBuiltinVariable(g *ir.Global) bool {
+	_, named := friendlyVariable(g.Name)
+	return named && (g.Init == nil || g.Init.IsUndef())
+}
+
 // raiseVariables replaces the loads from the globals that stand for built-in variables, and removes those globals.
 func raiseVariables(ctx context.Context, m *ir.Module) {
 	variables := map[*ir.Value]spv.BuiltIn{}
 	for _, g := range m.Globals {
-		if variable, ok := friendlyVariable(g.Name); ok && (g.Init == nil || g.Init.IsUndef()) {
+		if isBuiltinVariable(g) {
+			variable, _ := friendlyVariable(g.Name)
 			variables[&g.Value] = variable
 			declareVariable(m, variable)
 		}
@@ -110,7 +113,7 @@ func declareVariable(m *ir.Module, variable spv.BuiltIn) {
 	if ir.HasDimensions(variable) {
 		t = m.Types.Vector(t, variableDimensions)
 	}
-	if t != nil && !isSubgroupMask(variable) { // a mask would raise the version
+	if t != nil && !ir.IsSubgroupMask(variable) { // a mask would raise the version
 		m.Variables = append(m.Variables, ir.DeclaredVariable{Variable: variable, Type: t})
 	}
 }
@@ -212,7 +215,7 @@ func constantOffset(layout *ir.Layout, address *ir.Value) (uint64, bool) {
 func lowerVariable(b *ir.Builder, v *ir.Value, asGlobal bool) *ir.Value {
 	m, variable := b.Func.Module, v.Builtin().Variable
 	name := friendlyVariablePrefix + variable.String()
-	if isSubgroupMask(variable) {
+	if ir.IsSubgroupMask(variable) {
 		name += "KHR" // as consumers know them
 	}
 	if !asGlobal {

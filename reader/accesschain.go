@@ -102,24 +102,6 @@ func (d *decoder) stepInto(t *ir.Type, index *ir.Value, result uint32) (*ir.Valu
 	return d.i32(uint32(field.Imm)), t.Fields[field.Imm], notes
 }
 
-// pointeeSize returns the size of what a pointer type points to. An untyped pointer counts in bytes.
-func (d *decoder) pointeeSize(pointer typeInfo) uint64 {
-	if t := d.pointee(pointer); t != nil {
-		return d.module.Layout.Size(d.sized(t))
-	}
-	return 1
-}
-
-func (d *decoder) pointerDifference(t *ir.Type, left, right uint32) *ir.Value {
-	x := d.pointer(left)
-	y, size := d.typedValue(right, x.Type), d.module.SizeType()
-	if !t.IsInt() {
-		d.reject("it cannot give %s", t)
-	}
-	bytes := d.b.Binary(ir.OpSub, d.b.Cast(ir.OpPtrToInt, x, size), d.b.Cast(ir.OpPtrToInt, y, size))
-	return d.b.Resize(d.b.Binary(ir.OpSDiv, bytes, ir.FromBits(size, max(1, d.pointeeSize(d.declaredType(left))))), t, true)
-}
-
 // sizeOf takes a pointer type as well as a pointer: the specification can be read either way.
 func (d *decoder) sizeOf(t *ir.Type, operand uint32) *ir.Value {
 	var pointer typeInfo
@@ -128,8 +110,8 @@ func (d *decoder) sizeOf(t *ir.Type, operand uint32) *ir.Value {
 	} else {
 		pointer = d.declaredType(operand)
 	}
-	if !t.IsInt() || pointer.pointee == 0 {
-		d.reject("it needs a typed pointer, and gives an integer")
+	if pointer.pointee == 0 {
+		d.reject("it needs a typed pointer")
 	}
-	return ir.FromBits(t, d.pointeeSize(pointer))
+	return d.operate(ir.Core(spv.OpSizeOf), t, d.sized(d.pointee(pointer)), ir.Undef(pointer.ir))
 }

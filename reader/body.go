@@ -143,7 +143,7 @@ func (d *decoder) inPrologue(emit func()) {
 
 func (d *decoder) readInstruction(in spv.Instruction) {
 	info := in.Op().Info()
-	if !isCommonShape(in, info) {
+	if d.options.NoShortPaths || !isCommonShape(in, info) {
 		d.walkShape(in)
 	}
 	if mayBeNonSemantic(in.Op()) && d.isNonSemantic(in) {
@@ -207,10 +207,6 @@ func (d *decoder) readOperation(in spv.Instruction, t *ir.Type) *ir.Value {
 		return d.readSaveMemory(t)
 	case spv.OpMaskedGatherINTEL:
 		return d.readGather(in, t)
-	case spv.OpExpectKHR:
-		return d.readExpect(in, t)
-	case spv.OpArithmeticFenceEXT:
-		return d.readArithmeticFence(in, t)
 	}
 	if v := d.expression(in.Op(), t, in[2], in[3:]); v != nil {
 		return v
@@ -238,8 +234,6 @@ func (d *decoder) readStatement(in spv.Instruction) {
 		d.readRestoreMemory(in)
 	case spv.OpMaskedScatterINTEL:
 		d.readScatter(in)
-	case spv.OpAssumeTrueKHR:
-		d.readAssume(in)
 	default:
 		d.readBuiltin(in, d.types.Void)
 	}

@@ -1,8 +1,6 @@
 package reader
 
 import (
-	"slices"
-
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -16,30 +14,14 @@ func (d *decoder) readBuiltin(in spv.Instruction, t *ir.Type) *ir.Value {
 		spv.ClassConstantCreation, spv.ClassFunction:
 		d.reject("it cannot be inside a block")
 	}
-	if d.refuseShaderOnly(op); info.HasResult && !info.HasType || isTerminator(op) {
-		d.refuse("%s is not supported inside a function", op)
+	if ir.Core(op).Operation() == nil {
+		d.refuse("%s", ir.NoOperation(ir.Core(op)).Message)
 	}
 	builtin := ir.Core(op)
-	if info.Class == spv.ClassConversion {
+	if info.HasResult {
 		builtin = d.modifiers(op, in[2])
 	}
-	v, pointee := d.emitBuiltin(builtin, t, in, spv.WalkContext{}, len(in)-len(in.Operands()))
-	switch info.Class {
-	case spv.ClassDeviceSideEnqueue, spv.ClassConversion:
-	case spv.ClassAtomic:
-		v.Elem = atomicCell(v)
-	default:
-		v.Elem = pointee
-	}
-	return v
-}
-
-func (d *decoder) refuseShaderOnly(op spv.Op) {
-	enabling := op.Info().Capabilities
-	forKernels := func(c spv.Capability) bool { return !c.Implies(spv.CapabilityMatrix) } // which Shader implies
-	if len(enabling) > 0 && !slices.ContainsFunc(enabling, forKernels) {
-		d.refuse("%s is for shaders: %s", op, shaderAdvice)
-	}
+	return d.emitBuiltin(builtin, t, in, spv.WalkContext{}, len(in)-len(in.Operands()))
 }
 
 func (d *decoder) readExtInst(in spv.Instruction, t *ir.Type) *ir.Value {
@@ -50,17 +32,16 @@ func (d *decoder) readExtInst(in spv.Instruction, t *ir.Type) *ir.Value {
 	} else if std.Info() == nil {
 		d.reject("OpenCL.std has no instruction %d", in[4])
 	}
-	v, pointee := d.emitBuiltin(ir.Std(std), t, in, spv.WalkContext{ExtInstSet: spv.OpenCLStdSet}, 5)
-	if v.Elem = d.stdPointee(v, std); std == spv.OpenCLStdPrefetch && pointee != nil {
-		v.Elem = pointee
-	}
-	return v
+	return d.emitBuiltin(ir.Std(std), t, in, spv.WalkContext{ExtInstSet: spv.OpenCLStdSet}, 5)
 }
 
-// emitBuiltin makes the operands from word first onwards the arguments of a builtin. It also returns what the first
-// data pointer among them points to, or nil.
-func (d *decoder) emitBuiltin(builtin ir.Builtin, t *ir.Type, in spv.Instruction, ctx spv.WalkContext, first int) (v *ir.Value, pointee *ir.Type) {
-	args, place := d.b.Func.NewArgs(len(in) - first)[:0], 1
+// emitBuiltin makes the operands from word first onwards those of an operation.
+func (d *decoder) emitBuiltin(builtin ir.Builtin, t *ir.Type, in spv.Instruction, ctx spv.WalkContext, first int) *ir.Value {
+	var (
+		room    [8]*ir.Value
+		pointee *ir.Type // of the first data pointer
+	)
+	args, place := room[:0], 1
 	err := in.Walk(ctx, func(kind spv.OperandKind, words []uint32) {
 		if place += len(words); place <= first {
 			return
@@ -75,13 +56,7 @@ func (d *decoder) emitBuiltin(builtin ir.Builtin, t *ir.Type, in spv.Instruction
 	if err != nil {
 		d.raise(fault.Invalid, "%v", err)
 	}
-	d.b.FitOperands(builtin, t, args)
-	v = d.b.Builtin(builtin, t)
-	v.Args = args
-	if problem := d.b.Func.Module.CheckBuiltin(v); problem != nil {
-		d.raise(problem.Kind, "%s", problem.Message)
-	}
-	return v, pointee
+	return d.operate(builtin, t, pointee, args...)
 }
 
 func (d *decoder) builtinArgument(builtin ir.Builtin, kind spv.OperandKind, word uint32) *ir.Value {
@@ -96,35 +71,4 @@ func (d *decoder) builtinArgument(builtin ir.Builtin, kind spv.OperandKind, word
 		return ir.Undef(d.sized(d.typeOf(word))) // a value stands for its type
 	}
 	return d.value(word)
-}
-
-// atomicCell returns the type that an atomic works on.
-func atomicCell(v *ir.Value) *ir.Type {
-	switch v.Builtin().Op {
-	case spv.OpAtomicFlagTestAndSet, spv.OpAtomicFlagClear:
-		return v.Args[1].Type // an i32, like the scope
-	case spv.OpAtomicStore:
-		return v.Args[3].Type
-	}
-	return v.Type
-}
-
-// stdPointee returns the type that an instruction of OpenCL.std reaches through its pointer.
-func (d *decoder) stdPointee(v *ir.Value, std spv.OpenCLStd) *ir.Type {
-	switch std {
-	case spv.OpenCLStdFract, spv.OpenCLStdModf, spv.OpenCLStdSincos:
-		return v.Type
-	case spv.OpenCLStdFrexp, spv.OpenCLStdRemquo, spv.OpenCLStdLgammaR:
-		return d.types.Like(v.Type, d.types.I32)
-	case spv.OpenCLStdVloadn:
-		return v.Type.Scalar()
-	case spv.OpenCLStdVstoren:
-		return v.Args[0].Type.Scalar()
-	case spv.OpenCLStdPrefetch:
-		return d.types.I8
-	}
-	if spv.OpenCLStdVloadHalf <= std && std <= spv.OpenCLStdVstoreaHalfnR {
-		return d.types.Half
-	}
-	return nil
 }

@@ -19,7 +19,7 @@ func (d *decoder) builtinVariable(variable spv.BuiltIn, t *ir.Type) *ir.Value {
 	contents := read(t)
 	if ir.HasDimensions(variable) {
 		size := d.module.SizeType()
-		contents = d.generate(t, func(dimension uint64) *ir.Value {
+		component := func(dimension int) *ir.Value {
 			component := read(size, d.small[dimension])
 			switch {
 			case t.Elem.Bits < size.Bits:
@@ -28,7 +28,8 @@ func (d *decoder) builtinVariable(variable spv.BuiltIn, t *ir.Type) *ir.Value {
 				return ir.Expr(ir.OpZExt, t.Elem, component)
 			}
 			return component
-		})
+		}
+		contents = ir.Aggregate(t, component(0), component(1), component(2))
 	}
 	address := ir.Expr(ir.OpAlloca, d.types.Pointer(ir.SpacePrivate), contents)
 	address.Elem = t
@@ -123,7 +124,7 @@ func (d *decoder) constantOffset(gep *ir.Value) (offset uint64, ok bool) {
 // mayUseBuiltin reports whether an instruction with a result has a deferred constant where a base can be.
 func (d *decoder) mayUseBuiltin(in spv.Instruction) bool {
 	place := 3
-	if in.Op() >= spv.OpUntypedAccessChainKHR && in.Op() <= spv.OpUntypedInBoundsPtrAccessChainKHR {
+	if form, _ := chainFormOf(in.Op()); form.untyped {
 		place++
 	}
 	if place >= len(in) || in[place] >= uint32(len(d.ids)) {

@@ -7,36 +7,6 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// composite returns nil if op does not build a composite or take one apart.
-func (d *decoder) composite(op spv.Op, t *ir.Type, operands []uint32) *ir.Value {
-	switch op {
-	case spv.OpCompositeExtract:
-		v := d.value(operands[0])
-		for _, index := range operands[1:] {
-			v = d.extract(v, index)
-		}
-		d.needResult(t, v.Type)
-		return v
-	case spv.OpCompositeInsert:
-		return d.insert(d.typedValue(operands[1], t), operands[0], operands[2:])
-	case spv.OpCompositeConstructReplicateEXT:
-		return d.construct(t, d.replicated(t, operands[0]))
-	case spv.OpVectorExtractDynamic:
-		vector := d.vector(operands[0])
-		d.needResult(t, vector.Type.Elem)
-		return d.b.Emit(ir.OpExtractElement, t, vector, d.scalar(operands[1], ir.KindInt))
-	case spv.OpVectorInsertDynamic:
-		vector := d.vector(operands[0])
-		d.needResult(t, vector.Type)
-		return d.b.Emit(ir.OpInsertElement, t, vector, d.typedValue(operands[1], t.Elem), d.scalar(operands[2], ir.KindInt))
-	case spv.OpVectorShuffle:
-		return d.shuffle(t, d.vector(operands[0]), d.vector(operands[1]), operands[2:])
-	case spv.OpCopyLogical:
-		return d.copyLogical(d.value(operands[0]), t)
-	}
-	return nil
-}
-
 func (d *decoder) vector(id uint32) *ir.Value {
 	v := d.value(id)
 	if !v.Type.IsVector() {
@@ -45,56 +15,13 @@ func (d *decoder) vector(id uint32) *ir.Value {
 	return v
 }
 
-func (d *decoder) needMember(t *ir.Type, index uint32) {
-	if !isComposite(t) || uint64(index) >= t.Count() {
-		d.reject("%s has no member %d", t, index)
-	}
-}
-
-func (d *decoder) extract(whole *ir.Value, index uint32) *ir.Value {
-	if d.needMember(whole.Type, index); whole.Type.IsVector() && !whole.HasMembers() {
-		return d.b.Emit(ir.OpExtractElement, whole.Type.Elem, whole, d.i32(index))
-	}
-	return d.b.Extract(whole, int(index))
-}
-
-func (d *decoder) insert(whole *ir.Value, object uint32, path []uint32) *ir.Value {
-	if len(path) == 0 {
-		return d.typedValue(object, whole.Type)
-	}
-	if len(path) > 1 {
-		return d.b.Insert(whole, d.insert(d.extract(whole, path[0]), object, path[1:]), int(path[0]))
-	}
-	d.needMember(whole.Type, path[0])
-	return d.b.Insert(whole, d.typedValue(object, whole.Type.Member(uint64(path[0]))), int(path[0]))
-}
-
-// construct builds a composite. A vector may be built from shorter vectors.
+// construct builds a composite of the values with these ids.
 func (d *decoder) construct(t *ir.Type, ids []uint32) *ir.Value {
-	switch {
-	case t.Is(ir.CooperativeMatrixType):
-		return d.b.Builtin(ir.Core(spv.OpCompositeConstruct), t, d.matrixFill(t, ids))
-	case !t.IsVector():
-		return d.b.Compose(t, d.memberValues(t, ids)...)
+	members := make([]*ir.Value, len(ids))
+	for i, id := range ids {
+		members[i] = d.value(id)
 	}
-	var lanes []*ir.Value
-	for _, id := range ids {
-		v := d.value(id)
-		if v.Type.Scalar() != t.Elem || len(lanes)+v.Type.Lanes() > t.Lanes() {
-			d.reject("%%%d, of type %s, does not fit into %s", id, v.Type, t)
-		}
-		if !v.Type.IsVector() {
-			lanes = append(lanes, v)
-			continue
-		}
-		for lane := range uint32(v.Type.Len) {
-			lanes = append(lanes, d.extract(v, lane))
-		}
-	}
-	if len(lanes) != t.Lanes() {
-		d.reject("%d components do not make %s", len(lanes), t)
-	}
-	return d.b.Compose(t, lanes...)
+	return d.operate(ir.Core(spv.OpCompositeConstruct), t, nil, members...)
 }
 
 // shuffle picks lanes from two vectors, whose lengths may differ in SPIR-V but not in LLVM.

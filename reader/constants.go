@@ -180,7 +180,7 @@ func packNumbers(t *ir.Type, members []*ir.Value) ([]byte, bool) {
 		return nil, false
 	}
 	width := t.Elem.Bits
-	if width != 8 && width != 16 && width != 32 && width != 64 || slices.ContainsFunc(members, func(v *ir.Value) bool { return !isNumber(v) }) {
+	if width != 8 && width != 16 && width != 32 && width != 64 || slices.ContainsFunc(members, func(v *ir.Value) bool { return !v.IsNumber() }) {
 		return nil, false
 	}
 	size := int(width / 8)
@@ -190,8 +190,6 @@ func packNumbers(t *ir.Type, members []*ir.Value) ([]byte, bool) {
 	}
 	return data[:len(members)*size], true
 }
-
-func isNumber(v *ir.Value) bool { return v.Op == ir.OpConstInt || v.Op == ir.OpConstFloat }
 
 // replicated lists an id once for each member of a composite type.
 func (d *decoder) replicated(t *ir.Type, id uint32) []uint32 {

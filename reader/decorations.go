@@ -183,7 +183,7 @@ func (d *decoder) annotate(v *ir.Value, id uint32) {
 
 // decorateInstruction reports whether it has dealt with a decoration.
 func (d *decoder) decorateInstruction(v *ir.Value, c decoration) bool {
-	wraps := v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpMul || v.Op == ir.OpShl
+	wraps := v.Op.MayWrap()
 	switch c.kind() {
 	case spv.DecorationAlignment:
 		if align := alignment(c[1]); v.Op == ir.OpAlloca && align != 0 {

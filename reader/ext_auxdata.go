@@ -94,7 +94,7 @@ func (d *decoder) restoreAttachment(subject *ir.Value, kind string, operands []u
 	for i, id := range operands {
 		if text, ok := d.stringOf(id); ok {
 			elements[i] = ir.NewString(text)
-		} else if v := d.value(id); isNumber(v) {
+		} else if v := d.value(id); v.IsNumber() {
 			elements[i] = ir.NewConstant(v)
 		} else {
 			return

@@ -29,16 +29,6 @@ func (d *decoder) matrixFill(t *ir.Type, ids []uint32) *ir.Value {
 	return d.typedValue(ids[0], t.Fields[0])
 }
 
-func (d *decoder) isMatrixOperation(op spv.Op, t *ir.Type, operands []uint32) bool {
-	switch op {
-	case spv.OpCompositeExtract, spv.OpVectorExtractDynamic:
-		t = d.declaredType(operands[0]).ir
-	case spv.OpSelect, spv.OpCopyObject, spv.OpCompositeConstructReplicateEXT:
-		return false
-	}
-	return t.Is(ir.CooperativeMatrixType)
-}
-
 // matrixComponent ends an access chain whose last index selects a component. The others, in path, lead to the matrix.
 func (d *decoder) matrixComponent(t, elem, matrix *ir.Type, path []*ir.Value, index *ir.Value) *ir.Value {
 	if slices.ContainsFunc(path, func(v *ir.Value) bool { return v.Type.IsVector() }) {
@@ -48,7 +38,5 @@ func (d *decoder) matrixComponent(t, elem, matrix *ir.Type, path []*ir.Value, in
 	if d.needResult(t, address.Type); len(path) > 2 || !path[1].IsZero() {
 		address = d.b.GEP(elem, address, path[1:]...)
 	}
-	v := d.b.Builtin(ir.Core(spv.OpAccessChain), t, address, index)
-	v.Elem = matrix
-	return v
+	return d.operate(ir.Core(spv.OpAccessChain), t, matrix, address, index)
 }

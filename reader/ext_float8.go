@@ -35,12 +35,12 @@ func (d *decoder) convertFloat8(op spv.Op, t *ir.Type, result uint32, operands [
 	if d.needShape(t, x.Type); to == ir.NoFloat8 {
 		d.needKind(t, other)
 		builtin.Float8 = from
-		return d.b.Builtin(builtin, t, x)
+		return d.operate(builtin, t, nil, x)
 	}
 	if from != ir.NoFloat8 { // a float holds every value of both formats
-		x = d.b.Builtin(ir.Builtin{Op: op, Float8: from}, d.types.Like(t, d.types.Float), x)
+		x = d.operate(ir.Builtin{Op: op, Float8: from}, d.types.Like(t, d.types.Float), nil, x)
 	}
 	d.needKind(x.Type, other)
 	builtin.Float8, builtin.Saturated = to, d.decoration(result, spv.DecorationSaturatedToLargestFloat8NormalConversionEXT) != nil
-	return d.b.Builtin(builtin, t, x)
+	return d.operate(builtin, t, nil, x)
 }

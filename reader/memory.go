@@ -58,7 +58,7 @@ func (d *decoder) qualify(v *ir.Value, a access) *ir.Value {
 
 // isOnlyAligned tells the memory operands of nearly all loads and stores.
 func (d *decoder) isOnlyAligned(pointer uint32, words []uint32) bool {
-	return len(words) == 2 && spv.MemoryAccess(words[0]) == spv.MemoryAccessAligned && words[1] != 0 && d.ids[pointer].flags&isVolatile == 0
+	return !d.options.NoShortPaths && len(words) == 2 && spv.MemoryAccess(words[0]) == spv.MemoryAccessAligned && words[1] != 0 && d.ids[pointer].flags&isVolatile == 0
 }
 
 func (d *decoder) readLoad(in spv.Instruction, t *ir.Type) *ir.Value {
@@ -120,9 +120,6 @@ func (d *decoder) readCopyMemory(in spv.Instruction) {
 	var size *ir.Value
 	if in.Op() == spv.OpCopyMemorySized {
 		size, operands = d.scalar(in[3], ir.KindInt), in[4:]
-		if size.Type != d.types.I32 && size.Type != d.types.I64 {
-			size = d.b.Resize(size, d.module.SizeType(), false)
-		}
 	} else {
 		t := d.sized(cmp.Or(d.pointee(d.declaredType(in[1])), d.pointee(d.declaredType(in[2]))))
 		size = ir.FromBits(d.module.SizeType(), d.module.Layout.Size(t))
@@ -132,24 +129,11 @@ func (d *decoder) readCopyMemory(in spv.Instruction) {
 		rest = operands // one set serves both
 	}
 	read, _ := d.readAccess(in[2], rest)
-	volatile := d.b.Bool((written.mask|read.mask)&spv.MemoryAccessVolatile != 0)
-	v := d.b.Intrinsic("llvm.memcpy", []*ir.Type{target.Type, source.Type, size.Type}, d.types.Void, target, source, size, volatile)
-	params := make([]ir.AttributeSet, 2)
-	for i, align := range [...]uint64{written.align, read.align} {
-		if align != 0 {
-			params[i] = ir.AttributeSet{{Name: "align", Int: align}}
-		}
-	}
-	v.SetAttributes(&ir.Attributes{Params: params})
+	v := d.b.CopyMemory(target, written.align, source, read.align, size, (written.mask|read.mask)&spv.MemoryAccessVolatile != 0)
 	if written.scope == read.scope && written.noAlias == read.noAlias {
 		d.qualify(v, written)
 	}
 }
-
-const (
-	lifetimeStart = "llvm.lifetime.start"
-	lifetimeEnd   = "llvm.lifetime.end"
-)
 
 // readLifetime keeps a marker only on a whole variable, which is all that LLVM 22 allows.
 func (d *decoder) readLifetime(in spv.Instruction) {
@@ -161,13 +145,13 @@ func (d *decoder) readLifetime(in spv.Instruction) {
 		d.lostLifetime = true
 		return
 	}
-	name, marker := lifetimeStart, &d.lifetimeMarkers[0]
+	marker := &d.lifetimeMarkers[0]
 	if in.Op() == spv.OpLifetimeStop {
-		name, marker = lifetimeEnd, &d.lifetimeMarkers[1]
+		marker = &d.lifetimeMarkers[1]
 	}
 	size := ir.FromBits(d.types.I64, d.module.Layout.Size(variable.Elem))
 	if *marker == nil {
-		*marker = d.b.Intrinsic(name, []*ir.Type{variable.Type}, d.types.Void, size, variable).Callee()
+		*marker = d.b.Intrinsic(ir.Core(in.Op()).Operation().Intrinsic, []*ir.Type{variable.Type}, d.types.Void, size, variable).Callee()
 	} else {
 		d.b.Call(*marker, size, variable)
 	}
@@ -180,9 +164,6 @@ func isSameAddress(v *ir.Value) bool {
 
 func dropLifetimes(f *ir.Function) {
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool {
-			callee := v.Callee()
-			return callee != nil && (callee.Intrinsic == lifetimeStart || callee.Intrinsic == lifetimeEnd)
-		})
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Operation().Has(ir.MarksLifetime) })
 	}
 }

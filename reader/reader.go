@@ -21,21 +21,21 @@ type Options struct {
 	AllowedExtension func(name string) bool
 	// AuxData restores the LLVM attributes and metadata that the module keeps in NonSemantic.AuxData.
 	AuxData bool
+	// NoShortPaths is that of [ir.Scrutiny].
+	NoShortPaths bool
 }
 
 // Read translates a module. OpenCL builtins that the module imports as functions stay declarations.
-func Read(ctx context.Context, source *spv.Module, options Options) (m *ir.Module, err error) {
-	if m, err = Open(source, options); err == nil {
-		err = m.ReadBodies(ctx)
-	}
+func Read(ctx context.Context, source *spv.Module, options Options) (*ir.Module, error) {
+	stream, err := Open(source, options)
 	if err != nil {
 		return nil, err
 	}
-	return m, nil
+	return stream.Read(ctx)
 }
 
 // Open is [Read] with the function bodies postponed. Source must not change until they have been read.
-func Open(source *spv.Module, options Options) (m *ir.Module, err error) {
+func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	defer fault.Recover(&err)
 	d := newDecoder(source, options)
 	d.scan()
@@ -46,8 +46,7 @@ func Open(source *spv.Module, options Options) (m *ir.Module, err error) {
 	d.nameSymbols()
 	d.readKernels()
 	d.readDebugInfo()
-	d.postponeBodies()
-	return d.module, nil
+	return d.postponeBodies(), nil
 }
 
 // shared is the module-level state. Work on function bodies only reads it, apart from each body's own ids.
@@ -105,7 +104,7 @@ func newDecoder(source *spv.Module, options Options) *decoder {
 	return &decoder{shared: s}
 }
 
-func (d *decoder) postponeBodies() {
+func (d *decoder) postponeBodies() *ir.Stream {
 	const wordsPerInstruction = 4
 	defined, sources := make([]*ir.Function, 0, len(d.functions)), make([]*function, len(d.module.Functions))
 	for i := range d.functions {
@@ -113,7 +112,7 @@ func (d *decoder) postponeBodies() {
 			defined, sources[f.ir.ID] = append(defined, f.ir), f
 		}
 	}
-	d.module.Postpone(defined, len(d.source.Words)/wordsPerInstruction, func() ir.Step {
+	return d.module.Postpone(defined, len(d.source.Words)/wordsPerInstruction, func() ir.Step {
 		own := &decoder{shared: d.shared}
 		return func(f *ir.Function) {
 			if source := sources[f.ID]; source != nil { // a kernel's wrapper is complete already

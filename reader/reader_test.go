@@ -96,7 +96,7 @@ func TestSpecConstantOpsFold(t *testing.T) {
 			%result = OpSpecConstantOp `+operation+`
 			%pointer = OpTypePointer CrossWorkgroup `+resultType+`
 			%g = OpVariable %pointer CrossWorkgroup %result`), Options{})
-		if got := m.Globals[0].Init; !isNumber(got) || got.Imm != want {
+		if got := m.Globals[0].Init; !got.IsNumber() || got.Imm != want {
 			t.Errorf("%s gives %s %#x, want %#x", operation, got.Op, got.Imm, want)
 		}
 	}
@@ -180,7 +180,7 @@ func TestBadInput(t *testing.T) {
 		{prelude + "%x = OpIAdd %int %zero %zero", "OpIAdd: it is outside any function"},
 		{prelude + "%f = OpFunction %void None %type", "the module ends before this function does"},
 		{inFunction("%x = OpIAdd %int %90 %zero"), "word 61: OpIAdd: %90 is not defined"},
-		{inFunction("%x = OpIAdd %int %half %zero"), "has type float, but i32 is needed"},
+		{inFunction("%x = OpIAdd %int %half %zero"), "an invalid OpIAdd: it takes (float, i32)"},
 		{inFunction("%x = OpIAdd %zero %zero %zero"), "is not a type"},
 		{inFunction("%x = OpIAdd %int %int %zero"), "is not a value"},
 		{inFunction("%x = OpIAdd %int %x %zero"), "defined before this use"},
@@ -188,7 +188,7 @@ func TestBadInput(t *testing.T) {
 		{inFunction(diamond + "%x = OpPhi %int %90 %left"), "it has no value for the block"},
 		{inFunction("OpSwitch %zero %next 1 %next 1 %next\n%next = OpLabel"), "it has two cases for 1"},
 		{inFunction("OpBranch %entry\n%next = OpLabel"), "it leads to the function's first block"},
-		{inFunction("%x = OpCompositeExtract %int %pair 2"), "<2 x i32> has no member 2"},
+		{inFunction("%x = OpCompositeExtract %int %pair 2"), "an invalid OpCompositeExtract"},
 		{inFunction("%x = OpAtomicLoad %int %zero %zero %zero"), `an invalid OpAtomicLoad: it takes (i32, i32, i32)`},
 		{inFunction("%x = OpDPdx %float %half"), "OpDPdx is for shaders"},
 		{inFunction("%90 = OpIAdd %int %zero %zero") + "%g = OpFunction %void None %type\n%b = OpLabel\n%x = OpNot %int %90\nOpReturn\nOpFunctionEnd",

@@ -180,7 +180,7 @@ func (d *decoder) scanInFunction(f *function, in spv.Instruction) bool {
 // checkShape rejects an instruction whose operands do not fit the grammar. Code that runs after it may index the
 // operands that the grammar requires.
 func (d *decoder) checkShape(in spv.Instruction, info *spv.InstructionInfo) {
-	if !isCommonShape(in, info) {
+	if d.options.NoShortPaths || !isCommonShape(in, info) {
 		d.walkShape(in)
 	}
 }

@@ -69,13 +69,19 @@ func (d *decoder) specConstantOp(t *ir.Type, in spv.Instruction) *ir.Value {
 	if result == nil {
 		d.reject("%s cannot be a constant", op)
 	}
+	if result.Operation().Has(ir.Derived) && !result.IsConstant() {
+		result = d.b.Derive(result)
+	}
 	d.b = outer
 	folded := map[*ir.Value]*ir.Value{}
 	for v := range scratch.Instructions() {
 		for i, arg := range v.Args {
 			v.Args[i] = cmp.Or(folded[arg], arg)
 		}
-		folded[v] = d.fold(v.With(ir.FlagConstant))
+		if v.Op != ir.OpExtractValue {
+			d.spend(v.Type.Count())
+		}
+		folded[v] = ir.Fold(v.With(ir.FlagConstant))
 	}
 	return cmp.Or(folded[result], result)
 }

@@ -218,8 +218,8 @@ func (d *decoder) handleType(in spv.Instruction, part func(uint32) *ir.Type) *ir
 		}
 		return d.matrixType(part(in[2]), in[3:])
 	}
-	if d.refuseShaderOnly(in.Op()); len(in) > 2 {
-		d.refuse("%s is not supported", in.Op())
+	if len(in) > 2 || ir.IsForShaders(in.Op()) {
+		d.refuse("%s", ir.NoOperation(ir.Core(in.Op())).Message)
 	}
 	return d.types.Handle(name)
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -103,22 +104,22 @@ func llvmOptions(choices uint8) translator.LLVMOptions {
 
 // forward translates LLVM IR, and the result back.
 func forward(t *testing.T, input []byte, choices uint8) {
-	spirv, err := translator.ToSPIRV(t.Context(), input, spirvOptions(choices))
+	spirv, err := translator.ToSPIRV(irtest.Verifying(t), input, spirvOptions(choices))
 	if succeeded(t, input, err) {
-		_, err = translator.ToLLVM(t.Context(), spirv, llvmOptions(choices))
+		_, err = translator.ToLLVM(irtest.Verifying(t), spirv, llvmOptions(choices))
 		succeeded(t, input, err)
 	}
 }
 
 // reverse translates SPIR-V to each thing that it can become.
 func reverse(t *testing.T, input []byte, choices uint8) {
-	_, err := translator.ToLLVM(t.Context(), input, llvmOptions(choices))
+	_, err := translator.ToLLVM(irtest.Verifying(t), input, llvmOptions(choices))
 	if succeeded(t, input, err) {
-		_, err = translator.Rewrite(t.Context(), input, spirvOptions(choices))
+		_, err = translator.Rewrite(irtest.Verifying(t), input, spirvOptions(choices))
 		succeeded(t, input, err)
-		_, err = translator.ToAMDGPU(t.Context(), input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
+		_, err = translator.ToAMDGPU(irtest.Verifying(t), input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
 		succeeded(t, input, err)
-		if _, err = translator.ToPTX(t.Context(), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)}); errors.As(err, new(*translator.Error)) {
+		if _, err = translator.ToPTX(irtest.Verifying(t), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)}); errors.As(err, new(*translator.Error)) {
 			succeeded(t, input, err) // any other error says that libdevice is missing
 		}
 	}

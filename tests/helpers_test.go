@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -12,7 +13,7 @@ const triple = "target triple = \"spir64-unknown-unknown\"\n"
 
 func toSPIRV(t testing.TB, input []byte, options translator.SPIRVOptions) []byte {
 	t.Helper()
-	output, err := translator.ToSPIRV(t.Context(), input, options)
+	output, err := translator.ToSPIRV(irtest.Verifying(t), input, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,7 +22,7 @@ func toSPIRV(t testing.TB, input []byte, options translator.SPIRVOptions) []byte
 
 func toLLVM(t testing.TB, spirv []byte, options translator.LLVMOptions) []byte {
 	t.Helper()
-	output, err := translator.ToLLVM(t.Context(), spirv, options)
+	output, err := translator.ToLLVM(irtest.Verifying(t), spirv, options)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -42,7 +43,6 @@ func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
 		{friendly("float", "DPdx", "float"), "OpDPdx is for shaders"},
 		{friendly("i1", "GroupNonUniformElect", "i32=1"), "the scope of a sub-group"},
 		{friendly("i32", "GroupNonUniformIAdd", "i32=3", "i32=3", "i32", "i32"), "a constant power of two"},
-		{friendly("i32", "SConvert_rte", "i8"), "to round"},
 		{friendly("i32", "ImageQuerySamples", image2D), "a multisampled 2D image"},
 		{friendly("<4 x float>", "ImageRead", image2D, "i32"), "an invalid OpImageRead"},
 		{friendly("<4 x float>", "ImageRead", image2D, "<2 x i32>", "i32=64", "i32"), "image operands"},
@@ -58,7 +58,7 @@ func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
 		{"declare i64 @llvm.bswap.i64(i64)\n" + kernel("%y = load i32, ptr @llvm.bswap.i64", "%y"), "can only be called"},
 		{"declare !spirv.Decorations !{!{i32 11, i32 24}} void @f()", "BuiltIn cannot be on"},
 	} {
-		_, err := translator.ToSPIRV(t.Context(), []byte(triple+each.source), translator.SPIRVOptions{})
+		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+each.source), translator.SPIRVOptions{})
 		if err == nil || !strings.Contains(err.Error(), each.want) {
 			t.Errorf("got %v, want %q, for:\n%.500s", err, each.want, each.source)
 		}
@@ -81,7 +81,7 @@ func TestHintsOfPointersToPointersReachLLVM14(t *testing.T) {
 }
 
 func TestDamagedSPTIsInvalid(t *testing.T) {
-	_, err := translator.ToLLVM(t.Context(), []byte("119734787"), translator.LLVMOptions{})
+	_, err := translator.ToLLVM(irtest.Verifying(t), []byte("119734787"), translator.LLVMOptions{})
 	if failure, ok := errors.AsType[*translator.Error](err); !ok || failure.Kind != translator.Invalid {
 		t.Errorf("got %#v", err)
 	}

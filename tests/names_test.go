@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -66,7 +67,7 @@ func TestNamesStayText(t *testing.T) {
 				t.Error("the assembly says something else")
 			}
 
-			amdgpu, err := translator.ToAMDGPU(t.Context(), source, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUText})
+			amdgpu, err := translator.ToAMDGPU(irtest.Verifying(t), source, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUText})
 			if err != nil {
 				amdgpu = []byte(err.Error())
 			} else {
@@ -74,7 +75,7 @@ func TestNamesStayText(t *testing.T) {
 			}
 			mustBeText(t, "IR for AMDGPU", amdgpu)
 			for _, linked := range []bool{true, false} { // PTX has no way to spell most kernels' names
-				ptx, err := translator.ToPTX(t.Context(), naming(name, linked), translator.PTXOptions{Target: "sm_80"})
+				ptx, err := translator.ToPTX(irtest.Verifying(t), naming(name, linked), translator.PTXOptions{Target: "sm_80"})
 				if err != nil && !linked {
 					t.Error(err)
 				} else if err != nil {
@@ -93,12 +94,12 @@ func TestNamesStayInsideMessages(t *testing.T) {
 			"declare void @f(target(NAME))", "@NAME = thread_local global i8 0", "declare void @NAME()\ndeclare void @NAME()",
 		} {
 			input := []byte(triple + strings.ReplaceAll(source, "NAME", quoted(name)))
-			if _, err := translator.ToSPIRV(t.Context(), input, translator.SPIRVOptions{}); succeeded(t, input, err) {
+			if _, err := translator.ToSPIRV(irtest.Verifying(t), input, translator.SPIRVOptions{}); succeeded(t, input, err) {
 				t.Errorf("%q is accepted", input)
 			}
 		}
 	}
-	if _, err := translator.ToSPIRV(t.Context(), naming("a\x00b", true), translator.SPIRVOptions{}); err == nil || !strings.Contains(err.Error(), "NUL") {
+	if _, err := translator.ToSPIRV(irtest.Verifying(t), naming("a\x00b", true), translator.SPIRVOptions{}); err == nil || !strings.Contains(err.Error(), "NUL") {
 		t.Errorf("a NUL in a linked name gives %v", err)
 	}
 }

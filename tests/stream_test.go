@@ -2,6 +2,7 @@ package tests
 
 import (
 	"bytes"
+	"context"
 	"os"
 	"path/filepath"
 	"slices"
@@ -11,9 +12,6 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
-	"github.com/spirvbridge/spirvbridge/ocl"
-	"github.com/spirvbridge/spirvbridge/reader"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -22,20 +20,6 @@ func succeed(t *testing.T, err error) {
 	if err != nil {
 		t.Fatal(err)
 	}
-}
-
-// wholeBitcode is ToLLVM with every body in memory before the first is expanded.
-func wholeBitcode(t *testing.T, spirv []byte, options ocl.ExpandOptions) []byte {
-	t.Helper()
-	module, err := spirvmodule.Decode(spirv)
-	succeed(t, err)
-	m, err := reader.Read(t.Context(), module, reader.Options{})
-	succeed(t, err)
-	succeed(t, ocl.ResolveImports(t.Context(), m))
-	succeed(t, ocl.Expand(t.Context(), m, options))
-	written, err := bitcode.Write(t.Context(), m, bitcode.Options{LLVMVersion: options.LLVMVersion})
-	succeed(t, err)
-	return written
 }
 
 // spelled returns what bitcode says, apart from the order of its tables.
@@ -50,20 +34,48 @@ func spelled(t *testing.T, encoded []byte) []byte {
 	return printed
 }
 
-func TestParallelStreamingGivesTheSameModule(t *testing.T) {
+// samples returns IR of many shapes, as text.
+func samples(t *testing.T) map[string][]byte {
 	sources := map[string][]byte{"many functions": manyFunctions()}
 	paths, _ := filepath.Glob("testdata/*.ll")
-	for _, path := range paths {
+	for _, path := range append(paths, "../examples/saxpy.ll") {
 		source, err := os.ReadFile(path)
 		succeed(t, err)
 		sources[path] = source
 	}
-	for name, source := range sources {
+	return sources
+}
+
+// To verify a module between passes, a translation must read it whole.
+func TestParallelStreamingGivesTheSameModule(t *testing.T) {
+	for name, source := range samples(t) {
 		spirv := toSPIRV(t, source, translator.SPIRVOptions{})
-		for _, options := range []ocl.ExpandOptions{{}, {Env: ocl.CL20, LLVMVersion: 15}, {Env: ocl.SPVIR, LLVMVersion: 22}} {
-			streamed := toLLVM(t, spirv, translator.LLVMOptions{TargetEnv: translator.TargetEnv(options.Env), LLVMVersion: options.LLVMVersion})
-			if !bytes.Equal(spelled(t, streamed), spelled(t, wholeBitcode(t, spirv, options))) {
+		for _, options := range []translator.LLVMOptions{{}, {TargetEnv: translator.CL20, LLVMVersion: 15}, {TargetEnv: translator.SPVIR, LLVMVersion: 22}} {
+			streamed, err := translator.ToLLVM(t.Context(), spirv, options)
+			succeed(t, err)
+			if !bytes.Equal(spelled(t, streamed), spelled(t, toLLVM(t, spirv, options))) {
 				t.Errorf("%s, with %+v: the two differ", name, options)
+			}
+		}
+	}
+}
+
+func TestShortPathsChangeNoByte(t *testing.T) {
+	// trip goes from text to SPIR-V, to bitcode, and to SPIR-V again.
+	trip := func(ctx context.Context, source []byte) [3][]byte {
+		first, err := translator.ToSPIRV(ctx, source, translator.SPIRVOptions{})
+		succeed(t, err)
+		back, err := translator.ToLLVM(ctx, first, translator.LLVMOptions{})
+		succeed(t, err)
+		second, err := translator.ToSPIRV(ctx, back, translator.SPIRVOptions{})
+		succeed(t, err)
+		return [...][]byte{first, back, second}
+	}
+	for name, source := range samples(t) {
+		short, long := trip(t.Context(), source), trip(ir.WithScrutiny(t.Context(), ir.Scrutiny{NoShortPaths: true}), source)
+		for step := range short {
+			if !bytes.Equal(short[step], long[step]) {
+				t.Errorf("%s: step %d differs without the short paths", name, step+1)
 			}
 		}
 	}

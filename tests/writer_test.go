@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -198,7 +199,7 @@ func TestNoTripleGoesByTheDataLayout(t *testing.T) {
 	for source, want := range map[string]string{kernel: "Physical64", `target datalayout = "e-p:32:32"` + "\n" + kernel: "Physical32"} {
 		mustHold(t, disassemble(t, toSPIRV(t, []byte(source), translator.SPIRVOptions{})), want)
 	}
-	if _, err := translator.ToSPIRV(t.Context(), []byte("; only a comment"), translator.SPIRVOptions{}); err == nil {
+	if _, err := translator.ToSPIRV(irtest.Verifying(t), []byte("; only a comment"), translator.SPIRVOptions{}); err == nil {
 		t.Error("a file with no IR was translated")
 	}
 }
@@ -213,11 +214,11 @@ func TestRefusals(t *testing.T) {
 		{`define spir_func void @f(target("dx.Texture") %t) { ret void }`, "dx.Texture", translator.Unsupported},
 		{"define spir_func void @f(bfloat %x) { ret void }", "--spirv-ext=+SPV_KHR_bfloat16", translator.Unsupported},
 		{"declare spir_func i32 @_Z20__spirv_FPGARegINTELi(i32)\ndefine spir_func i32 @f() {\n" +
-			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "fpga_reg, which is not supported", translator.Unsupported},
+			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "OpFPGARegALTERA is not supported", translator.Unsupported},
 		{"declare spir_func void @f(" + strings.Repeat("i32, ", 255) + "i32)", "256 parameters", translator.TooLarge},
 		{"define spir_func i32 @f() { ret void }", "ret", translator.Invalid},
 	} {
-		_, err := translator.ToSPIRV(t.Context(), []byte(triple+c.source), translator.SPIRVOptions{})
+		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+c.source), translator.SPIRVOptions{})
 		if failure, ok := errors.AsType[*translator.Error](err); !ok || failure.Kind != c.kind || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%.60s: got %v, want %q", c.source, err, c.want)
 		}

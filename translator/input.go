@@ -11,6 +11,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -125,14 +126,16 @@ func view(input []byte) *spirvmodule.Module {
 
 // fromSPIRV reads a module into canonical IR.
 func fromSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
-	m := openSPIRV(ctx, module, options)
-	fault.Check(m.ReadBodies(ctx))
-	return m
+	return must(openSPIRV(ctx, module, options).Read(ctx))
 }
 
 // openSPIRV is fromSPIRV with the bodies postponed, where they can be.
-func openSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
-	m := must(reader.Open(module, options))
-	fault.Check(ocl.ResolveImports(ctx, m))
-	return m
+func openSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Stream {
+	options.NoShortPaths = !ir.TakesShortPaths(ctx)
+	stream := must(reader.Open(module, options))
+	if ir.ScrutinyOf(ctx).Verify {
+		passes.Verify(ctx, "read SPIR-V", must(stream.Read(ctx)), ir.Canonical())
+	}
+	fault.Check(ocl.ResolveImports(ctx, stream))
+	return stream
 }

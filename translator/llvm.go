@@ -8,6 +8,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"
@@ -105,16 +106,18 @@ func specialize(module *spirvmodule.Module, values []SpecConstant) map[uint32]ui
 	return bits
 }
 
-func (o *LLVMOptions) write(ctx context.Context, m *ir.Module) []byte {
-	fault.Check(ocl.Expand(ctx, m, ocl.ExpandOptions{
-		Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames,
-	}))
-	if o.Text || o.LLVMVersion == oldestLLVM { // plain bitcode alone can be written a body at a time
-		fault.Check(m.ReadBodies(ctx))
+// write is the pipeline from canonical IR to LLVM's.
+func (o *LLVMOptions) write(ctx context.Context, stream *ir.Stream) []byte {
+	expansion := ocl.ExpandOptions{Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames}
+	if !o.Text && o.LLVMVersion != oldestLLVM && !ir.ScrutinyOf(ctx).Verify { // plain bitcode alone can be written a body at a time
+		fault.Check(ocl.ExpandStream(stream, expansion))
+		return must(bitcode.WriteStream(ctx, stream, bitcode.Options{LLVMVersion: o.LLVMVersion}))
 	}
+	m, pipeline := must(stream.Read(ctx)), passes.Pipeline{{Name: "expand builtins", Run: passes.With(ocl.Expand, expansion)}}
 	if o.LLVMVersion == oldestLLVM {
-		fault.Check(pointers.Infer(ctx, m, pointers.ForLLVM))
+		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForLLVM)})
 	}
+	fault.Check(pipeline.Run(ctx, m, ir.SourceForm()))
 	if o.Text {
 		return must(text.Print(ctx, m, text.Options{LLVMVersion: o.LLVMVersion}))
 	}

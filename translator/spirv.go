@@ -10,6 +10,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/internal/target"
@@ -95,7 +96,7 @@ func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte
 		to := options.target()
 		m := fromLLVM(ctx, input)
 		fault.Check(legalize.Run(ctx, m, options.legalization(to)))
-		return (&LLVMOptions{TargetEnv: SPVIR}).write(ctx, m)
+		return (&LLVMOptions{TargetEnv: SPVIR}).write(ctx, m.Stream())
 	})
 }
 
@@ -145,10 +146,12 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 	}
 }
 
+// write is the pipeline from canonical IR to SPIR-V.
 func (o *SPIRVOptions) write(ctx context.Context, m *ir.Module, to *target.SPIRV) []byte {
-	fault.Check(legalize.Run(ctx, m, o.legalization(to)))
+	pipeline := passes.Pipeline{legalize.Pass(o.legalization(to))}
 	if !to.Allows(untypedPointers) {
-		fault.Check(pointers.Infer(ctx, m, pointers.ForSPIRV))
+		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForSPIRV), Leaves: ir.TypedForSPIRV()})
 	}
+	fault.Check(pipeline.Run(ctx, m, ir.Canonical()))
 	return must(writer.Write(ctx, m, to))
 }

@@ -7,14 +7,14 @@ import (
 )
 
 // intrinsic returns the encoder of an intrinsic that legalization leaves because SPIR-V has an instruction for it.
-func intrinsic(name string) func(*encoder, *ir.Value) {
-	switch name {
-	case "llvm.memcpy":
+func intrinsic(f *ir.Function) func(*encoder, *ir.Value) {
+	switch f.Operation {
+	case spv.OpCopyMemorySized:
 		return (*encoder).copyMemory
-	case "llvm.lifetime.start":
-		return func(e *encoder, v *ir.Value) { e.lifetime(spv.OpLifetimeStart, v) }
-	case "llvm.lifetime.end":
-		return func(e *encoder, v *ir.Value) { e.lifetime(spv.OpLifetimeStop, v) }
+	case spv.OpLifetimeStart, spv.OpLifetimeStop:
+		return (*encoder).lifetime
+	}
+	switch f.Intrinsic {
 	case "llvm.stacksave":
 		return (*encoder).saveMemory
 	case "llvm.stackrestore":
@@ -28,13 +28,13 @@ func intrinsic(name string) func(*encoder, *ir.Value) {
 }
 
 // isInstruction reports whether calls of f become instructions, so that it needs no declaration.
-func isInstruction(f *ir.Function) bool { return f.Intrinsic != "" && intrinsic(f.Intrinsic) != nil }
+func isInstruction(f *ir.Function) bool { return f.Intrinsic != "" && intrinsic(f) != nil }
 
 func (e *encoder) call(v *ir.Value) {
 	callee := v.Callee()
 	switch {
 	case callee != nil && isInstruction(callee):
-		intrinsic(callee.Intrinsic)(e, v)
+		intrinsic(callee)(e, v)
 	case len(v.CallArgs()) > len(v.Elem.Fields):
 		fault.Refuse("SPIR-V has no calls with a variable number of arguments, except of printf")
 	case v.Args[0].Op == ir.OpInlineAsm:

@@ -58,7 +58,7 @@ func (w *writer) constant(v *ir.Value) ref {
 	switch {
 	case v.Op == ir.OpGlobal:
 		return w.symbol(v)
-	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:
+	case v.IsNumber() && v.Type.Bits <= 64:
 		return w.number(v.Type, v.Imm)
 	case v.Op == ir.OpConstNull:
 		return w.null(v.Type)
@@ -178,7 +178,7 @@ func (w *writer) hoisted(v *ir.Value) ref {
 	}
 	var literals []uint32
 	for _, arg := range v.Args {
-		if arg.Op > ir.OpConstFloat {
+		if !arg.IsNumber() {
 			fault.Refuse("the operands of %s must be constant numbers", op)
 		}
 		literals = append(literals, numberWords(arg)...)

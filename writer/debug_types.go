@@ -278,7 +278,7 @@ func (d *debugWriter) scalar(n *ir.Metadata) uint32 {
 // how many of an integer's bits count.
 func (d *debugWriter) scalarConstant(v *ir.Value) uint32 {
 	switch {
-	case v.Op > ir.OpConstFloat || v.Type.Bits > 64:
+	case !v.IsNumber() || v.Type.Bits > 64:
 		return 0
 	case v.Type.IsBool():
 		return d.integer(v.Imm)

@@ -93,7 +93,7 @@ func (e *encoder) value(v *ir.Value) ref {
 		return e.local(v)
 	}
 	switch {
-	case v.Op <= ir.OpConstFloat && v.Type.Bits <= 64:
+	case v.IsNumber() && v.Type.Bits <= 64:
 		return e.number(v)
 	case v.Op == ir.OpGlobal:
 		return e.symbol(v)

@@ -51,7 +51,7 @@ func (w *writer) auxData(s *ir.Symbol, forAttribute, forMetadata target.AuxData)
 // auxOperands returns the name and elements of an attachment, if it is a flat list of strings and numbers.
 func (w *writer) auxOperands(attached ir.Attachment) ([]ref, bool) {
 	isFlat := func(n *ir.Metadata) bool {
-		return n.Is(ir.MDString) || n.Is(ir.MDValue) && n.Value.Op <= ir.OpConstFloat
+		return n.Is(ir.MDString) || n.Is(ir.MDValue) && n.Value.IsNumber()
 	}
 	if !attached.Node.Is(ir.MDTuple) || attached.Kind == ir.AttachDecorations ||
 		slices.ContainsFunc(attached.Node.Ops, func(n *ir.Metadata) bool { return !isFlat(n) }) {

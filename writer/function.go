@@ -150,7 +150,7 @@ func (e *encoder) blocks(f *ir.Function, specSized []*ir.Value) {
 			if debug {
 				e.mark(v)
 			}
-			if !e.plainAccess(v) && !v.Op.IsTerminator() {
+			if (!e.w.shortPaths || !e.plainAccess(v)) && !v.Op.IsTerminator() {
 				e.instruction(v)
 			}
 		}

@@ -87,7 +87,7 @@ func (e *encoder) arithmeticFlags(v *ir.Value) {
 			e.write(wrapHints, e.value(v), spv.DecorationNoUnsignedWrap)
 		}
 	}
-	if v.Op >= ir.OpFAdd && v.Flags&ir.FlagsFast != 0 {
+	if v.Op.IsOnFloats() && v.Flags&ir.FlagsFast != 0 {
 		e.fastMath(v)
 	}
 }

@@ -40,7 +40,7 @@ func (e *encoder) declareSpecSized(allocas []*ir.Value) {
 // with nothing special to it.
 func (e *encoder) plainAccess(v *ir.Value) bool {
 	const aligned = uint32(spv.MemoryAccessAligned)
-	if v.Op < ir.OpGEP || v.Op > ir.OpStore || !isBare(v) {
+	if v.Op != ir.OpGEP && v.Op != ir.OpLoad && v.Op != ir.OpStore || !isBare(v) {
 		return false
 	}
 	args, align, c := v.Args, v.Align(), e.body
@@ -111,8 +111,8 @@ func (e *encoder) copyMemory(v *ir.Value) {
 }
 
 // lifetime marks a whole variable, which SPIR-V says with a size of 0.
-func (e *encoder) lifetime(op spv.Op, v *ir.Value) {
+func (e *encoder) lifetime(v *ir.Value) {
 	if variable := v.CallArgs()[1]; variable.Op == ir.OpAlloca && len(variable.Args) == 0 && variable.Type.Elem != nil {
-		e.body.begin(op).id(e.value(variable)).literal(0).end()
+		e.body.begin(v.Performs()).id(e.value(variable)).literal(0).end()
 	}
 }

@@ -6,32 +6,6 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// directOps are the operations whose operands carry over as they are.
-var directOps = [ir.OpCount]spv.Op{
-	ir.OpAdd: spv.OpIAdd, ir.OpSub: spv.OpISub, ir.OpMul: spv.OpIMul, ir.OpUDiv: spv.OpUDiv, ir.OpSDiv: spv.OpSDiv,
-	ir.OpURem: spv.OpUMod, ir.OpSRem: spv.OpSRem,
-	ir.OpShl: spv.OpShiftLeftLogical, ir.OpLShr: spv.OpShiftRightLogical, ir.OpAShr: spv.OpShiftRightArithmetic,
-	ir.OpAnd: spv.OpBitwiseAnd, ir.OpOr: spv.OpBitwiseOr, ir.OpXor: spv.OpBitwiseXor,
-	ir.OpFAdd: spv.OpFAdd, ir.OpFSub: spv.OpFSub, ir.OpFMul: spv.OpFMul, ir.OpFDiv: spv.OpFDiv, ir.OpFRem: spv.OpFRem,
-	ir.OpFNeg:  spv.OpFNegate,
-	ir.OpTrunc: spv.OpUConvert, ir.OpZExt: spv.OpUConvert, ir.OpSExt: spv.OpSConvert,
-	ir.OpFPToUI: spv.OpConvertFToU, ir.OpFPToSI: spv.OpConvertFToS, ir.OpUIToFP: spv.OpConvertUToF, ir.OpSIToFP: spv.OpConvertSToF,
-	ir.OpFPTrunc: spv.OpFConvert, ir.OpFPExt: spv.OpFConvert,
-	ir.OpPtrToInt: spv.OpConvertPtrToU, ir.OpIntToPtr: spv.OpConvertUToPtr, ir.OpBitcast: spv.OpBitcast,
-	ir.OpSelect: spv.OpSelect,
-}
-
-var comparisonOps = [...]spv.Op{
-	ir.FloatOEQ: spv.OpFOrdEqual, ir.FloatOGT: spv.OpFOrdGreaterThan, ir.FloatOGE: spv.OpFOrdGreaterThanEqual,
-	ir.FloatOLT: spv.OpFOrdLessThan, ir.FloatOLE: spv.OpFOrdLessThanEqual, ir.FloatONE: spv.OpFOrdNotEqual,
-	ir.FloatORD: spv.OpOrdered, ir.FloatUNO: spv.OpUnordered,
-	ir.FloatUEQ: spv.OpFUnordEqual, ir.FloatUGT: spv.OpFUnordGreaterThan, ir.FloatUGE: spv.OpFUnordGreaterThanEqual,
-	ir.FloatULT: spv.OpFUnordLessThan, ir.FloatULE: spv.OpFUnordLessThanEqual, ir.FloatUNE: spv.OpFUnordNotEqual,
-	ir.IntEQ: spv.OpIEqual, ir.IntNE: spv.OpINotEqual,
-	ir.IntUGT: spv.OpUGreaterThan, ir.IntUGE: spv.OpUGreaterThanEqual, ir.IntULT: spv.OpULessThan, ir.IntULE: spv.OpULessThanEqual,
-	ir.IntSGT: spv.OpSGreaterThan, ir.IntSGE: spv.OpSGreaterThanEqual, ir.IntSLT: spv.OpSLessThan, ir.IntSLE: spv.OpSLessThanEqual,
-}
-
 // opcode returns the one instruction that does what v does with the same operands, or OpNop if there is none.
 func (w *writer) opcode(v *ir.Value) spv.Op {
 	if len(v.Args) == 0 {
@@ -45,30 +19,12 @@ func (w *writer) opcode(v *ir.Value) spv.Op {
 		return w.spaceCast(operand, v.Type.Scalar())
 	case v.Op == ir.OpBitcast && v.Type == v.Args[0].Type:
 		return spv.OpCopyObject
-	case v.Op == ir.OpSelect:
-		return spv.OpSelect
-	case operand.IsBool():
-		return logicalOp(v)
+	case v.Op == ir.OpXor && operand.IsBool():
+		return spv.OpLogicalNotEqual
 	case v.Op == ir.OpICmp && operand.IsPointer(), v.Op.IsCast() && v.Type.Scalar().IsBool():
 		return spv.OpNop
-	case v.Op == ir.OpICmp || v.Op == ir.OpFCmp:
-		return comparisonOps[v.Predicate()]
 	}
-	return directOps[v.Op]
-}
-
-func logicalOp(v *ir.Value) spv.Op {
-	switch {
-	case v.Op == ir.OpAnd:
-		return spv.OpLogicalAnd
-	case v.Op == ir.OpOr:
-		return spv.OpLogicalOr
-	case v.Op == ir.OpXor, v.Op == ir.OpICmp && v.Predicate() == ir.IntNE:
-		return spv.OpLogicalNotEqual
-	case v.Op == ir.OpICmp && v.Predicate() == ir.IntEQ:
-		return spv.OpLogicalEqual
-	}
-	return spv.OpNop
+	return v.SPIRVOp()
 }
 
 func accessChain(v *ir.Value) spv.Op {

@@ -11,7 +11,7 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	switch op := b.Op; {
 	case op.Info().Class == spv.ClassAtomic:
 		e.atomicNeeds(v, op)
-	case spv.OpSDot <= op && op <= spv.OpSUDotAccSat:
+	case b.Operation().Has(ir.DotProduct):
 		e.needs.AddCapability(dotProductInput(args[0].Type))
 	case op == spv.OpDot && args[0].Type.Scalar().Brain:
 		e.needs.AddCapability(spv.CapabilityBFloat16DotProductKHR)
@@ -31,10 +31,7 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 }
 
 func (e *encoder) atomicNeeds(v *ir.Value, op spv.Op) {
-	cell := v.Type
-	if op == spv.OpAtomicStore {
-		cell = v.Args[3].Type
-	}
+	cell := v.Elem
 	byWidth := func(half, single, double spv.Capability) {
 		e.needs.AddCapability([...]spv.Capability{half, single, double}[cell.Scalar().Bits/32])
 	}
@@ -72,7 +69,7 @@ func usesLevels(op spv.Op, args []*ir.Value) bool {
 
 // groupOperationNeeds picks, among the capabilities that enable a reduction, the one that drivers look for.
 func (e *encoder) groupOperationNeeds(op spv.Op, args []*ir.Value) {
-	if op < spv.OpGroupNonUniformIAdd || op > spv.OpGroupNonUniformLogicalXor {
+	if ir.Core(op).Operation().Combines == ir.NoCombiner {
 		return
 	}
 	if spv.GroupOperation(args[1].Imm) == spv.GroupOperationClusteredReduce {

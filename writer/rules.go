@@ -26,8 +26,6 @@ func (e *encoder) checkBuiltin(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		needs = subgroupRule(op, args)
 	case b.IsStd(spv.OpenCLStdPrefetch) && e.w.storageClass(args[0].Type) != spv.StorageClassCrossWorkgroup:
 		needs = "a global pointer"
-	case b.Rounding != ir.RoundDefault && !v.Type.Scalar().IsFloat() && !args[0].Type.Scalar().IsFloat() && v.Type.Kind != ir.KindTarget:
-		needs = "a floating-point operand or result to round"
 	}
 	if needs != "" {
 		fault.Reject("%s needs %s", b, needs)
@@ -71,8 +69,6 @@ func pipeRule(op spv.Op, args []*ir.Value) string {
 	}
 	if !reads && !writes {
 		return "a pipe of another access qualifier"
-	} else if op <= spv.OpReservedWritePipe && args[len(args)-3].Type.Space != ir.SpaceGeneric {
-		return "a generic pointer"
 	}
 	return ""
 }
@@ -193,11 +189,11 @@ func decorates(d spv.Decoration, v *ir.Value) bool {
 	case spv.DecorationFuncParamAttr:
 		return v.Op == ir.OpParam || v.Op == ir.OpFunction
 	case spv.DecorationFPRoundingMode, spv.DecorationSaturatedConversion:
-		converts := ir.OpFPToUI <= v.Op && v.Op <= ir.OpSIToFP || v.Op == ir.OpFPTrunc || v.Op == ir.OpFPExt
+		converts := v.Op.ChangesKind() || v.Op == ir.OpFPTrunc || v.Op == ir.OpFPExt
 		resizes := (v.Op == ir.OpTrunc || v.Op == ir.OpZExt || v.Op == ir.OpSExt) && !v.Args[0].Type.Scalar().IsBool()
 		return converts || resizes && d == spv.DecorationSaturatedConversion || v.Op == ir.OpBuiltin && v.Builtin().Op.Info().Class == spv.ClassConversion
 	case spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap:
-		return v.Op == ir.OpAdd || v.Op == ir.OpSub || v.Op == ir.OpMul || v.Op == ir.OpShl || v.Builtin().Op == spv.OpExtInst
+		return v.Op.MayWrap() || v.Builtin().Op == spv.OpExtInst
 	case spv.DecorationAlignment, spv.DecorationMaxByteOffset, spv.DecorationFPFastMathMode:
 		return true
 	}

@@ -179,8 +179,8 @@ func (w *writer) handleType(t *ir.Type) ref {
 		checkImageType(t)
 	}
 	name, ours := strings.CutPrefix(t.Name, "spirv.")
-	op, known := spv.OpByName("OpType" + name)
-	if !ours || !known || spv.OpTypeVoid <= op && op <= spv.OpTypeMatrix || spv.OpTypeArray <= op && op <= spv.OpTypeFunction {
+	op, known := ir.HandleOp(name)
+	if !ours || !known {
 		fault.Refuse("SPIR-V has no type for %s", t)
 	}
 	operands := append(w.typeIDs(t.Fields...), t.Ints...)

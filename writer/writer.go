@@ -25,9 +25,10 @@ const maxBound = 4194303
 // writer holds what the functions of a module share. While they are encoded, only module, target and the symbols' ids
 // are read; the rest belongs to the serial steps.
 type writer struct {
-	module *ir.Module
-	target *target.SPIRV
-	bound  uint32
+	shortPaths bool
+	module     *ir.Module
+	target     *target.SPIRV
+	bound      uint32
 
 	firstGlobal, firstFunction ref
 
@@ -59,7 +60,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 	defer fault.Recover(&err)
 	m.Renumber()
 	w := &writer{
-		module: m, target: to, bound: 1, debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
+		module: m, target: to, bound: 1, shortPaths: ir.TakesShortPaths(ctx), debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
 		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
 		lacksNull:     map[*ir.Type]bool{},

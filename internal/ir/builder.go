@@ -13,6 +13,8 @@ type Builder struct {
 	Block *Block
 	// Loc is given to each new instruction.
 	Loc *Metadata
+	// Lower, if set, gets each new builtin in place of the block. It adds what stands for it, and returns the result.
+	Lower func(builtin *Value) *Value
 
 	rewriting  bool
 	rebuilding *Block    // the block being rewritten
@@ -95,6 +97,8 @@ func (b *Builder) Cast(op Op, x *Value, t *Type) *Value {
 // Resize truncates or extends an integer, or a vector of them. A constant scalar stays constant.
 func (b *Builder) Resize(x *Value, t *Type, signed bool) *Value {
 	switch {
+	case x.Type == t:
+		return x
 	case x.Op == OpConstInt && x.Type.Bits <= 64 && signed:
 		return Int(t, x.Signed())
 	case x.Op == OpConstInt && x.Type.Bits <= 64:
@@ -235,9 +239,29 @@ func TypesOf(values []*Value) []*Type {
 	return types
 }
 
-// Builtin adds a builtin. The caller sets its Elem if it has data pointers.
+// Builtin adds a builtin whose types are known to fit. Front ends use [Builder.Operate].
 func (b *Builder) Builtin(builtin Builtin, result *Type, args ...*Value) *Value {
-	return b.Emit(OpBuiltin, result, args...).SetBuiltin(builtin)
+	return b.AddBuiltin(b.NewBuiltin(builtin, result, args...))
+}
+
+// NewBuiltin returns a builtin that is in no block yet. It has its Elem if its types imply that.
+func (b *Builder) NewBuiltin(builtin Builtin, result *Type, args ...*Value) *Value {
+	v := b.Func.NewValue(OpBuiltin, result, args...).SetBuiltin(builtin)
+	v.Loc, v.Elem = b.Loc, builtin.Operation().impliedPointee(b.Types, result, args)
+	return v
+}
+
+// AddBuiltin adds a builtin that is in no block, by way of Lower if that is set, and returns its result.
+func (b *Builder) AddBuiltin(v *Value) *Value {
+	if b.Lower != nil {
+		return b.Lower(v)
+	}
+	return b.Append(v)
+}
+
+// Core adds an instruction of SPIR-V itself.
+func (b *Builder) Core(op spirvmodule.Op, result *Type, args ...*Value) *Value {
+	return b.Builtin(Core(op), result, args...)
 }
 
 // Std adds an instruction of OpenCL.std whose result has the type of its first operand.
@@ -245,18 +269,12 @@ func (b *Builder) Std(std spirvmodule.OpenCLStd, args ...*Value) *Value {
 	return b.Builtin(Std(std), args[0].Type, args...)
 }
 
-// InTwoParts computes OpIAddCarry, OpISubBorrow, OpUMulExtended or OpSMulExtended: a struct t of a low and a high part.
-func (b *Builder) InTwoParts(op spirvmodule.Op, t *Type, x, y *Value) *Value {
-	switch op {
-	case spirvmodule.OpIAddCarry:
-		sum := b.Binary(OpAdd, x, y)
-		return b.Compose(t, sum, b.Resize(b.Compare(IntULT, sum, x), x.Type, false))
-	case spirvmodule.OpISubBorrow:
-		return b.Compose(t, b.Binary(OpSub, x, y), b.Resize(b.Compare(IntULT, x, y), x.Type, false))
-	case spirvmodule.OpUMulExtended:
-		return b.Compose(t, b.Binary(OpMul, x, y), b.Std(spirvmodule.OpenCLStdUMulHi, x, y))
-	}
-	return b.Compose(t, b.Binary(OpMul, x, y), b.Std(spirvmodule.OpenCLStdSMulHi, x, y))
+// Like adds an instruction with the operation, flags and attachments of model.
+func (b *Builder) Like(model *Value, t *Type, args ...*Value) *Value {
+	v := b.Emit(model.Op, t, args...).With(model.Flags).SetAlign(model.Align())
+	v.Elem, v.Imm = model.Elem, model.Imm
+	v.ShareRare(model)
+	return v
 }
 
 // Phi adds a phi with no edges yet.

@@ -113,6 +113,16 @@ func HasDimensions(variable spirvmodule.BuiltIn) bool {
 	return false
 }
 
+// IsSubgroupMask reports whether a built-in variable has a bit for each lane of the sub-group.
+func IsSubgroupMask(variable spirvmodule.BuiltIn) bool {
+	switch variable {
+	case spirvmodule.BuiltInSubgroupEqMask, spirvmodule.BuiltInSubgroupGeMask, spirvmodule.BuiltInSubgroupGtMask,
+		spirvmodule.BuiltInSubgroupLeMask, spirvmodule.BuiltInSubgroupLtMask:
+		return true
+	}
+	return false
+}
+
 // Builtin returns what an [OpBuiltin] does, and the zero Builtin for any other value.
 func (v *Value) Builtin() Builtin {
 	if v.Op != OpBuiltin {

@@ -14,7 +14,15 @@ const maxTypeSize = 1 << 56
 
 // Check verifies the rules of LLVM IR on which the passes rely: types that agree, complete blocks, phis that match
 // their predecessors, and definitions that dominate their uses.
-func (m *Module) Check(ctx context.Context) (err error) {
+func (m *Module) Check(ctx context.Context) error { return m.check(ctx, leeway{}) }
+
+// leeway is what a stage allows beyond the rules of LLVM.
+type leeway struct {
+	anyPointee bool // an operation's intrinsic takes pointers to any type, as SPIR-V's instruction does
+	anyResult  bool // a body may return what its signature does not say yet
+}
+
+func (m *Module) check(ctx context.Context, allowed leeway) (err error) {
 	defer fault.Recover(&err)
 	shapes := make([]shape, m.Types.Count())
 	top := checker{module: m, shapes: shapes}
@@ -22,10 +30,10 @@ func (m *Module) Check(ctx context.Context) (err error) {
 		top.shapeOf(t)
 	}
 	top.checkSymbols()
-	checkers := parallel.Apart[checker](m.Workers())
+	checkers, shortPaths := parallel.Apart[checker](m.Workers()), TakesShortPaths(ctx)
 	return m.ForEachBody(ctx, func(worker int, f *Function) {
 		c := checkers[worker]
-		c.module, c.shapes = m, shapes
+		c.module, c.shapes, c.shortPaths, c.leeway = m, shapes, shortPaths, allowed
 		c.checkBody(f)
 	})
 }
@@ -41,13 +49,15 @@ const (
 )
 
 type checker struct {
+	leeway
 	module *Module
 	shapes []shape // by type ID; read-only once bodies are checked
 	seen   map[*Value]bool
 	places []place // by value ID
 	edges  []edge  // by block ID
 	// doubtful lists the instructions that need the whole check.
-	doubtful []place
+	doubtful   []place
+	shortPaths bool
 }
 
 // place is where a value is defined.
@@ -247,7 +257,7 @@ func (c *checker) checkBody(f *Function) {
 		hasPhis = hasPhis || block.Instrs[0].Op == OpPhi
 		for i, v := range block.Instrs {
 			here := place{v, int32(at), int32(i)}
-			if !c.isPlain(here) {
+			if !c.shortPaths || !c.isPlain(here) {
 				checkPosition(block, i)
 				doubtful = append(doubtful, here)
 			}

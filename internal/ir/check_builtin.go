@@ -2,188 +2,159 @@ package ir
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// firstExtensionOp is where the numbers of extensions' operations start.
-const firstExtensionOp = 4096
-
-func (b Builtin) signature() signature {
-	if b.Op == spv.OpExtInst {
-		return stdSignature(b.Std)
-	}
-	return coreSignature(b.Op)
+// IsForShaders reports whether only a shader's capabilities enable an instruction.
+func IsForShaders(op spv.Op) bool {
+	enabling := op.Info().Capabilities
+	forKernels := func(c spv.Capability) bool { return !c.Implies(spv.CapabilityMatrix) } // which Shader implies
+	return len(enabling) > 0 && !slices.ContainsFunc(enabling, forKernels)
 }
 
-// variable returns the type that T stands for, given the result and the operands, or nil.
-func (s signature) variable(result *Type, args []*Value) *Type {
-	switch at := strings.IndexAny(string(s[2:]), "TVC"); {
-	case at == 0:
-		return result
-	case at > 0 && at <= len(args):
-		return args[at-1].Type
-	}
-	return nil
-}
-
-// FitOperands mends, in place, what producers pass otherwise than SPIR-V asks: a scalar among the vectors of an
-// instruction of OpenCL.std, as in fmax(float4, float), and a count of another width.
-func (b *Builder) FitOperands(builtin Builtin, result *Type, args []*Value) {
-	s := builtin.signature()
-	for i, arg := range args[:max(0, min(len(args), len(s)-3))] {
-		switch letter := s[3+i]; {
-		case letter == 'w' && arg.Type.IsInt():
-			args[i] = b.Resize(arg, b.Types.I32, false)
-		case letter == 'z' && arg.Type.IsInt():
-			args[i] = b.Resize(arg, b.Func.Module.SizeType(), false)
-		case builtin.Op == spv.OpExtInst && s[2] == 'T' && result.IsVector() && (letter == 'T' && arg.Type == result.Elem || letter == 'K' && arg.Type.IsInt()):
-			args[i] = b.Compose(b.Types.Like(result, arg.Type), slices.Repeat(args[i:i+1], result.Lanes())...)
-		}
-	}
-}
-
-// CheckBuiltin returns a fault unless the types of an [OpBuiltin], whose operands are as many as the grammar asks for,
-// are those of its operation. Of most vendors' operations it knows only the grammar.
-func (m *Module) CheckBuiltin(v *Value) *fault.Error {
-	builtin := v.Builtin()
-	s, info := builtin.signature(), builtin.Op.Info()
-	isMatrix := func(v *Value) bool { return v.Type.Is(CooperativeMatrixType) }
-	switch {
-	case len(info.Capabilities) > 0 && !slices.ContainsFunc(info.Capabilities, isForKernels):
+// NoOperation returns the refusal of an instruction that the table has no row for.
+func NoOperation(builtin Builtin) *fault.Error {
+	if IsForShaders(builtin.Op) {
 		return fault.New(fault.Unsupported, "%s is for shaders, and this translates OpenCL kernels only", builtin)
-	case builtin.Float8 != NoFloat8, builtin.Op != spv.OpExtInst && (isMatrix(v) || slices.ContainsFunc(v.Args, isMatrix)), s == "" && builtin.Op >= firstExtensionOp:
-		return nil
-	case s == "":
-		return fault.New(fault.Unsupported, "this %s has no translation: %s", builtin, describeTypes(v))
-	case (builtin.Saturated || builtin.Rounding != RoundDefault) && info.Class != spv.ClassConversion:
+	}
+	return fault.New(fault.Unsupported, "%s is not supported", builtin)
+}
+
+// checkOperation returns a fault unless the types are those of a builtin's row. The operands are as many as the grammar
+// asks for.
+func (m *Module) checkOperation(builtin Builtin, result *Type, args []*Value) *fault.Error {
+	var fits bool
+	switch row := builtin.Operation(); {
+	case builtin.isModified() && builtin.Op.Info().Class != spv.ClassConversion:
 		return fault.New(fault.Invalid, "%s is no conversion, so it cannot round or saturate", builtin)
+	case builtin.Float8 != NoFloat8:
+		fits = sameLanes(result, args[0].Type) && Numbers.Holds(result) && Numbers.Holds(args[0].Type) &&
+			(result.Scalar() == m.Types.I8 || args[0].Type.Scalar() == m.Types.I8)
+	case isOnTargetTypes(row, result, args):
+		fits = m.fitsTargetTypes(builtin.Op, result, args)
+	default:
+		fits = row.Types.Fits(m, result, args) && m.fitsFurther(builtin, result, args)
 	}
-	t := s.variable(v.Type, v.Args)
-	sound := (t == nil || isOfClass(t, s[0])) && m.fitsLetter(v, s[2], t)
-	for i, arg := range v.Args {
-		if i+3 < len(s) {
-			sound = sound && m.fitsLetter(arg, s[3+i], t)
-		}
-	}
-	if !sound || !m.fitsFurther(v, builtin) {
-		return fault.New(fault.Invalid, "an invalid %s: %s", builtin, describeTypes(v))
+	if !fits {
+		return fault.New(fault.Invalid, "an invalid %s: %s", builtin, describeTypes(result, args))
 	}
 	return nil
 }
 
-func isForKernels(c spv.Capability) bool { return !c.Implies(spv.CapabilityMatrix) } // which Shader implies
-
-func isNumber(t *Type) bool { return t.IsFloat() || isInteger(t) }
-
-func isInteger(t *Type) bool { return t.IsInt() && !t.IsBool() }
-
-func isOfClass(t *Type, class byte) bool {
-	switch scalar := t.Scalar(); class {
-	case 'f':
-		return scalar.IsFloat()
-	case 'i':
-		return isInteger(scalar)
-	case 'n':
-		return isNumber(scalar)
-	case 'b':
-		return scalar.IsBool()
-	case 'a':
-		return scalar.IsInt() || scalar.IsFloat()
+// Component returns what a cooperative matrix holds, and nil for any other type.
+func (t *Type) Component() *Type {
+	if t.Is(CooperativeMatrixType) && len(t.Fields) == 1 {
+		return t.Fields[0]
 	}
-	return true
+	return nil
 }
 
-// fitsLetter reports whether v has the type that a letter of a [signature] stands for, where t is its T.
-func (m *Module) fitsLetter(v *Value, letter byte, t *Type) bool {
-	own := v.Type
-	switch letter {
-	case 'T', 'V', 'C':
-		return own == t && (letter == 'T' || own.IsVector() == (letter == 'V'))
-	case 'S':
-		return own == t.Scalar()
-	case 'R':
-		return own.Kind == KindStruct && slices.Equal(own.Fields, []*Type{t, t})
-	case 'B', 'F', 'I':
-		return sameLanes(own, t) && isOfClass(own, letter-'A'+'a')
-	case 'K':
-		return sameLanes(own, t) && own.Scalar() == m.Types.I32
-	case 'U':
-		return sameLanes(own, t) && own.Scalar().IsInt() && own.Scalar().Bits == t.Scalar().Bits
-	case 'v':
-		return own.IsVoid()
-	case 'b':
-		return own.IsBool()
-	case 'i':
-		return isInteger(own)
-	case 'w':
-		return own == m.Types.I32
-	case 'z':
-		return own == m.SizeType()
-	case 'm':
-		return own.Lanes() == 4 && own.Elem == m.Types.I32
-	case 'n':
-		return isNumber(own.Scalar())
-	case 'j':
-		return isInteger(own.Scalar())
-	case 'p', 'P', 'g':
-		readOnly := own.Space == SpaceConstant || own.Space == SpaceInput
-		return own.IsPointer() && v.Op != OpFunction && (letter != 'P' || !readOnly) && (letter != 'g' || own.Space == SpaceGeneric)
-	case 'k':
-		return v.Op == OpFunction
-	case '.':
-		return true
+// fitsTargetTypes checks a cast of a handle, which producers treat as the pointer that it once was, or an operation on
+// each component of a matrix.
+func (m *Module) fitsTargetTypes(op spv.Op, result *Type, args []*Value) bool {
+	first := args[0].Type
+	switch {
+	case result.Component() == nil && first.Component() == nil && coreOperations[op].Has(OnHandles):
+		isWord := func(t *Type) bool { return t.Kind == KindTarget || BitsOrPointers.Holds(t) }
+		return isWord(result) && isWord(first)
+	case op == spv.OpCompositeConstruct:
+		return len(args) == 1 && first == result.Component()
+	case op == spv.OpCompositeExtract, op == spv.OpVectorExtractDynamic:
+		return len(args) == 2 && result == first.Component() && args[1].Type.IsInt()
+	case op == spv.OpCompositeInsert:
+		return len(args) == 3 && first == result.Component() && args[1].Type == result
+	case op == spv.OpVectorInsertDynamic:
+		return first == result && args[1].Type == result.Component() && args[2].Type.IsInt()
 	}
-	handles := [...]string{ImageType, SampledImageType, SamplerType, EventType, DeviceEventType, QueueType, PipeType, ReserveIDType, "spirv.NamedBarrier", PipeStorageType}
-	return own.Is(handles[strings.IndexByte("MLsedqQrNo", letter)])
+	components := make([]*Value, len(args))
+	for i, arg := range args {
+		if arg.Type.Component() == nil {
+			return false
+		}
+		components[i] = Undef(arg.Type.Component())
+	}
+	return result.Component() != nil && coreOperations[op].Types.Fits(m, result.Component(), components)
 }
 
 // fitsFurther holds the rules that a signature cannot say.
-func (m *Module) fitsFurther(v *Value, builtin Builtin) bool {
-	t, args := v.Type, v.Args
+func (m *Module) fitsFurther(builtin Builtin, t *Type, args []*Value) bool {
 	switch op := builtin.Op; op {
 	case spv.OpExtInst:
-		return stdFits(v, builtin.Std)
-	case spv.OpUConvert, spv.OpSConvert, spv.OpFConvert:
-		return t != args[0].Type
-	case spv.OpQuantizeToF16:
-		return t.Scalar().Bits == 32
+		return stdFits(builtin.Std, t, args)
+	case spv.OpUndef, spv.OpPoisonKHR:
+		return !t.IsVoid()
 	case spv.OpBitcast:
 		from := args[0].Type
-		isPlain := func(t *Type) bool { return t.IsPointer() || isInteger(t.Scalar()) }
-		return isPlain(from) && isPlain(t) && m.Layout.Bits(from) == m.Layout.Bits(t) && (!from.IsPointer() || !t.IsPointer() || from.Space == t.Space)
+		isPlain := func(t *Type) bool { return BitsOrFloats.Holds(t) || Pointers.Holds(t) }
+		return from == t || isPlain(from) && isPlain(t) && m.Layout.Bits(from) == m.Layout.Bits(t)
 	case spv.OpGenericCastToPtrExplicit:
 		class := spv.StorageClass(args[1].Imm)
 		return t.Space == SpacePrivate && class == spv.StorageClassFunction || t.Space == SpaceLocal && class == spv.StorageClassWorkgroup ||
 			t.Space == SpaceGlobal && class == spv.StorageClassCrossWorkgroup
-	case spv.OpPtrDiff:
-		return args[0].Type.Space == args[1].Type.Space
-	case spv.OpGroupAsyncCopy:
+	case spv.OpGroupAsyncCopy, spv.OpUntypedGroupAsyncCopyKHR:
 		return (args[1].Type.Space == SpaceLocal) != (args[2].Type.Space == SpaceLocal) &&
-			!slices.ContainsFunc(args[1:3], func(p *Value) bool { return p.Type.Space != SpaceLocal && !isGlobalSpace(p.Type.Space) })
+			!slices.ContainsFunc(args[1:3], func(p *Value) bool { return p.Type.Space != SpaceLocal && !p.Type.Space.IsGlobal() })
 	case spv.OpGroupBroadcast:
 		return args[2].Type.Lanes() <= 3
-	case spv.OpSDot, spv.OpUDot, spv.OpSUDot, spv.OpSDotAccSat, spv.OpUDotAccSat, spv.OpSUDotAccSat:
-		operand, packed := args[0].Type, len(args) == len(op.Info().Operands)
-		return operand == args[1].Type && (packed && operand == m.Types.I32 || !packed && operand.IsVector() && operand.Elem.Bits <= t.Bits)
 	case spv.OpReadClockKHR:
 		return t == m.Types.I64 || t.Lanes() == 2 && t.Elem == m.Types.I32
+	case spv.OpCompositeConstruct:
+		if t.IsVector() {
+			return lanesFit(t, args)
+		}
+		return membersFit(t, args)
 	case spv.OpSpecConstantComposite:
-		return t.Count() == uint64(len(args)) && (t.IsAggregate() || t.IsVector()) && membersFit(t, args)
+		return membersFit(t, args)
+	case spv.OpCompositeExtract:
+		return typeAt(args[0].Type, args[1:]) == t
+	case spv.OpCompositeInsert:
+		return typeAt(t, args[2:]) == args[0].Type
+	case spv.OpMatrixTimesScalar:
+		return args[0].Type == t && args[1].Type == t.Component()
 	case spv.OpBuildNDRange:
 		size := args[0].Type
 		return t.Kind == KindStruct && (size.IsInt() || size.Kind == KindArray && size.Elem.IsInt() && size.Len >= 2 && size.Len <= 3)
 	}
-	return builtin.Op.Info().Class != spv.ClassImage || imageFits(v, builtin.Op)
+	switch info := builtin.Op.Info(); {
+	case builtin.Operation().Has(DotProduct):
+		operand, packed := args[0].Type, len(args) == len(info.Operands)
+		return operand == args[1].Type && (packed && operand == m.Types.I32 || !packed && operand.IsVector() && operand.Elem.Bits <= t.Bits)
+	case builtin.isModified():
+		return !Booleans.Holds(t) && !Booleans.Holds(args[0].Type)
+	case info.Class == spv.ClassImage:
+		return imageFits(builtin.Op, t, args)
+	}
+	return true
 }
 
-func isGlobalSpace(space Space) bool {
-	return space == SpaceGlobal || space == SpaceDevice || space == SpaceHost
+// typeAt returns the member of a vector or an aggregate that constant indices lead to, or nil.
+func typeAt(t *Type, path []*Value) *Type {
+	for _, index := range path {
+		if !t.IsAggregate() && !t.IsVector() || index.Imm >= t.Count() {
+			return nil
+		}
+		t = t.Member(index.Imm)
+	}
+	return t
+}
+
+func lanesFit(vector *Type, parts []*Value) bool {
+	lanes := 0
+	for _, part := range parts {
+		if part.Type.Scalar() != vector.Elem {
+			return false
+		}
+		lanes += part.Type.Lanes()
+	}
+	return lanes == vector.Lanes()
 }
 
 func membersFit(t *Type, members []*Value) bool {
+	if !t.IsAggregate() && !t.IsVector() || t.Count() != uint64(len(members)) {
+		return false
+	}
 	for i, member := range members {
 		if member.Type != t.Member(uint64(i)) {
 			return false
@@ -192,8 +163,8 @@ func membersFit(t *Type, members []*Value) bool {
 	return true
 }
 
-func stdFits(v *Value, std spv.OpenCLStd) bool {
-	t, first := v.Type, v.Args[0].Type
+func stdFits(std spv.OpenCLStd, t *Type, args []*Value) bool {
+	first := args[0].Type
 	switch std {
 	case spv.OpenCLStdCross:
 		return t.Lanes() == 3 || t.Lanes() == 4
@@ -204,19 +175,19 @@ func stdFits(v *Value, std spv.OpenCLStd) bool {
 	case spv.OpenCLStdSMad24, spv.OpenCLStdUMad24, spv.OpenCLStdSMul24, spv.OpenCLStdUMul24:
 		return t.Scalar().Bits == 32
 	case spv.OpenCLStdVloadn:
-		return v.Args[2].Imm == t.Len
+		return args[2].Imm == t.Len
 	case spv.OpenCLStdVloadHalf:
 		return t.Bits >= 32
 	case spv.OpenCLStdVloadHalfn, spv.OpenCLStdVloadaHalfn:
-		return v.Args[2].Imm == t.Len && t.Elem.Bits >= 32
+		return args[2].Imm == t.Len && t.Elem.Bits >= 32
 	case spv.OpenCLStdShuffle, spv.OpenCLStdShuffle2:
-		return first.IsVector() && first.Elem == t.Elem && first.Len != 3 && t.Len != 3 && v.Args[len(v.Args)-2].Type == first
+		return first.IsVector() && first.Elem == t.Elem && first.Len != 3 && t.Len != 3 && args[len(args)-2].Type == first
 	}
-	return std < spv.OpenCLStdVstoreHalf || std > spv.OpenCLStdVstoreaHalfnR || first.Scalar().Bits >= 32
+	return stdOperations[std].Pointee != PointsToHalf || first.Scalar().Bits >= 32
 }
 
-func imageFits(v *Value, op spv.Op) bool {
-	handle := v.Args[0].Type
+func imageFits(op spv.Op, t *Type, args []*Value) bool {
+	handle := args[0].Type
 	image, ok := handle.Image()
 	dimensions := 2
 	switch image.Dim {
@@ -228,11 +199,11 @@ func imageFits(v *Value, op spv.Op) bool {
 	dimensions += int(boolBit(image.Arrayed))
 	switch op {
 	case spv.OpSampledImage, spv.OpImage:
-		return ok && slices.Equal(v.Type.Ints, handle.Ints) && slices.Equal(v.Type.Fields, handle.Fields)
+		return ok && slices.Equal(t.Ints, handle.Ints) && slices.Equal(t.Fields, handle.Fields)
 	case spv.OpImageSampleExplicitLod, spv.OpImageRead, spv.OpImageWrite:
-		return ok && v.Args[1].Type.Lanes() >= dimensions
+		return ok && args[1].Type.Lanes() >= dimensions
 	case spv.OpImageQuerySize, spv.OpImageQuerySizeLod:
-		return ok && v.Type.Lanes() == dimensions
+		return ok && t.Lanes() == dimensions
 	}
 	return ok
 }

@@ -19,29 +19,29 @@ func (c *checker) checkTypes(f *Function, block *Block, v *Value) {
 	case op.IsPure():
 		sound = c.isSized(v.Type) && c.computationFits(v)
 	case op.IsTerminator():
-		sound = terminatorFits(f, block, v)
+		sound = op == OpRet && c.anyResult || terminatorFits(f, block, v)
 	default:
 		sound = c.effectFits(v)
 	}
 	if !sound {
-		fault.Reject("an invalid %s: %s", v.Op, describeTypes(v))
+		fault.Reject("an invalid %s: %s", v.Op, describeTypes(v.Type, v.Args))
 	}
 }
 
 func binaryFits(v *Value) bool {
 	return len(v.Args) == 2 && v.Args[0].Type == v.Type && v.Args[1].Type == v.Type &&
-		(v.Op < OpFAdd && v.Type.Scalar().IsInt() || v.Op >= OpFAdd && v.Type.Scalar().IsFloat())
+		BitsOrFloats.Holds(v.Type) && Floats.Holds(v.Type) == v.Op.IsOnFloats()
 }
 
-func describeTypes(v *Value) string {
+func describeTypes(result *Type, args []*Value) string {
 	var operands []string
-	for _, arg := range v.Args[:min(len(v.Args), 8)] {
+	for _, arg := range args[:min(len(args), 8)] {
 		operands = append(operands, arg.Type.String())
 	}
-	return "it takes (" + strings.Join(operands, ", ") + ") and gives " + v.Type.String()
+	return "it takes (" + strings.Join(operands, ", ") + ") and gives " + result.String()
 }
 
-func takes(v *Value, types ...*Type) bool {
+func hasOperands(v *Value, types ...*Type) bool {
 	return slices.EqualFunc(v.Args, types, func(arg *Value, t *Type) bool { return arg.Type == t })
 }
 
@@ -85,20 +85,20 @@ func (c *checker) computationFits(v *Value) bool {
 	t, args := v.Type, v.Args
 	switch v.Op {
 	case OpFNeg:
-		return takes(v, t) && t.Scalar().IsFloat()
+		return hasOperands(v, t) && t.Scalar().IsFloat()
 	case OpFreeze:
-		return takes(v, t)
+		return hasOperands(v, t)
 	case OpICmp, OpFCmp:
 		return len(args) == 2 && args[0].Type == args[1].Type && t.Scalar().IsBool() && sameLanes(t, args[0].Type) && comparisonFits(v)
 	case OpSelect:
-		return len(args) == 3 && takes(v, args[0].Type, t, t) &&
+		return len(args) == 3 && hasOperands(v, args[0].Type, t, t) &&
 			(args[0].Type.IsBool() || args[0].Type.Scalar().IsBool() && sameLanes(args[0].Type, t))
 	case OpPhi:
 		return !slices.ContainsFunc(args, func(arg *Value) bool { return arg.Type != t })
 	case OpExtractElement:
 		return len(args) == 2 && args[0].Type.IsVector() && args[0].Type.Elem == t && args[1].Type.IsInt()
 	case OpInsertElement:
-		return len(args) == 3 && t.IsVector() && takes(v, t, t.Elem, args[2].Type) && args[2].Type.IsInt()
+		return len(args) == 3 && t.IsVector() && hasOperands(v, t, t.Elem, args[2].Type) && args[2].Type.IsInt()
 	case OpShuffle:
 		return len(args) == 3 && shuffleFits(v)
 	case OpExtractValue:
@@ -216,6 +216,9 @@ func (c *checker) callFits(v *Value) bool {
 		return false
 	}
 	for i, arg := range args {
+		if c.anyPointee && arg.Type.IsPointer() && v.Operation() != nil {
+			continue
+		}
 		if i < len(signature.Fields) && arg.Type != signature.Fields[i] || i >= len(signature.Fields) && !c.isSized(arg.Type) {
 			return false
 		}
@@ -227,7 +230,7 @@ func terminatorFits(f *Function, block *Block, v *Value) bool {
 	args, succs := v.Args, len(block.Succs)
 	switch v.Op {
 	case OpRet:
-		return succs == 0 && (takes(v, f.Result()) || len(args) == 0 && f.Result().IsVoid())
+		return succs == 0 && (hasOperands(v, f.Result()) || len(args) == 0 && f.Result().IsVoid())
 	case OpBr:
 		return len(args) == 0 && succs == 1 || len(args) == 1 && succs == 2 && args[0].Type.IsBool()
 	case OpSwitch:

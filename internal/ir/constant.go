@@ -165,6 +165,22 @@ func (v *Value) Float64() float64 {
 	return math.Copysign(magnitude, 1-2*float64(v.Imm>>15))
 }
 
+// Least returns the least number of an integer type, in every lane of a vector type.
+func Least(t *Type, signed bool) *Value {
+	if !signed {
+		return Null(t)
+	}
+	return BigInt(t, new(big.Int).Lsh(big.NewInt(1), uint(t.Scalar().Bits-1)))
+}
+
+// Greatest is the counterpart of [Least].
+func Greatest(t *Type, signed bool) *Value {
+	return BigInt(t, new(big.Int).Sub(Least(t, signed).Uniform().Big(), big.NewInt(1)))
+}
+
+// IsNumber reports whether v is a scalar constant of an integer or a floating-point type.
+func (v *Value) IsNumber() bool { return v.Op == OpConstInt || v.Op == OpConstFloat }
+
 // IsInt reports whether v is the scalar integer constant value.
 func (v *Value) IsInt(value uint64) bool {
 	return v.Op == OpConstInt && v.Imm == value && (v.Type.Bits <= 64 || v.Big().IsUint64())
@@ -184,7 +200,7 @@ func (v *Value) IsZero() bool {
 }
 
 // HasMembers reports whether [Value.Member] can take v, a vector or an aggregate, apart.
-func (v *Value) HasMembers() bool { return OpConstNull <= v.Op && v.Op <= OpConstData }
+func (v *Value) HasMembers() bool { return v.Op.is(withMembers) }
 
 // Member returns a member of a constant vector, array or struct, or nil unless [Value.HasMembers].
 func (v *Value) Member(index uint64) *Value {

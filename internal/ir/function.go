@@ -3,6 +3,8 @@ package ir
 import (
 	"iter"
 	"slices"
+
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // Function is a function or its declaration.
@@ -12,6 +14,8 @@ type Function struct {
 	CallConv CallConv
 	// Intrinsic is the name of an LLVM intrinsic without its type suffixes ("llvm.memcpy"), and "" for anything else.
 	Intrinsic string
+	// Operation is the one whose row names this intrinsic, or OpNop.
+	Operation spv.Op
 	Params    []*Value
 	Blocks    []*Block // the first is the entry
 	// ResultPointee may hint at what a returned pointer points to.
@@ -24,7 +28,7 @@ type Function struct {
 	recycled               *Value
 	arena                  *arena // nil unless the body is short-lived
 	valueCount, blockCount int32
-	bodyElsewhere          bool // it is postponed, or consumed
+	defined                bool // it has a body, which may be postponed or consumed
 }
 
 // Block is a basic block.
@@ -36,7 +40,10 @@ type Block struct {
 }
 
 // SetName renames f, and keeps Intrinsic in step.
-func (f *Function) SetName(name string) { f.Name, f.Intrinsic = name, intrinsicOf(name) }
+func (f *Function) SetName(name string) {
+	f.Name, f.Intrinsic = name, intrinsicOf(name)
+	f.Operation = operationOfIntrinsic(f.Intrinsic)
+}
 
 // Signature returns the type of f.
 func (f *Function) Signature() *Type { return f.Elem }
@@ -44,8 +51,11 @@ func (f *Function) Signature() *Type { return f.Elem }
 // Result returns the type that f returns.
 func (f *Function) Result() *Type { return f.Elem.Elem }
 
-// IsDeclaration reports whether f has no body.
-func (f *Function) IsDeclaration() bool { return !f.bodyElsewhere && len(f.Blocks) == 0 }
+// IsDeclaration reports whether f has no body. It may be asked while another goroutine rewrites f.
+func (f *Function) IsDeclaration() bool { return !f.defined }
+
+// DropBody makes f a declaration.
+func (f *Function) DropBody() { f.Blocks, f.defined = nil, false }
 
 // ValueCount bounds the IDs of f's parameters and instructions.
 func (f *Function) ValueCount() int { return int(f.valueCount) }
@@ -123,8 +133,11 @@ func (f *Function) Copy(v *Value) *Value {
 	return c
 }
 
-// NewBlock returns a block of f that is not in Blocks yet.
+// NewBlock returns a block of f that is not in Blocks yet. The first makes f a definition.
 func (f *Function) NewBlock() *Block {
+	if !f.defined {
+		f.defined = true
+	}
 	if len(f.blocks) == 0 {
 		f.blocks = f.makeBlocks(1)
 	}
@@ -146,6 +159,7 @@ func (f *Function) AddBlock() *Block {
 func (f *Function) TakeBody(from *Function) {
 	f.Params, from.Params = from.Params, f.Params
 	f.Blocks, from.Blocks, from.recycled = from.Blocks, nil, nil
+	f.defined, from.defined = true, false
 	f.valueCount, from.valueCount = from.valueCount, f.valueCount
 	f.blockCount, from.blockCount = from.blockCount, 0
 	for i, param := range from.Params {
@@ -155,6 +169,9 @@ func (f *Function) TakeBody(from *Function) {
 
 // Instructions yields every instruction, in the order of the blocks.
 func (f *Function) Instructions() iter.Seq[*Value] {
+	if f.defined && len(f.Blocks) == 0 {
+		panic(errPostponed())
+	}
 	return func(yield func(*Value) bool) {
 		for _, block := range f.Blocks {
 			for _, v := range block.Instrs {

@@ -14,6 +14,7 @@ const (
 	ReserveIDType         = "spirv.ReserveId"
 	PipeType              = "spirv.Pipe" // Ints: the access qualifier
 	PipeStorageType       = "spirv.PipeStorage"
+	NamedBarrierType      = "spirv.NamedBarrier"
 	CooperativeMatrixType = "spirv.CooperativeMatrixKHR" // Fields: the component; Ints: scope, rows, columns, use
 )
 
@@ -22,6 +23,18 @@ type Image struct {
 	Dim                          spirvmodule.Dim
 	Depth, Arrayed, Multisampled bool
 	Access                       spirvmodule.AccessQualifier
+}
+
+// HandleOp returns the instruction that declares the opaque type of this name, such as "Image", if SPIR-V has one.
+func HandleOp(name string) (spirvmodule.Op, bool) {
+	op, known := spirvmodule.OpByName("OpType" + name)
+	switch op {
+	case spirvmodule.OpTypeVoid, spirvmodule.OpTypeBool, spirvmodule.OpTypeInt, spirvmodule.OpTypeFloat, spirvmodule.OpTypeVector,
+		spirvmodule.OpTypeMatrix, spirvmodule.OpTypeArray, spirvmodule.OpTypeRuntimeArray, spirvmodule.OpTypeStruct,
+		spirvmodule.OpTypeOpaque, spirvmodule.OpTypePointer, spirvmodule.OpTypeFunction:
+		return op, false
+	}
+	return op, known
 }
 
 // Is reports whether t is the target type of this name.

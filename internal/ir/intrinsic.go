@@ -32,11 +32,6 @@ func isTypeSuffix(part string) bool {
 	return len(part) > 1 && strings.IndexByte("ifpva", part[0]) >= 0 && '0' <= part[1] && part[1] <= '9'
 }
 
-// IsLifetime reports whether f starts or ends a variable's lifetime. f may be nil, as [Value.Callee] is for all but direct calls.
-func (f *Function) IsLifetime() bool {
-	return f != nil && (f.Intrinsic == "llvm.lifetime.start" || f.Intrinsic == "llvm.lifetime.end")
-}
-
 // IntrinsicName returns the full name of an intrinsic that is overloaded on these types.
 func IntrinsicName(base string, overloads ...*Type) string {
 	for _, t := range overloads {

@@ -33,7 +33,7 @@ type Module struct {
 	newGlobals []*Global
 	newFuncs   []*Function
 	inParallel bool
-	backlog    *backlog // nil unless bodies are postponed
+	postponed  bool // its bodies are a [Stream]'s
 }
 
 // Linkage is a symbol's linkage.
@@ -269,7 +269,7 @@ func (m *Module) Renumber() {
 	}
 }
 
-// InParallel is [parallel.For] for work that may declare symbols. It does not read postponed bodies.
+// InParallel is [parallel.For] for work that may declare symbols.
 func (m *Module) InParallel(ctx context.Context, count, workers int, work func(worker, index int) error) error {
 	m.inParallel = true
 	err := parallel.For(ctx, count, workers, work)

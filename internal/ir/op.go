@@ -88,36 +88,141 @@ const (
 	OpCount
 )
 
-var opNames = [OpCount]string{
-	"invalid", "integer", "float", "null", "undef", "poison", "aggregate", "data", "global", "function", "asm", "metadata",
-	"parameter",
-	"add", "sub", "mul", "udiv", "sdiv", "urem", "srem", "shl", "lshr", "ashr", "and", "or", "xor",
-	"fadd", "fsub", "fmul", "fdiv", "frem",
-	"trunc", "zext", "sext", "fptoui", "fptosi", "uitofp", "sitofp", "fptrunc", "fpext", "ptrtoint", "inttoptr", "bitcast",
-	"addrspacecast",
-	"fneg", "freeze", "icmp", "fcmp", "select", "phi", "extractelement", "insertelement", "shufflevector", "extractvalue",
-	"insertvalue", "getelementptr", "alloca", "load", "store", "atomicrmw", "cmpxchg", "fence", "call", "builtin",
-	"dbg_declare", "dbg_value", "dbg_label",
-	"ret", "br", "switch", "unreachable",
+// opKind is a set of the groups that an [Op] belongs to.
+type opKind uint16
+
+const (
+	constant opKind = 1 << iota
+	withMembers
+	pure
+	binaryOp
+	onFloats
+	divides
+	shifts
+	bitwise
+	wraps
+	cast
+	changesKind
+	debug
+	terminator
+)
+
+// opTable has a row for every byte, which spares its hot readers a check of bounds.
+var opTable = [256]struct {
+	name    string
+	kind    opKind
+	effects Effects
+}{
+	OpInvalid:        {"invalid", constant, 0},
+	OpConstInt:       {"integer", constant, 0},
+	OpConstFloat:     {"float", constant, 0},
+	OpConstNull:      {"null", constant | withMembers, 0},
+	OpUndef:          {"undef", constant | withMembers, 0},
+	OpPoison:         {"poison", constant | withMembers, 0},
+	OpConstAggregate: {"aggregate", constant | withMembers, 0},
+	OpConstData:      {"data", constant | withMembers, 0},
+	OpGlobal:         {"global", constant, 0},
+	OpFunction:       {"function", constant, 0},
+	OpInlineAsm:      {"asm", constant, 0},
+	OpMetadata:       {"metadata", constant, 0},
+	OpParam:          {"parameter", 0, 0},
+	OpAdd:            {"add", pure | binaryOp | wraps, 0},
+	OpSub:            {"sub", pure | binaryOp | wraps, 0},
+	OpMul:            {"mul", pure | binaryOp | wraps, 0},
+	OpUDiv:           {"udiv", pure | binaryOp | divides, 0},
+	OpSDiv:           {"sdiv", pure | binaryOp | divides, 0},
+	OpURem:           {"urem", pure | binaryOp | divides, 0},
+	OpSRem:           {"srem", pure | binaryOp | divides, 0},
+	OpShl:            {"shl", pure | binaryOp | shifts | wraps, 0},
+	OpLShr:           {"lshr", pure | binaryOp | shifts, 0},
+	OpAShr:           {"ashr", pure | binaryOp | shifts, 0},
+	OpAnd:            {"and", pure | binaryOp | bitwise, 0},
+	OpOr:             {"or", pure | binaryOp | bitwise, 0},
+	OpXor:            {"xor", pure | binaryOp | bitwise, 0},
+	OpFAdd:           {"fadd", pure | binaryOp | onFloats, 0},
+	OpFSub:           {"fsub", pure | binaryOp | onFloats, 0},
+	OpFMul:           {"fmul", pure | binaryOp | onFloats, 0},
+	OpFDiv:           {"fdiv", pure | binaryOp | onFloats, 0},
+	OpFRem:           {"frem", pure | binaryOp | onFloats, 0},
+	OpTrunc:          {"trunc", pure | cast, 0},
+	OpZExt:           {"zext", pure | cast, 0},
+	OpSExt:           {"sext", pure | cast, 0},
+	OpFPToUI:         {"fptoui", pure | cast | changesKind, 0},
+	OpFPToSI:         {"fptosi", pure | cast | changesKind, 0},
+	OpUIToFP:         {"uitofp", pure | cast | changesKind, 0},
+	OpSIToFP:         {"sitofp", pure | cast | changesKind, 0},
+	OpFPTrunc:        {"fptrunc", pure | cast, 0},
+	OpFPExt:          {"fpext", pure | cast, 0},
+	OpPtrToInt:       {"ptrtoint", pure | cast, 0},
+	OpIntToPtr:       {"inttoptr", pure | cast, 0},
+	OpBitcast:        {"bitcast", pure | cast, 0},
+	OpAddrSpaceCast:  {"addrspacecast", pure | cast, 0},
+	OpFNeg:           {"fneg", pure | onFloats, 0},
+	OpFreeze:         {"freeze", pure, 0},
+	OpICmp:           {"icmp", pure, 0},
+	OpFCmp:           {"fcmp", pure | onFloats, 0},
+	OpSelect:         {"select", pure, 0},
+	OpPhi:            {"phi", pure, 0},
+	OpExtractElement: {"extractelement", pure, 0},
+	OpInsertElement:  {"insertelement", pure, 0},
+	OpShuffle:        {"shufflevector", pure, 0},
+	OpExtractValue:   {"extractvalue", pure, 0},
+	OpInsertValue:    {"insertvalue", pure, 0},
+	OpGEP:            {"getelementptr", pure, 0},
+	OpAlloca:         {"alloca", 0, 0},
+	OpLoad:           {"load", 0, Reads},
+	OpStore:          {"store", 0, Writes},
+	OpAtomicRMW:      {"atomicrmw", 0, Reads | Writes},
+	OpCmpXchg:        {"cmpxchg", 0, Reads | Writes},
+	OpFence:          {"fence", 0, Reads | Writes},
+	OpCall:           {"call", 0, synchronizes},
+	OpBuiltin:        {"builtin", 0, 0},
+	OpDebugDeclare:   {"dbg_declare", debug, Anchored},
+	OpDebugValue:     {"dbg_value", debug, Anchored},
+	OpDebugLabel:     {"dbg_label", debug, Anchored},
+	OpRet:            {"ret", terminator, Anchored},
+	OpBr:             {"br", terminator, Anchored},
+	OpSwitch:         {"switch", terminator, Anchored},
+	OpUnreachable:    {"unreachable", terminator, Anchored},
 }
 
+func (op Op) is(kind opKind) bool { return opTable[op].kind&kind != 0 }
+
 // String returns LLVM's keyword for an instruction.
-func (op Op) String() string { return opNames[op] }
+func (op Op) String() string { return opTable[op].name }
 
 // IsBinary reports whether op takes two operands of its result's type.
-func (op Op) IsBinary() bool { return OpAdd <= op && op <= OpFRem }
+func (op Op) IsBinary() bool { return op.is(binaryOp) }
+
+// IsOnFloats reports whether op is floating-point arithmetic, or compares floats.
+func (op Op) IsOnFloats() bool { return op.is(onFloats) }
+
+// IsDivision reports whether op gives the quotient or the remainder of integers.
+func (op Op) IsDivision() bool { return op.is(divides) }
+
+// IsShift reports whether op is shl, lshr or ashr.
+func (op Op) IsShift() bool { return op.is(shifts) }
+
+// IsBitwise reports whether op is and, or or xor.
+func (op Op) IsBitwise() bool { return op.is(bitwise) }
+
+// MayWrap reports whether op takes [FlagNSW] and [FlagNUW].
+func (op Op) MayWrap() bool { return op.is(wraps) }
 
 // IsCast reports whether op converts its one operand.
-func (op Op) IsCast() bool { return OpTrunc <= op && op <= OpAddrSpaceCast }
+func (op Op) IsCast() bool { return op.is(cast) }
+
+// ChangesKind reports whether op converts between integers and floats.
+func (op Op) ChangesKind() bool { return op.is(changesKind) }
 
 // IsDebug reports whether op only carries debug information.
-func (op Op) IsDebug() bool { return OpDebugDeclare <= op && op <= OpDebugLabel }
+func (op Op) IsDebug() bool { return op.is(debug) }
 
 // IsTerminator reports whether op ends a block.
-func (op Op) IsTerminator() bool { return op >= OpRet }
+func (op Op) IsTerminator() bool { return op.is(terminator) }
 
 // IsPure reports whether op only computes its result.
-func (op Op) IsPure() bool { return OpAdd <= op && op <= OpGEP }
+func (op Op) IsPure() bool { return op.is(pure) }
 
 // Flags qualify an instruction.
 type Flags uint16

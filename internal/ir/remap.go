@@ -155,7 +155,7 @@ func (v *Value) Retyped(t, elem *Type) *Value {
 func (m *Module) MapConstants(ctx context.Context, replace func(*Value) *Value) (err error) {
 	defer fault.Recover(&err)
 	m.mapInitializers(replace)
-	return m.ThenEachBody(ctx, func() Step {
+	return m.StepEachBody(ctx, func() Step {
 		constants := ConstantMap{Replace: replace}
 		return func(f *Function) {
 			for v := range f.Instructions() {
@@ -179,11 +179,11 @@ func (m *Module) mapInitializers(replace func(*Value) *Value) {
 }
 
 // RemapTypes changes the types of all symbols, values, constants and attributes. It changes nothing else: a cast may be
-// left between equal types, and intrinsics keep their names. Postponed bodies get it when they are read.
+// left between equal types, and intrinsics keep their names.
 func (m *Module) RemapTypes(ctx context.Context, tm *TypeMap) (err error) {
 	defer fault.Recover(&err)
-	fault.Check(m.ThenEachBody(ctx, tm.BodyStep))
-	m.Then(func() { m.RemapSymbols(tm) })
+	fault.Check(m.StepEachBody(ctx, tm.BodyStep))
+	m.RemapSymbols(tm)
 	return nil
 }
 

@@ -10,80 +10,86 @@ import (
 // A Step is work on one body after another, by one goroutine.
 type Step func(*Function)
 
-// backlog is what a module still owes its bodies. A body goes through all the steps at once, while it is in the cache.
-type backlog struct {
-	instructions int           // about how many the bodies will have
-	steps        []func() Step // each is called once for each goroutine; the first step makes the body
+// A Stream is a module that still owes its bodies some steps, the first of which may be to read them. A body goes through
+// all the steps at once, while it is in the cache. Passes take a [Module], so they cannot be given one of these.
+type Stream struct {
+	module       *Module
+	instructions int           // about how many the postponed bodies will have
+	steps        []func() Step // each is called once for each goroutine
 	afterwards   []func()
 }
 
-// Postpone says that these functions have bodies, of about this many instructions in all, which a step will read when
-// they are first visited. Until then only [Module.ForEachBody] and its kin may look at any body.
-func (m *Module) Postpone(defined []*Function, instructions int, start func() Step) {
-	for _, f := range m.Functions {
-		f.bodyElsewhere = !f.IsDeclaration() // as it may be consumed with the others
-	}
+// Stream returns m as a stream that owes nothing yet.
+func (m *Module) Stream() *Stream { return &Stream{module: m} }
+
+// Postpone says that these functions have bodies, of about this many instructions in all, which a step will read. The
+// module must then be used through the stream alone.
+func (m *Module) Postpone(defined []*Function, instructions int, start func() Step) *Stream {
 	for _, f := range defined {
-		f.bodyElsewhere = true
+		f.defined = true
 	}
-	m.backlog = &backlog{instructions: instructions, steps: []func() Step{start}}
+	m.postponed = true
+	return &Stream{module: m, instructions: instructions, steps: []func() Step{start}}
 }
 
-// ThenEachBody takes every body through a step: now, or if they are postponed, when they are read.
-func (m *Module) ThenEachBody(ctx context.Context, start func() Step) error {
-	if m.backlog != nil {
-		m.backlog.steps = append(m.backlog.steps, start)
-		return nil
+// Tables returns the module for work on its symbols and metadata. To visit its bodies is an internal error.
+func (s *Stream) Tables() *Module { return s.module }
+
+// ThenEachBody adds a step.
+func (s *Stream) ThenEachBody(start func() Step) { s.steps = append(s.steps, start) }
+
+// Then calls finish when all bodies have had their steps. By then they may be gone: so finish must not look at them, change
+// what the steps depend on, or remove or move a symbol.
+func (s *Stream) Then(finish func()) { s.afterwards = append(s.afterwards, finish) }
+
+// Read pays what is owed, and returns the whole module. The stream goes on, owing nothing.
+func (s *Stream) Read(ctx context.Context) (*Module, error) {
+	if len(s.steps)+len(s.afterwards) == 0 {
+		return s.module, nil
 	}
-	steps := make([]Step, m.Workers())
-	return m.ForEachBody(ctx, func(worker int, f *Function) {
-		if steps[worker] == nil {
-			steps[worker] = start()
-		}
-		steps[worker](f)
-	})
+	return s.module, s.visitBodies(ctx, false, func(int, *Function) {})
 }
 
-// Then calls finish when all bodies have had the steps so far. By then they may have had later steps too, and be gone:
-// so finish must not look at them, change what those steps depend on, or remove or move a symbol.
-func (m *Module) Then(finish func()) {
-	if m.backlog == nil {
-		finish()
-		return
-	}
-	m.backlog.afterwards = append(m.backlog.afterwards, finish)
+// Consume is [Module.ForEachBody] as the last step. A postponed body lives only until work returns, and the next one gets
+// its memory: so work must keep none of its instructions or blocks.
+func (s *Stream) Consume(ctx context.Context, work func(worker int, f *Function)) error {
+	return s.visitBodies(ctx, s.module.postponed, work)
 }
 
-// ReadBodies ends any postponement.
-func (m *Module) ReadBodies(ctx context.Context) error {
-	if m.backlog == nil {
-		return nil
+// Workers returns how many goroutines visit the bodies.
+func (s *Stream) Workers() int {
+	size := s.instructions
+	for _, f := range s.module.Functions {
+		size += f.ValueCount()
 	}
-	return m.ForEachBody(ctx, func(int, *Function) {})
+	return parallel.Workers(len(s.module.Functions), size)
 }
 
 // Workers returns how many goroutines [Module.ForEachBody] uses.
-func (m *Module) Workers() int {
-	size := 0
-	if m.backlog != nil {
-		size = m.backlog.instructions
-	}
-	for _, f := range m.Functions {
-		size += f.ValueCount()
-	}
-	return parallel.Workers(len(m.Functions), size)
-}
+func (m *Module) Workers() int { return m.Stream().Workers() }
 
 // ForEachBody calls work on every function that has a body, in parallel, and returns the first fault that it raises.
 // The worker number is below [Module.Workers], as it was before the call, and can index scratch state.
 func (m *Module) ForEachBody(ctx context.Context, work func(worker int, f *Function)) error {
-	return m.visitBodies(ctx, false, work)
+	if m.postponed {
+		return errPostponed()
+	}
+	return m.Stream().Consume(ctx, work)
 }
 
-// ConsumeBodies is [Module.ForEachBody] for the last visit. A postponed body then lives only until work returns, and the
-// next one gets its memory: so work must keep none of its instructions or blocks.
-func (m *Module) ConsumeBodies(ctx context.Context, work func(worker int, f *Function)) error {
-	return m.visitBodies(ctx, m.backlog != nil, work)
+// StepEachBody is [Module.ForEachBody] with a step for each goroutine.
+func (m *Module) StepEachBody(ctx context.Context, start func() Step) error {
+	if m.postponed {
+		return errPostponed()
+	}
+	s := m.Stream()
+	s.ThenEachBody(start)
+	_, err := s.Read(ctx)
+	return err
+}
+
+func errPostponed() *fault.Error {
+	return fault.New(fault.Internal, "internal error: a pass met a body that is postponed; please report it")
 }
 
 // visitor takes bodies through their steps, on one goroutine.
@@ -102,7 +108,8 @@ func (v *visitor) visit(ctx context.Context, functions []*Function) (first error
 		for i, f := range functions {
 			if f.IsDeclaration() {
 				continue
-			} else if err := fault.Catch(func() { fault.Check(ctx.Err()); step(f) }); err != nil {
+			}
+			if err := fault.Catch(func() { fault.Check(ctx.Err()); step(f) }); err != nil {
 				first, functions = fault.InFunction(err, f.Name), functions[:i] // an earlier one may yet fail
 				break
 			}
@@ -111,34 +118,32 @@ func (v *visitor) visit(ctx context.Context, functions []*Function) (first error
 	return first
 }
 
-func (m *Module) visitBodies(ctx context.Context, discard bool, work func(worker int, f *Function)) error {
+func (s *Stream) visitBodies(ctx context.Context, discard bool, work func(worker int, f *Function)) error {
 	const batchInstructions, mostInBatch = 1024, 32
-	var owed backlog
-	visitors, batch := make([]*visitor, m.Workers()), 1
-	if m.backlog != nil {
-		owed, m.backlog = *m.backlog, nil
-		batch = min(1+batchInstructions*len(m.Functions)/(1+owed.instructions), mostInBatch)
+	m, owed := s.module, *s
+	visitors, batch, functions := make([]*visitor, s.Workers()), 1, m.Functions
+	if m.postponed {
+		batch = min(1+batchInstructions*len(functions)/(1+owed.instructions), mostInBatch)
 	}
-	functions := m.Functions
+	*s = Stream{module: m}
 	err := m.InParallel(ctx, (len(functions)+batch-1)/batch, len(visitors), func(worker, index int) error {
 		if visitors[worker] == nil {
 			v := new(visitor)
 			for _, start := range owed.steps {
 				v.steps = append(v.steps, start())
 			}
-			if v.steps = append(v.steps, func(f *Function) { work(worker, f) }); discard {
+			v.steps = append(v.steps, func(f *Function) { work(worker, f) })
+			if discard {
 				v.arena = new(arena)
 			}
 			visitors[worker] = v
 		}
 		return visitors[worker].visit(ctx, functions[index*batch:min((index+1)*batch, len(functions))])
 	})
-	if err != nil || owed.steps == nil {
+	if err != nil {
 		return err
 	}
-	for _, f := range m.Functions {
-		f.bodyElsewhere = f.bodyElsewhere && discard
-	}
+	m.postponed = discard
 	return fault.Catch(func() {
 		for _, finish := range owed.afterwards {
 			finish()

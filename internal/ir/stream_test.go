@@ -68,27 +68,39 @@ func TestRewriteOnlyEqualsRewrite(t *testing.T) {
 }
 
 // postponed returns a module in which the body of the function with ID n will have n%7 additions.
-func postponed(functions int) *Module {
+func postponed(functions int) *Stream {
 	m := NewModule()
 	for i := range functions {
 		addUnary(m, fmt.Sprint("f", i))
 	}
-	m.Postpone(m.Functions, 4*functions, func() Step { return func(f *Function) { countUp(f, int(f.ID)%7) } })
-	return m
+	return m.Postpone(m.Functions, 4*functions, func() Step { return func(f *Function) { countUp(f, int(f.ID)%7) } })
 }
 
 func TestConsumedBodiesEqualKeptOnes(t *testing.T) {
 	kept, consumed := postponed(2000), postponed(2000)
-	if err := kept.ReadBodies(t.Context()); err != nil {
+	if _, err := kept.Read(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	seen := make([]string, len(consumed.Functions))
-	if err := consumed.ConsumeBodies(t.Context(), func(_ int, f *Function) { seen[f.ID] = outline(f) }); err != nil {
+	seen := make([]string, len(consumed.Tables().Functions))
+	if err := consumed.Consume(t.Context(), func(_ int, f *Function) { seen[f.ID] = outline(f) }); err != nil {
 		t.Fatal(err)
 	}
-	for i, f := range kept.Functions {
-		if seen[i] != outline(f) || consumed.Functions[i].IsDeclaration() {
+	for i, f := range kept.Tables().Functions {
+		if seen[i] != outline(f) || consumed.Tables().Functions[i].IsDeclaration() {
 			t.Fatalf("%s was %s\nwant %s", f.Name, seen[i], outline(f))
+		}
+	}
+}
+
+func TestAPassCannotMeetAPostponedBody(t *testing.T) {
+	tables := postponed(3).Tables()
+	visits := map[string]error{
+		"ForEachBody":  tables.ForEachBody(t.Context(), func(int, *Function) {}),
+		"Instructions": fault.Catch(func() { tables.Functions[0].Instructions() }),
+	}
+	for name, err := range visits {
+		if err == nil || !strings.Contains(err.Error(), "postponed") {
+			t.Errorf("%s gave %v", name, err)
 		}
 	}
 }
@@ -103,12 +115,10 @@ func TestTheFirstFunctionToFailIsReportedWhateverItsStep(t *testing.T) {
 	}
 	m := postponed(2000)
 	for _, name := range []string{"f1500", "f5", "f3", "f4"} {
-		if err := m.ThenEachBody(t.Context(), func() Step { return rejecting(name) }); err != nil {
-			t.Fatal(err)
-		}
+		m.ThenEachBody(func() Step { return rejecting(name) })
 	}
 	m.Then(func() { t.Error("the work went on after a failure") })
-	if err := m.ReadBodies(t.Context()); err == nil || !strings.Contains(err.Error(), "no f3") {
+	if _, err := m.Read(t.Context()); err == nil || !strings.Contains(err.Error(), "no f3") {
 		t.Errorf("got %v", err)
 	}
 }

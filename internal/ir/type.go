@@ -42,6 +42,9 @@ const (
 	SpaceCode     Space = 9 // SPV_INTEL_function_pointers
 )
 
+// IsGlobal reports whether s is the global space, or one of the two parts of it that USM tells apart.
+func (s Space) IsGlobal() bool { return s == SpaceGlobal || s == SpaceDevice || s == SpaceHost }
+
 // Type is a type. Types are interned by [Types], so equal types are equal pointers.
 type Type struct {
 	Kind       Kind

@@ -81,7 +81,7 @@ func (v *Value) load() *payload {
 }
 
 // IsConstant reports whether v belongs to no function: a constant, a constant expression or a symbol.
-func (v *Value) IsConstant() bool { return v.Op < OpParam || v.Flags&FlagConstant != 0 }
+func (v *Value) IsConstant() bool { return v.Op.is(constant) || v.Flags&FlagConstant != 0 }
 
 // IsUndef reports whether v is undef or poison.
 func (v *Value) IsUndef() bool { return v.Op == OpUndef || v.Op == OpPoison }

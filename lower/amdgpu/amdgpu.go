@@ -61,7 +61,7 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (result *Lowered,
 	}
 	anyFloat := legalize.FloatWidths{Float: true, Double: true}
 	fault.Check(legalize.Run(ctx, m, legalize.Options{
-		LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat,
+		Derive: true, LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat,
 		FunctionPointers: true, // so that the refusal is ours, and names no extension of SPIR-V
 		KeepIntrinsic:    func(name string) bool { return name == "llvm.trap" },
 	}))

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -21,7 +22,7 @@ func withTools(t *testing.T, o options) options {
 
 func lower(t *testing.T, input []byte, o options) []byte {
 	t.Helper()
-	output, err := translator.ToAMDGPU(t.Context(), input, o)
+	output, err := translator.ToAMDGPU(irtest.Verifying(t), input, o)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -45,7 +46,7 @@ func assembly(t *testing.T, input []byte, o options) string {
 func spirv(t *testing.T, source string, flags ...string) []byte {
 	t.Helper()
 	bitcode := testtool.Compile(t, "clang-22", source, append([]string{"-O2"}, flags...)...)
-	module, err := translator.ToSPIRV(t.Context(), bitcode, translator.SPIRVOptions{Extensions: []string{"+all"}, KernelArgTypes: true})
+	module, err := translator.ToSPIRV(irtest.Verifying(t), bitcode, translator.SPIRVOptions{Extensions: []string{"+all"}, KernelArgTypes: true})
 	if err != nil {
 		t.Fatal(err)
 	}

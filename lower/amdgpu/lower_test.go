@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/lower/amdgpu"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -158,7 +159,7 @@ func TestRefusals(t *testing.T) {
 		"no device-side enqueue":      spirv(t, `kernel void k(global queue_t *q) { *q = get_default_queue(); }`),
 		"string literal for printf's": spirv(t, `kernel void k(constant char *s) { printf("%s!", s); }`),
 	} {
-		_, err := translator.ToAMDGPU(t.Context(), input, options{Target: "gfx90a", Format: translator.AMDGPUText})
+		_, err := translator.ToAMDGPU(irtest.Verifying(t), input, options{Target: "gfx90a", Format: translator.AMDGPUText})
 		refusal, ok := errors.AsType[*translator.Error](err)
 		ofModule := strings.Contains(want, "32-bit") || strings.Contains(want, "variable") || strings.Contains(want, "libraries")
 		if !ok || refusal.Kind != translator.Unsupported || !strings.Contains(refusal.Message, want) || (refusal.Function != "k") != ofModule {
@@ -173,7 +174,7 @@ func TestBadOptionsAndTools(t *testing.T) {
 		t.Helper()
 		o := tools
 		change(&o)
-		output, err := translator.ToAMDGPU(t.Context(), input, o)
+		output, err := translator.ToAMDGPU(irtest.Verifying(t), input, o)
 		if err == nil || output != nil {
 			t.Fatalf("got %d bytes, want an error with %q", len(output), want)
 		}

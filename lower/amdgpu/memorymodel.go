@@ -77,11 +77,9 @@ func qualifiersOf(v *ir.Value, reads, writes bool) ir.Atomic {
 
 // atomic leaves to the expander the private cells and those that the hardware has no atomics for.
 func atomic(e *expand.Expander, v *ir.Value) *ir.Value {
-	op, a, cell := v.Builtin().Op, v.Args, v.Type
-	if op.Info().Class != spv.ClassAtomic {
+	op, a, cell := v.Builtin().Op, v.Args, v.Elem
+	if op.Info().Class != spv.ClassAtomic || cell != v.Type && op != spv.OpAtomicStore { // the expander has the flags
 		return nil
-	} else if op == spv.OpAtomicStore {
-		cell = a[3].Type
 	}
 	bits := e.Func.Module.Layout.Bits(cell)
 	if a[0].Type.Space == ir.SpacePrivate || cell.IsVector() || bits != 32 && bits != 64 {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // AMDGPU's local and private pointers have 32 bits, and their null is all ones. The input was laid out, and its offsets
@@ -61,7 +62,7 @@ func moveSpaces(ctx context.Context, m *ir.Module) {
 }
 
 func isMemoryIntrinsic(f *ir.Function) bool {
-	return f.Intrinsic == "llvm.memcpy" || f.IsLifetime()
+	return f.Operation != spv.OpNop
 }
 
 func withoutIdleCast(v *ir.Value) *ir.Value {

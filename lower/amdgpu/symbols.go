@@ -59,7 +59,7 @@ func (l *lowerer) settle(s *ir.Symbol, exported bool) {
 func stripBody(f *ir.Function) {
 	for _, block := range f.Blocks {
 		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool {
-			return v.Op.IsDebug() || v.Callee().IsLifetime()
+			return v.Op.IsDebug() || v.Operation().Has(ir.MarksLifetime)
 		})
 		for _, v := range block.Instrs {
 			if v.Loc = nil; v.Op == ir.OpCall {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // byValue returns the aggregate in which the bytes of a byval parameter travel, padding included, and its alignment.
@@ -80,7 +81,7 @@ func findViews(f *ir.Function) (views map[*ir.Value]view, copies map[*ir.Value]b
 		return nil, nil
 	}
 	for v := range f.Instructions() {
-		if v.Callee() == nil || v.Callee().Intrinsic != "llvm.memcpy" || !v.Args[4].IsZero() {
+		if v.Performs() != spv.OpCopyMemorySized || !v.Args[4].IsZero() {
 			continue
 		}
 		target := v.Args[1]
@@ -104,7 +105,7 @@ func readInPlace(f *ir.Function) {
 		return
 	}
 	isMarker := func(v *ir.Value) bool {
-		return v.Callee().IsLifetime()
+		return v.Operation().Has(ir.MarksLifetime)
 	}
 	needsMemory := map[*ir.Value]bool{nil: true}
 	for v := range f.Instructions() {

@@ -19,7 +19,7 @@ func (e *emitter) expression(v *ir.Value) []string {
 		return e.bitcast(v.Args[0], v.Type)
 	case v.Op == ir.OpFreeze:
 		return e.operands(v.Args[0])
-	case ir.OpExtractElement <= v.Op && v.Op <= ir.OpInsertValue:
+	case v.Op == ir.OpExtractElement, v.Op == ir.OpInsertElement, v.Op == ir.OpShuffle, v.Op == ir.OpExtractValue, v.Op == ir.OpInsertValue:
 		return e.members(v)
 	case !v.Op.IsPure():
 		fault.Refuse("the instruction %s is not supported for PTX", v.Op)

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/ptxsim"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -17,7 +18,7 @@ func FuzzLower(f *testing.F) {
 	  %c = load i128, ptr addrspace(2) @t, align 1  %q = udiv i128 %w, %c
 	  store volatile i128 %q, ptr addrspace(3) %p  %old = atomicrmw nand ptr addrspace(3) %p, i8 1 seq_cst  ret void }`))
 	f.Fuzz(func(t *testing.T, input []byte) {
-		text, err := translator.ToPTX(t.Context(), input, cuda)
+		text, err := translator.ToPTX(irtest.Verifying(t), input, cuda)
 		if refusal, ok := errors.AsType[*translator.Error](err); ok && refusal.Kind != translator.Internal {
 			t.Skip(err)
 		} else if err == nil {

@@ -12,6 +12,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/ocl"
@@ -44,7 +45,7 @@ func libdevice(t testing.TB) string { return testtool.CUDA.Path(t, "nvvm/libdevi
 
 func lower(t testing.TB, input []byte, options translator.PTXOptions) []byte {
 	t.Helper()
-	text, err := translator.ToPTX(t.Context(), input, options)
+	text, err := translator.ToPTX(irtest.Verifying(t), input, options)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -55,7 +56,7 @@ func lower(t testing.TB, input []byte, options translator.PTXOptions) []byte {
 func lowerExpanded(t *testing.T, input []byte) []byte {
 	t.Helper()
 	m := must(bitcode.Read(t.Context(), input))
-	if err := ocl.Canonicalize(t.Context(), m); err != nil {
+	if err := ocl.Canonicalize(irtest.Verifying(t), m); err != nil {
 		t.Fatal(err)
 	}
 	target, _ := ptx.FindTarget("sm_90")

@@ -101,7 +101,7 @@ func (l *lowering) adopt(b *ir.Builder, v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.OpAlloca:
 		return b.Cast(ir.OpAddrSpaceCast, b.Alloca(v.Elem).SetAlign(v.Align()), v.Type)
-	case callee == nil || !callee.IsDeclaration() || callee.Intrinsic == "llvm.memcpy":
+	case callee == nil || !callee.IsDeclaration() || callee.Operation == spv.OpCopyMemorySized:
 		return v
 	case callee.Name == libraryPrefix+"__nvvm_reflect":
 		switch question, _ := expand.ConstantString(l.module.Layout, v.Args[1]); question {

@@ -52,7 +52,7 @@ func admitCall(v *ir.Value) {
 	case !callee.IsDeclaration():
 	case callee.Intrinsic == "":
 		fault.Refuse("%q is called, but it is no builtin and the module does not define it: link it in first", callee.Name)
-	case callee.Intrinsic != "llvm.memcpy" && callee.Intrinsic != "llvm.trap" && !callee.IsLifetime():
+	case v.Operation() == nil && callee.Intrinsic != "llvm.trap":
 		fault.Refuse("the intrinsic %q is not supported for PTX", callee.Name)
 	}
 }

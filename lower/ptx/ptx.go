@@ -16,6 +16,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // Options say what PTX to write.
@@ -56,7 +57,7 @@ func (l *lowering) prepare(ctx context.Context) {
 		fault.Refuse("NVIDIA's drivers take no 32-bit pointers: compile with -target spir64")
 	}
 	fault.Check(legalize.Run(ctx, m, legalize.Options{
-		LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
+		Derive: true, LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
 		// These are refused later, in words that suit PTX, and only if a kernel needs them.
 		FunctionPointers: true, VariableLengthArrays: true, KeepIntrinsic: func(string) bool { return true },
 	}))
@@ -119,15 +120,12 @@ func finish(f *ir.Function) {
 	optimize.Simplify(f)
 	optimize.Promote(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Callee() == nil {
-			return v
-		}
-		switch v.Callee().Intrinsic {
-		case "llvm.memcpy":
+		switch {
+		case v.Performs() == spv.OpCopyMemorySized:
 			expand.Memcpy(b, v)
-		case "llvm.trap":
+		case v.Callee() != nil && v.Callee().Intrinsic == "llvm.trap":
 			effect(b, "trap;", v.Type)
-		case "llvm.lifetime.start", "llvm.lifetime.end":
+		case v.Operation().Has(ir.MarksLifetime):
 		default:
 			return v
 		}

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -202,7 +203,7 @@ func TestFloatingPointLiberties(t *testing.T) {
 	const source = "kernel void k(global float *restrict y, global const float *restrict x) { *y = x[0] * x[1] + x[2] / x[3]; }"
 	strict := compile(t, source, "-ffp-contract=off", "-cl-fp32-correctly-rounded-divide-sqrt")
 	mentions(t, string(lower(t, strict, cuda)), "mul.rn.f32", "add.rn.f32", "div.rn.f32", "ld.global.nc.b32", "!fma")
-	spirv := must(translator.ToSPIRV(t.Context(), strict, translator.SPIRVOptions{}))
+	spirv := must(translator.ToSPIRV(irtest.Verifying(t), strict, translator.SPIRVOptions{}))
 	mentions(t, string(lower(t, spirv, cuda)), "mul.rn.f32", "div.full.f32")
 	mentions(t, string(lower(t, spirv, translator.PTXOptions{Target: "sm_90", CorrectlyRounded: true})), "div.rn.f32")
 }
@@ -254,7 +255,7 @@ func TestRefusals(t *testing.T) {
 		{kernel("ptr %f", "call void %f()"), cuda, "function pointers"},
 		{kernel("i32 %n", "%a = alloca i8, i32 %n"), cuda, "variable length"},
 		{kernel("ptr byval([5000 x i8]) %p", ""), cuda, "parameters take 5000 bytes"},
-		{kernel("float %x", "call float @_Z3sinf(float %x)"), translator.PTXOptions{Target: "sm_90", Libdevice: "nowhere.bc"},
+		{kernel("float %x, ptr addrspace(1) %p", "%y = call float @_Z3sinf(float %x)\nstore float %y, ptr addrspace(1) %p"), translator.PTXOptions{Target: "sm_90", Libdevice: "nowhere.bc"},
 			"sinf needs NVIDIA's libdevice, which is not at nowhere.bc: install the CUDA toolkit or conda-forge's cuda-nvvm-tools"},
 		{module("@a = addrspace(1) global ptr addrspace(1) @a"), cuda, `"a" leads to a cycle`},
 		{module("@big = addrspace(3) global [50000 x i8] undef\ndefine spir_kernel void @k() { store i8 1, ptr addrspace(3) @big\nret void }"), cuda, `"k" take 50000 bytes`},
@@ -264,7 +265,7 @@ func TestRefusals(t *testing.T) {
 		{[]byte(`target triple = "spir"`), cuda, "-target spir64"},
 		{kernel("", ""), translator.PTXOptions{Target: "sm_35"}, `unknown target "sm_35": those for PTX are sm_50, `},
 	} {
-		_, err := translator.ToPTX(t.Context(), c.input, c.options)
+		_, err := translator.ToPTX(irtest.Verifying(t), c.input, c.options)
 		if known, ok := errors.AsType[*translator.Error](err); !ok || known.Kind == translator.Internal || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %q", err, c.want)
 		}

@@ -87,8 +87,7 @@ func (s *selector) dimension(variable spv.BuiltIn, d int) *ir.Value {
 
 // members returns the lanes that take part in the present collective: all, or those that were active at its start.
 func (s *selector) members() *ir.Value {
-	op := s.Origin.Builtin().Op
-	if spv.OpGroupAll <= op && op <= spv.OpGroupSMax || spv.OpGroupIMulKHR <= op && op <= spv.OpGroupLogicalXorKHR {
+	if s.Origin.Operation().Has(ir.WholeGroup) {
 		return s.I32(-1)
 	} else if s.activeAt != s.Origin {
 		s.activeAt, s.active = s.Origin, effect(s.Builder, "activemask.b32 $0;", s.Types.I32)

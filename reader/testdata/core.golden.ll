@@ -29,46 +29,30 @@ define spir_func i32 @f(<2 x i32> %0, <3 x i32> %1, i64 %2) #0 {
   %16 = insertelement <3 x i32> %15, i32 %6, i32 2
   %17 = shufflevector <2 x i32> %0, <2 x i32> undef, <3 x i32> <i32 0, i32 1, i32 undef>
   %18 = shufflevector <3 x i32> %17, <3 x i32> %16, <3 x i32> <i32 5, i32 undef, i32 1>
-  %19 = srem i32 %6, %5
-  %20 = icmp slt i32 %5, 0
-  %21 = icmp sgt i32 %19, 0
-  %22 = icmp slt i32 %19, 0
-  %23 = select i1 %20, i1 %21, i1 %22
-  %24 = add i32 %19, %5
-  %25 = select i1 %23, i32 %24, i32 %19
-  %26 = frem float 5.000000e-01, 5.000000e-01
-  %27 = fcmp olt float 5.000000e-01, 0.000000e+00
-  %28 = fcmp ogt float %26, 0.000000e+00
-  %29 = fcmp olt float %26, 0.000000e+00
-  %30 = select i1 %27, i1 %28, i1 %29
-  %31 = fadd float %26, 5.000000e-01
-  %32 = select i1 %30, float %31, float %26
-  %33 = trunc i64 %2 to i32
-  %34 = shl i32 %25, %33
-  %35 = add i32 %34, 1
-  %36 = icmp ult i32 %35, %34
-  %37 = zext i1 %36 to i32
-  %38 = insertvalue %1 undef, i32 %35, 0
-  %39 = insertvalue %1 %38, i32 %37, 1
-  %40 = ptrtoint ptr addrspace(1) getelementptr inbounds (%node, ptr addrspace(1) @list, i32 0, i32 1) to i32
-  %41 = ptrtoint ptr addrspace(1) getelementptr inbounds (%node, ptr addrspace(1) @list, i32 0, i32 1) to i32
-  %42 = sub i32 %40, %41
-  %43 = sdiv i32 %42, 4
-  %44 = inttoptr i32 %34 to ptr addrspace(1)
-  switch i64 %2, label %45 [
-    i64 4294967296, label %49
-    i64 2, label %49
+  %19 = builtin i32 OpSMod(i32 %6, i32 %5)
+  %20 = builtin float OpFMod(float 5.000000e-01, float 5.000000e-01)
+  %21 = trunc i64 %2 to i32
+  %22 = shl i32 %19, %21
+  %23 = builtin %1 OpIAddCarry(i32 %22, i32 1)
+  %24 = ptrtoint ptr addrspace(1) getelementptr inbounds (%node, ptr addrspace(1) @list, i32 0, i32 1) to i32
+  %25 = ptrtoint ptr addrspace(1) getelementptr inbounds (%node, ptr addrspace(1) @list, i32 0, i32 1) to i32
+  %26 = sub i32 %24, %25
+  %27 = sdiv i32 %26, 4
+  %28 = inttoptr i32 %22 to ptr addrspace(1)
+  switch i64 %2, label %29 [
+    i64 4294967296, label %33
+    i64 2, label %33
   ]
 
-45:
-  %46 = phi i32 [ 0, %3 ], [ %47, %45 ]
-  %47 = add nsw i32 %46, 1
-  %48 = icmp slt i32 %47, 3
-  br i1 %48, label %45, label %49, !prof !1, !llvm.loop !2
+29:
+  %30 = phi i32 [ 0, %3 ], [ %31, %29 ]
+  %31 = add nsw i32 %30, 1
+  %32 = icmp slt i32 %31, 3
+  br i1 %32, label %29, label %33, !prof !1, !llvm.loop !2
 
-49:
-  %50 = phi i32 [ %34, %3 ], [ %34, %3 ], [ %47, %45 ]
-  ret i32 %50
+33:
+  %34 = phi i32 [ %22, %3 ], [ %22, %3 ], [ %31, %29 ]
+  ret i32 %34
 }
 
 declare void @llvm.lifetime.end.p0(i64, ptr)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/host"
 	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -65,7 +66,7 @@ func must[T any](value T, err error) T {
 // sources returns the kernels as OpenCL C and as SPIR-V.
 func sources(t testing.TB) (source string, module []byte) {
 	source = string(must(os.ReadFile("testdata/kernels.cl")))
-	return source, must(translator.ToSPIRV(t.Context(), testtool.Compile(t, "clang-22", source, "-cl-std=CL1.2", "-O2"), translator.SPIRVOptions{}))
+	return source, must(translator.ToSPIRV(irtest.Verifying(t), testtool.Compile(t, "clang-22", source, "-cl-std=CL1.2", "-O2"), translator.SPIRVOptions{}))
 }
 
 // race runs a workload with two programs in turns, checks that they agree, and returns the best time of each.
@@ -119,7 +120,7 @@ func TestWorkloadsWithoutAGPU(t *testing.T) {
 	t.Setenv("OCL_ICD_VENDORS", testtool.Khronos.Path(t, "etc/OpenCL/vendors"))
 	c, programs := build(t, must(host.Devices())[0], "")
 	_, module := sources(t)
-	text := must(translator.ToPTX(t.Context(), module, translator.PTXOptions{Target: "sm_90", ABI: translator.OpenCLABI}))
+	text := must(translator.ToPTX(irtest.Verifying(t), module, translator.PTXOptions{Target: "sm_90", ABI: translator.OpenCLABI}))
 	launch := must(conformance.Interpret(t.Context(), text, translator.OpenCLABI, os.Stdout))
 	for _, w := range workloads(1) {
 		_, results := race(t, c, w, programs, 1)

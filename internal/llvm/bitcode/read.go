@@ -27,7 +27,7 @@ func Is(data []byte) bool {
 // the rules of each instruction are for [ir.Module.Check]. The module does not refer to data.
 func Read(ctx context.Context, data []byte) (_ *ir.Module, err error) {
 	defer fault.Recover(&err)
-	r := &moduleReader{module: ir.NewModule()}
+	r := &moduleReader{module: ir.NewModule(), shortPaths: ir.TakesShortPaths(ctx)}
 	r.root = scope{moduleReader: r, budget: budgetFor(len(data))}
 	r.scanModule(r.scanFile(unwrap(data)))
 	r.readTables()
@@ -45,6 +45,7 @@ type moduleReader struct {
 	blocks [blockIDCount][]bitstream.Block // those of the module, by ID
 	root   scope                           // the module's values and metadata
 
+	shortPaths   bool
 	version      uint64
 	strings      string // the names of symbols, from version 2
 	symbols      savedRecords

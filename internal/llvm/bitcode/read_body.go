@@ -58,7 +58,7 @@ func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
 	var names []bitstream.Block
 	for found := r.body.Next(); found != bitstream.End; found = r.body.Next() {
 		if found == bitstream.Record {
-			if !r.plainAccess(r.body.Code, r.body.Ops) {
+			if !r.shortPaths || !r.plainAccess(r.body.Code, r.body.Ops) {
 				r.ops = r.body.Ops
 				r.record(r.body.Code)
 			}

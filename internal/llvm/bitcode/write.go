@@ -19,12 +19,18 @@ type Options struct {
 
 const defaultVersion = 16
 
-// Write encodes a module in source form. It renumbers the module's symbols, and consumes any postponed bodies.
+// Write encodes a module in source form. It renumbers the module's symbols.
+func Write(ctx context.Context, m *ir.Module, options Options) ([]byte, error) {
+	return WriteStream(ctx, m.Stream(), options)
+}
+
+// WriteStream is [Write] for a stream, which it consumes.
 //
 // A body is drafted in one visit, with gaps for the numbers that the module's tables give out. Those tables are then
 // made from the drafts' needs, in the order of the functions, and the gaps are filled.
-func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err error) {
+func WriteStream(ctx context.Context, stream *ir.Stream, options Options) (_ []byte, err error) {
 	defer fault.Recover(&err)
+	m := stream.Tables()
 	w := newModuleWriter(m, cmp.Or(options.LLVMVersion, defaultVersion))
 
 	if options.LLVMVersion == 0 || options.LLVMVersion >= 23 {
@@ -32,8 +38,8 @@ func Write(ctx context.Context, m *ir.Module, options Options) (_ []byte, err er
 	}
 
 	w.types.addCommon(m)
-	drafts, writers := make([]draft, len(m.Functions)), make([]*bodyWriter, m.Workers())
-	fault.Check(m.ConsumeBodies(ctx, func(worker int, f *ir.Function) {
+	drafts, writers := make([]draft, len(m.Functions)), make([]*bodyWriter, stream.Workers())
+	fault.Check(stream.Consume(ctx, func(worker int, f *ir.Function) {
 		if writers[worker] == nil {
 			writers[worker] = newBodyWriter(w)
 		}

@@ -88,7 +88,7 @@ func (w *drafter) expression(v *ir.Value, arg func(int) uint64) uint64 {
 	typeOf := func(i int) uint64 { return w.typeOf(v.Args[i].Type) }
 	switch op := v.Op; {
 	case op.IsBinary():
-		if w.push(binaryCode(op), arg(0), arg(1)); op < ir.OpFAdd && encodeBinaryFlags(v) != 0 {
+		if w.push(binaryCode(op), arg(0), arg(1)); !op.IsOnFloats() && encodeBinaryFlags(v) != 0 {
 			w.push(encodeBinaryFlags(v))
 		}
 		return constBinary
@@ -128,7 +128,7 @@ func (w *drafter) expression(v *ir.Value, arg func(int) uint64) uint64 {
 }
 
 func binaryCode(op ir.Op) uint64 {
-	if op >= ir.OpFAdd {
+	if op.IsOnFloats() {
 		return uint64(slices.Index(floatOps[:], op))
 	}
 	return uint64(slices.Index(integerOps[:], op))

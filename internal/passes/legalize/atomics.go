@@ -72,11 +72,17 @@ func (a atomic) semantics(ordering ir.Ordering) *ir.Value {
 	return a.I32(int64(semantics))
 }
 
-func (a atomic) emit(op spirvmodule.Op, cell *ir.Type, operands ...*ir.Value) *ir.Value {
-	args := append([]*ir.Value{a.address, a.scope, a.semantics(a.ordering)}, operands...)
-	v := a.Builtin(ir.Core(op), pick(op == spirvmodule.OpAtomicStore, a.Types.Void, cell), args...).With(a.flags)
-	v.Elem = cell
-	return v
+func (a atomic) cell() ir.Cell {
+	return ir.Cell{Address: a.address, Scope: a.scope, Semantics: a.semantics(a.ordering), Flags: a.flags}
+}
+
+func (a atomic) emit(op spirvmodule.Op, result *ir.Type, operands ...*ir.Value) *ir.Value {
+	return a.Atomically(op, a.cell(), result, operands...)
+}
+
+func (a atomic) loop(t *ir.Type, update func(old *ir.Value) *ir.Value) *ir.Value {
+	a.integerFor(t)
+	return a.ExchangeLoop(a.cell(), t, update)
 }
 
 // integerFor returns the integer that is as wide as a value of type t.
@@ -102,23 +108,11 @@ func (a atomic) toCell(x *ir.Value) *ir.Value {
 	return a.toInteger(x)
 }
 
-// inWord returns the access to the aligned word that holds a narrow cell, and the bit at which the cell starts.
-func (a atomic) inWord() (word atomic, position *ir.Value) {
-	offset := a.mask(a.bitsOf(a.address), 3)
-	a.address = a.GEP(a.Types.I8, a.address, a.negate(offset))
-	return a, a.shift(ir.OpShl, a.resize(offset, 32, false), 3)
-}
-
-func (a atomic) cellIn(word, position *ir.Value, t *ir.Type) *ir.Value {
-	return a.fromBits(a.Resize(a.fold(ir.OpLShr, word, position), a.integerFor(t), false), t)
-}
-
 func (a atomic) load(t *ir.Type) *ir.Value {
 	if a.isNarrow(t) {
-		word, position := a.inWord()
-		return a.cellIn(word.emit(spirvmodule.OpAtomicLoad, a.Types.I32), position, t)
+		return a.LoadByWord(a.cell(), t)
 	}
-	return a.fromBits(a.emit(spirvmodule.OpAtomicLoad, pick(t.IsFloat(), t, a.integerFor(t))), t)
+	return a.Reinterpret(a.emit(spirvmodule.OpAtomicLoad, pick(t.IsFloat(), t, a.integerFor(t))), t)
 }
 
 func (a atomic) store(value *ir.Value) {
@@ -127,7 +121,7 @@ func (a atomic) store(value *ir.Value) {
 		return
 	}
 	value = a.toCell(value)
-	a.emit(spirvmodule.OpAtomicStore, value.Type, value)
+	a.emit(spirvmodule.OpAtomicStore, a.Types.Void, value)
 }
 
 func (a atomic) compareExchange(v *ir.Value) *ir.Value {
@@ -145,7 +139,7 @@ func (a atomic) compareExchange(v *ir.Value) *ir.Value {
 	} else {
 		old = a.emit(spirvmodule.OpAtomicCompareExchange, expected.Type, a.semantics(failure), desired, expected)
 	}
-	return a.Compose(v.Type, a.fromBits(old, v.Args[1].Type), a.Compare(ir.IntEQ, old, expected))
+	return a.Compose(v.Type, a.Reinterpret(old, v.Args[1].Type), a.Compare(ir.IntEQ, old, expected))
 }
 
 var integerAtomics = [ir.RMWCount]spirvmodule.Op{
@@ -165,38 +159,9 @@ func (a atomic) modify(op ir.RMW, value *ir.Value, options *Options) *ir.Value {
 		return a.emit(pick(op == ir.RMWFMin, spirvmodule.OpAtomicFMinEXT, spirvmodule.OpAtomicFMaxEXT), t, value)
 	case integerAtomics[op] != 0 && !a.isNarrow(t) && (op == ir.RMWXchg || t.IsInt()):
 		cell := a.toCell(value)
-		return a.fromBits(a.emit(integerAtomics[op], cell.Type, cell), t)
+		return a.Reinterpret(a.emit(integerAtomics[op], cell.Type, cell), t)
 	}
 	return a.loop(value.Type, func(old *ir.Value) *ir.Value { return a.modified(op, old, value) })
-}
-
-// loop replaces the cell's value with what update makes of it, and returns the old one. It compares bits, so a NaN ends
-// it too.
-func (a atomic) loop(t *ir.Type, update func(old *ir.Value) *ir.Value) *ir.Value {
-	integer, narrow := a.integerFor(t), a.isNarrow(t)
-	word, position := integer, ir.Null(integer)
-	if narrow {
-		word = a.Types.I32
-		a, position = a.inWord()
-	}
-	relaxed := a
-	relaxed.ordering = ir.Monotonic
-	first, before, loop, after := relaxed.emit(spirvmodule.OpAtomicLoad, word), a.Block, a.Func.NewBlock(), a.Func.NewBlock()
-	a.Jump(loop)
-	a.Start(loop)
-	expected := a.Phi(word)
-	old := a.cellIn(expected, position, t)
-	desired := a.toInteger(update(old))
-	if narrow {
-		others := a.Binary(ir.OpAnd, expected, a.Not(a.Binary(ir.OpShl, ir.FromBits(word, ir.LowBits(integer.Bits)), position)))
-		desired = a.or(others, a.Binary(ir.OpShl, a.Resize(desired, word, false), position))
-	}
-	found := a.emit(spirvmodule.OpAtomicCompareExchange, word, a.semantics(ir.Monotonic), desired, expected)
-	expected.AddIncoming(first, before)
-	expected.AddIncoming(found, a.Block)
-	a.Branch(a.Compare(ir.IntEQ, found, expected), after, loop)
-	a.Start(after)
-	return old
 }
 
 var arithmeticOf = [ir.RMWCount]ir.Op{ir.RMWAdd: ir.OpAdd, ir.RMWSub: ir.OpSub, ir.RMWAnd: ir.OpAnd, ir.RMWOr: ir.OpOr,
@@ -220,7 +185,7 @@ func (b builder) modified(op ir.RMW, old, value *ir.Value) *ir.Value {
 	case ir.RMWUIncWrap:
 		return b.Select(b.Compare(ir.IntUGE, old, value), ir.Null(old.Type), b.BinaryInt(ir.OpAdd, old, 1))
 	case ir.RMWUDecWrap:
-		wraps := b.or(b.CompareInt(ir.IntEQ, old, 0), b.Compare(ir.IntUGT, old, value))
+		wraps := b.Or(b.CompareInt(ir.IntEQ, old, 0), b.Compare(ir.IntUGT, old, value))
 		return b.Select(wraps, value, b.BinaryInt(ir.OpSub, old, 1))
 	case ir.RMWUSubCond, ir.RMWUSubSat:
 		return b.Select(b.Compare(ir.IntUGE, old, value), b.Binary(ir.OpSub, old, value), pick(op == ir.RMWUSubCond, old, ir.Null(old.Type)))

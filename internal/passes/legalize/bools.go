@@ -25,13 +25,13 @@ func (w *worker) expandBools(f *ir.Function) {
 		case ir.OpLoad:
 			return b.lowestBit(b.loadPart(v, b.Types.I8, 0))
 		case ir.OpStore:
-			v.Args[0] = b.resize(v.Args[0], 8, false)
+			v.Args[0] = b.ResizeLanes(v.Args[0], 8, false)
 		case ir.OpExtractElement, ir.OpInsertElement:
-			v.Args[len(v.Args)-1] = b.resize(v.Args[len(v.Args)-1], 32, false)
+			v.Args[len(v.Args)-1] = b.ResizeLanes(v.Args[len(v.Args)-1], 32, false)
 		default: // inttoptr, getelementptr and switch
 			for i, arg := range v.Args {
 				if isBools(arg.Type) {
-					v.Args[i] = b.resize(arg, 32, v.Op == ir.OpGEP)
+					v.Args[i] = b.ResizeLanes(arg, 32, v.Op == ir.OpGEP)
 				}
 			}
 		}
@@ -39,7 +39,7 @@ func (w *worker) expandBools(f *ir.Function) {
 	})
 }
 
-func (b builder) lowestBit(x *ir.Value) *ir.Value { return b.CompareInt(ir.IntNE, b.mask(x, 1), 0) }
+func (b builder) lowestBit(x *ir.Value) *ir.Value { return b.CompareInt(ir.IntNE, b.Mask(x, 1), 0) }
 
 // orderBools compares two i1. With a sign, true is -1 and so the lesser.
 func (b builder) orderBools(p ir.Predicate, x, y *ir.Value) *ir.Value {

@@ -11,7 +11,7 @@ func (w *worker) normalizeForms(f *ir.Function) {
 	w.rewrite(f, needForms, func(b builder, v *ir.Value) *ir.Value {
 		switch v.Op {
 		case ir.OpICmp:
-			v.Args[0], v.Args[1] = b.bitsOf(v.Args[0]), b.bitsOf(v.Args[1])
+			v.Args[0], v.Args[1] = b.BitsOf(v.Args[0]), b.BitsOf(v.Args[1])
 			return v
 		case ir.OpFCmp:
 			return ir.Int(v.Type, pick[int64](v.Predicate() == ir.FloatTrue, 1, 0))

@@ -63,11 +63,7 @@ func printed(t tester, m *ir.Module) string {
 func legalizedWith(t tester, source string, options legalize.Options) *ir.Module {
 	t.Helper()
 	m := parse(t, source)
-	err := legalize.Run(context.Background(), m, options)
-	if err == nil {
-		err = m.Check(context.Background())
-	}
-	if err != nil {
+	if err := legalize.Run(ir.WithScrutiny(context.Background(), ir.Scrutiny{Verify: true}), m, options); err != nil {
 		t.Fatalf("%v in\n%s", err, source)
 	}
 	return m
@@ -75,11 +71,7 @@ func legalizedWith(t tester, source string, options legalize.Options) *ir.Module
 
 func legalized(t tester, source string) *ir.Module {
 	t.Helper()
-	m := legalizedWith(t, source, legalize.Options{})
-	if found := breaches(m); len(found) > 0 {
-		t.Fatalf("illegal: %v in\n%s\nfrom\n%s", found, printed(t, m), source)
-	}
-	return m
+	return legalizedWith(t, source, legalize.Options{})
 }
 
 // run calls @f on a buffer that starts as a copy of data, and returns the buffer with -1 for each byte that is poison.

@@ -50,7 +50,7 @@ func spareBits(t *ir.Type, words []*ir.Value) uint32 {
 // received clears the spare bits, in place.
 func (s *integerSplitter) received(t *ir.Type, words []*ir.Value) []*ir.Value {
 	if spare, last := spareBits(t, words), len(words)-1; spare > 0 {
-		words[last] = s.mask(words[last], ir.LowBits(widthOf(words[last])-spare))
+		words[last] = s.Mask(words[last], ir.LowBits(widthOf(words[last])-spare))
 	}
 	return words
 }
@@ -60,7 +60,7 @@ func (s *integerSplitter) operand(v *ir.Value, signed bool) []*ir.Value {
 	words := s.of(v)
 	if spare, last := spareBits(v.Type, words), len(words)-1; signed && spare > 0 {
 		words = slices.Clone(words)
-		words[last] = s.shift(ir.OpAShr, s.shift(ir.OpShl, words[last], spare), spare)
+		words[last] = s.Shift(ir.OpAShr, s.Shift(ir.OpShl, words[last], spare), spare)
 	}
 	return words
 }
@@ -74,13 +74,13 @@ func (s *integerSplitter) compute(v *ir.Value) []*ir.Value {
 		return s.convert(s.operand(v.Args[0], v.Op == ir.OpSExt), v.Type, v.Op == ir.OpSExt)
 	case ir.OpFPToUI, ir.OpFPToSI, ir.OpPtrToInt:
 		word, _ := s.wordsFor(v.Type)
-		return s.convert([]*ir.Value{s.like(v, word, v.Args[0])}, v.Type, false)
+		return s.convert([]*ir.Value{s.Like(v, word, v.Args[0])}, v.Type, false)
 	case ir.OpICmp:
 		p := v.Predicate()
 		return []*ir.Value{s.compareWords(p, s.operand(v.Args[0], p.IsSigned()), s.operand(v.Args[1], p.IsSigned()))}
 	case ir.OpSelect:
 		ifTrue, ifFalse := s.of(v.Args[1]), s.of(v.Args[2])
-		return collect(len(ifTrue), func(i int) *ir.Value { return s.choose(v.Args[0], ifTrue[i], ifFalse[i]) })
+		return collect(len(ifTrue), func(i int) *ir.Value { return s.Choose(v.Args[0], ifTrue[i], ifFalse[i]) })
 	case ir.OpBitcast:
 		return s.of(v.Args[0])
 	case ir.OpLoad:
@@ -119,8 +119,8 @@ func (s *integerSplitter) binary(v *ir.Value) []*ir.Value {
 	x, y := s.operand(v.Args[0], signed || v.Op == ir.OpAShr), s.operand(v.Args[1], signed)
 	var result []*ir.Value
 	switch {
-	case len(x) == 1 || v.Op >= ir.OpAnd:
-		result = collect(len(x), func(i int) *ir.Value { return s.fold(v.Op, x[i], y[i]) })
+	case len(x) == 1 || v.Op.IsBitwise():
+		result = collect(len(x), func(i int) *ir.Value { return s.Arithmetic(v.Op, x[i], y[i]) })
 	case v.Op == ir.OpAdd || v.Op == ir.OpSub:
 		result = s.addWords(v.Op, x, y)
 	case v.Op == ir.OpMul:
@@ -128,7 +128,7 @@ func (s *integerSplitter) binary(v *ir.Value) []*ir.Value {
 	default:
 		result = s.shiftWords(v.Op, x, y[0])
 	}
-	if v.Op >= ir.OpAnd || v.Op == ir.OpUDiv || v.Op == ir.OpURem { // these set no spare bit
+	if v.Op.IsBitwise() || v.Op == ir.OpUDiv || v.Op == ir.OpURem { // these set no spare bit
 		return result
 	}
 	return s.received(v.Type, result)

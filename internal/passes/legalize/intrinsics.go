@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // intrinsic is a call that is being expanded. An expansion may use any type and any constant: later passes see to them.
@@ -24,7 +25,7 @@ type expansion func(in *intrinsic) *ir.Value
 func (w *worker) expandIntrinsics(f *ir.Function) {
 	var found []*ir.Value
 	for v := range f.Instructions() {
-		if callee := v.Callee(); callee != nil && callee.Intrinsic != "" || w.isMissingBitReverse(v) {
+		if callee := v.Callee(); callee != nil && callee.Intrinsic != "" || w.isMissingBitReverse(v) || w.mustDerive(v) {
 			found = append(found, v)
 		}
 	}
@@ -32,7 +33,11 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 	f.RewriteOnly(found, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if dropMarkers && isLifetimeMarker(v) {
 			return nil
-		} else if w.isMissingBitReverse(v) {
+		}
+		if w.mustDerive(v) {
+			return b.Derive(v)
+		}
+		if w.isMissingBitReverse(v) {
 			w.checkGrowth(f)
 			in.Builder, in.call, in.name, in.args = b, v, "bitreverse", v.Args
 			return in.reverse()
@@ -49,6 +54,11 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 	if trapped {
 		f.SortBlocks()
 	}
+}
+
+// mustDerive reports whether v is an operation that the target lacks, or lacks for its type.
+func (w *worker) mustDerive(v *ir.Value) bool {
+	return v.Op == ir.OpBuiltin && v.Operation().Has(ir.Derived) && (w.Derive || w.valueNeeds(v.Type) != 0)
 }
 
 func (in *intrinsic) expand() *ir.Value {
@@ -159,10 +169,10 @@ func (in *intrinsic) inherit(v *ir.Value) *ir.Value {
 // isLegalIntrinsic reports whether a call of an intrinsic can stay as it is.
 func isLegalIntrinsic(call *ir.Value) bool {
 	in := intrinsic{call: call, args: call.CallArgs()}
-	switch callee := call.Callee(); {
-	case callee.Intrinsic == "llvm.memcpy":
+	switch {
+	case call.Performs() == spirvmodule.OpCopyMemorySized:
 		return in.hasShape(copyShape) && !in.args[2].IsUndef() && !in.args[2].IsZero()
-	case callee.IsLifetime():
+	case call.Operation().Has(ir.MarksLifetime):
 		return in.hasShape(lifetimeShape) && isVariable(in.args[1])
 	}
 	return false

@@ -83,12 +83,12 @@ func floatIntrinsic(name string) (string, expansion) {
 	case "convert.to.fp16":
 		return "iF", func(in *intrinsic) *ir.Value {
 			in.require(in.call.Type == in.Types.I16)
-			return in.bitsOf(in.Cast(ir.OpFPTrunc, in.args[0], in.Types.Half))
+			return in.BitsOf(in.Cast(ir.OpFPTrunc, in.args[0], in.Types.Half))
 		}
 	case "convert.from.fp16":
 		return "Fi", func(in *intrinsic) *ir.Value {
 			in.require(in.args[0].Type == in.Types.I16)
-			return in.Cast(ir.OpFPExt, in.fromBits(in.args[0], in.Types.Half), in.call.Type)
+			return in.Cast(ir.OpFPExt, in.Reinterpret(in.args[0], in.Types.Half), in.call.Type)
 		}
 	case "is.fpclass":
 		return "bFc", (*intrinsic).classify
@@ -105,7 +105,7 @@ func floatIntrinsic(name string) (string, expansion) {
 // floatExtreme is fmax or fmin, but with -0 below +0. If spreadsNaN, one NaN operand makes the result NaN.
 func (b builder) floatExtreme(x, y *ir.Value, greater, spreadsNaN bool) *ir.Value {
 	result := b.math(pick(greater, spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), x, y)
-	ifEqual := b.fromBits(b.Binary(pick(greater, ir.OpAnd, ir.OpOr), b.bitsOf(x), b.bitsOf(y)), x.Type)
+	ifEqual := b.Reinterpret(b.Binary(pick(greater, ir.OpAnd, ir.OpOr), b.BitsOf(x), b.BitsOf(y)), x.Type)
 	result = b.Select(b.Compare(ir.FloatOEQ, x, y), ifEqual, result)
 	if spreadsNaN {
 		return b.Select(b.Compare(ir.FloatUNO, x, y), ir.Float(x.Type, math.NaN()), result)
@@ -118,11 +118,11 @@ func (in *intrinsic) withExponent(std spirvmodule.OpenCLStd) *ir.Value {
 	if widthOf(exponent) > 32 {
 		near := in.narrowSaturating(exponent, 32, true)
 		if std == spirvmodule.OpenCLStdPown { // the sign of a power depends on the lowest bit
-			near = in.or(in.BinaryInt(ir.OpAnd, near, -2), in.mask(in.resize(exponent, 32, false), 1))
+			near = in.Or(in.BinaryInt(ir.OpAnd, near, -2), in.Mask(in.ResizeLanes(exponent, 32, false), 1))
 		}
 		exponent = near
 	}
-	return in.inherit(in.math(std, in.args[0], in.Widen(in.resize(exponent, 32, true), in.call.Type)))
+	return in.inherit(in.math(std, in.args[0], in.Widen(in.ResizeLanes(exponent, 32, true), in.call.Type)))
 }
 
 // frexp goes lane by lane where the vector is illegal, as the builtin writes its second result to memory.
@@ -131,7 +131,7 @@ func (in *intrinsic) frexp() *ir.Value {
 	in.require(t.Kind == ir.KindStruct && len(t.Fields) == 2 && t.Fields[1].Scalar().IsInt())
 	pieces := []*ir.Value{x}
 	if in.isOddVector(x.Type) {
-		pieces = in.lanes(x)
+		pieces = in.Lanes(x)
 	}
 	cell := in.Alloca(in.integers(pieces[0].Type, 32))
 	fractions, exponents := make([]*ir.Value, len(pieces)), make([]*ir.Value, len(pieces))
@@ -145,7 +145,7 @@ func (in *intrinsic) frexp() *ir.Value {
 	if in.isOddVector(x.Type) {
 		fraction, exponent = in.Compose(x.Type, fractions...), in.Compose(in.integers(x.Type, 32), exponents...)
 	}
-	return in.results(fraction, in.resize(exponent, t.Fields[1].Scalar().Bits, true))
+	return in.results(fraction, in.ResizeLanes(exponent, t.Fields[1].Scalar().Bits, true))
 }
 
 func (in *intrinsic) modf() *ir.Value {
@@ -164,19 +164,19 @@ func (in *intrinsic) saturatingConversion() *ir.Value {
 	}
 	bound := math.Ldexp(1, int(pick(signed, width-1, width))) // or infinity, which does as well
 	result := in.Cast(pick(signed, ir.OpFPToSI, ir.OpFPToUI), x, t)
-	result = in.Select(in.Compare(ir.FloatOGE, x, ir.Float(x.Type, bound)), limit(t, signed, true), result)
-	result = in.Select(in.Compare(ir.FloatOLE, x, ir.Float(x.Type, pick(signed, -bound, 0))), limit(t, signed, false), result)
+	result = in.Select(in.Compare(ir.FloatOGE, x, ir.Float(x.Type, bound)), ir.Greatest(t, signed), result)
+	result = in.Select(in.Compare(ir.FloatOLE, x, ir.Float(x.Type, pick(signed, -bound, 0))), ir.Least(t, signed), result)
 	return in.Select(in.Compare(ir.FloatUNO, x, x), ir.Null(t), result)
 }
 
 // classify tests bits, which is exact where a device flushes subnormals. Each class is a range of them.
 func (in *intrinsic) classify() *ir.Value {
-	bits, classes, fraction := in.bitsOf(in.args[0]), in.args[1].Imm, fractionBits(in.args[0].Type)
+	bits, classes, fraction := in.BitsOf(in.args[0]), in.args[1].Imm, fractionBits(in.args[0].Type)
 	sign := uint64(1) << (widthOf(bits) - 1)
 	normal := uint64(1) << fraction
 	infinity := sign - normal
 	quiet := infinity + normal/2
-	magnitude, result := in.mask(bits, sign-1), ir.Null(in.call.Type)
+	magnitude, result := in.Mask(bits, sign-1), ir.Null(in.call.Type)
 	for _, class := range [...]struct{ negative, positive, first, last uint64 }{
 		{1 << 0, 1 << 0, infinity + 1, quiet - 1}, {1 << 1, 1 << 1, quiet, sign - 1}, {1 << 2, 1 << 9, infinity, infinity},
 		{1 << 3, 1 << 8, normal, infinity - 1}, {1 << 4, 1 << 7, 1, normal - 1}, {1 << 5, 1 << 6, 0, 0},
@@ -184,8 +184,8 @@ func (in *intrinsic) classify() *ir.Value {
 		negative, positive := classes&class.negative != 0, classes&class.positive != 0
 		if negative || positive {
 			first := ir.FromBits(bits.Type, class.first|pick(positive, 0, sign))
-			above := in.fold(ir.OpSub, pick(negative && positive, magnitude, bits), first)
-			result = in.or(result, in.Compare(ir.IntULE, above, ir.FromBits(bits.Type, class.last-class.first)))
+			above := in.Arithmetic(ir.OpSub, pick(negative && positive, magnitude, bits), first)
+			result = in.Or(result, in.Compare(ir.IntULE, above, ir.FromBits(bits.Type, class.last-class.first)))
 		}
 	}
 	return result
@@ -229,7 +229,7 @@ func (in *intrinsic) convert(op ir.Op, rounding ir.Rounding) *ir.Value {
 			return in.Cast(op, x, t)
 		}
 		convert.Op = pick(op == ir.OpSIToFP, spirvmodule.OpConvertSToF, spirvmodule.OpConvertUToF)
-		x = in.resize(x, max(widthOf(x), wordBits(widthOf(x))), op == ir.OpSIToFP)
+		x = in.ResizeLanes(x, max(widthOf(x), wordBits(widthOf(x))), op == ir.OpSIToFP)
 	}
 	return in.Builtin(convert, t, x)
 }

@@ -26,7 +26,9 @@ func hintIntrinsic(name string) (string, expansion) {
 			return ir.Int(in.call.Type, pick[int64](in.args[0].IsConstant() && !in.isComputedMember(in.args[0]), 1, 0))
 		}
 	case "objectsize": // the answer for an unknown object, which is always allowed
-		return "npc*", func(in *intrinsic) *ir.Value { return limit(in.call.Type, false, in.args[1].IsZero()) }
+		return "npc*", func(in *intrinsic) *ir.Value {
+			return pick(in.args[1].IsZero(), ir.Greatest, ir.Least)(in.call.Type, false)
+		}
 	case "expect", "expect.with.probability":
 		return "III*", func(in *intrinsic) *ir.Value {
 			if t := in.call.Type; !in.ExpectAssume || !isNative(t) && !isBools(t) {

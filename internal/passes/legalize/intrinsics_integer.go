@@ -48,7 +48,7 @@ func (b builder) abs(x *ir.Value) *ir.Value {
 	if isNative(x.Type) {
 		return b.Std(spirvmodule.OpenCLStdSAbs, x)
 	}
-	return b.negateIf(b.isNegative(x), x)
+	return b.negateIf(b.IsNegative(x), x)
 }
 
 // extreme returns the greater or the lesser of two integers.
@@ -68,9 +68,9 @@ func (b builder) narrowSaturating(x *ir.Value, bits uint32, signed bool) *ir.Val
 	if t == x.Type {
 		return x
 	}
-	x = b.extreme(x, b.Resize(limit(t, signed, true), x.Type, signed), signed, false)
+	x = b.extreme(x, b.Resize(ir.Greatest(t, signed), x.Type, signed), signed, false)
 	if signed {
-		x = b.extreme(x, b.Resize(limit(t, true, false), x.Type, true), true, true)
+		x = b.extreme(x, b.Resize(ir.Least(t, true), x.Type, true), true, true)
 	}
 	return b.Resize(x, t, signed)
 }
@@ -87,7 +87,7 @@ func (b builder) words(x *ir.Value) (words []*ir.Value, spare uint32) {
 	width := wordBits(widthOf(x))
 	count := (widthOf(x) + width - 1) / width
 	return collect(int(count), func(i int) *ir.Value {
-		return b.resize(b.shift(ir.OpLShr, x, uint32(i)*width), width, false)
+		return b.ResizeLanes(b.Shift(ir.OpLShr, x, uint32(i)*width), width, false)
 	}), count*width - widthOf(x)
 }
 
@@ -123,7 +123,7 @@ func (b builder) leadingZeros(x *ir.Value) *ir.Value {
 func (b builder) trailingZeros(x *ir.Value) *ir.Value {
 	words, spare := b.words(x)
 	if last := words[len(words)-1]; spare > 0 { // stop the count where x ends
-		words[len(words)-1] = b.or(last, ir.FromBits(last.Type, 1<<(widthOf(last)-spare)))
+		words[len(words)-1] = b.Or(last, ir.FromBits(last.Type, 1<<(widthOf(last)-spare)))
 	}
 	var count *ir.Value
 	for i := len(words) - 1; i >= 0; i-- {
@@ -144,9 +144,9 @@ func (in *intrinsic) reverse() *ir.Value {
 	in.require(unit == 1 || widthOf(x)%16 == 0)
 	words, spare := in.words(x)
 	last := len(words) - 1
-	result := in.Resize(in.shift(ir.OpLShr, in.reverseWord(words[last], unit), spare), x.Type, false)
+	result := in.Resize(in.Shift(ir.OpLShr, in.reverseWord(words[last], unit), spare), x.Type, false)
 	for i, word := range words[:last] {
-		result = in.or(result, in.shift(ir.OpShl, in.Resize(in.reverseWord(word, unit), x.Type, false), widthOf(x)-64*uint32(i+1)))
+		result = in.Or(result, in.Shift(ir.OpShl, in.Resize(in.reverseWord(word, unit), x.Type, false), widthOf(x)-64*uint32(i+1)))
 	}
 	return result
 }
@@ -156,10 +156,10 @@ func (in *intrinsic) reverseWord(word *ir.Value, unit uint32) *ir.Value {
 		return in.Builtin(ir.Core(spirvmodule.OpBitReverse), word.Type, word)
 	}
 	half := widthOf(word) / 2
-	word = in.or(in.shift(ir.OpLShr, word, half), in.shift(ir.OpShl, word, half))
+	word = in.Or(in.Shift(ir.OpLShr, word, half), in.Shift(ir.OpShl, word, half))
 	for step := half / 2; step >= unit; step /= 2 {
 		lower := ^uint64(0) / (1<<step + 1) // the lower of each two runs of step bits
-		word = in.or(in.mask(in.shift(ir.OpLShr, word, step), lower), in.shift(ir.OpShl, in.mask(word, lower), step))
+		word = in.Or(in.Mask(in.Shift(ir.OpLShr, word, step), lower), in.Shift(ir.OpShl, in.Mask(word, lower), step))
 	}
 	return word
 }
@@ -169,7 +169,7 @@ func (in *intrinsic) funnelShift() *ir.Value {
 	width, left := widthOf(high), in.name == "fshl"
 	if high == low && isNative(high.Type) {
 		if !left {
-			amount = in.mask(in.negate(amount), uint64(width-1))
+			amount = in.Mask(in.Negate(amount), uint64(width-1))
 		}
 		return in.Std(spirvmodule.OpenCLStdRotate, high, amount)
 	}
@@ -179,9 +179,9 @@ func (in *intrinsic) funnelShift() *ir.Value {
 	case known != nil && known.IsInt(known.Imm) && known.Imm%uint64(width) != 0:
 		bits := uint32(known.Imm % uint64(width))
 		up := pick(left, bits, width-bits)
-		return in.or(in.Binary(ir.OpShl, high, in.shiftAmount(high.Type, up)), in.Binary(ir.OpLShr, low, in.shiftAmount(low.Type, width-up)))
+		return in.Or(in.Binary(ir.OpShl, high, in.shiftAmount(high.Type, up)), in.Binary(ir.OpLShr, low, in.shiftAmount(low.Type, width-up)))
 	case width&(width-1) == 0:
-		amount = in.mask(amount, uint64(width-1))
+		amount = in.Mask(amount, uint64(width-1))
 	default:
 		amount = in.BinaryInt(ir.OpURem, amount, int64(width))
 	}
@@ -189,9 +189,9 @@ func (in *intrinsic) funnelShift() *ir.Value {
 	case amount.IsZero():
 		return pick(left, high, low)
 	case left:
-		return in.or(in.Binary(ir.OpShl, high, amount), in.shiftRest(ir.OpLShr, low, amount))
+		return in.Or(in.Binary(ir.OpShl, high, amount), in.shiftRest(ir.OpLShr, low, amount))
 	}
-	return in.or(in.shiftRest(ir.OpShl, high, amount), in.Binary(ir.OpLShr, low, amount))
+	return in.Or(in.shiftRest(ir.OpShl, high, amount), in.Binary(ir.OpLShr, low, amount))
 }
 
 // shiftAmount returns a constant, which for i32 is made only once.
@@ -212,7 +212,7 @@ func (in *intrinsic) checkedAdd() (result, overflows *ir.Value) {
 		return result, in.Compare(ir.IntULT, pick(adds, result, x), y)
 	}
 	// Without overflow, the result lies on the side of x to which the sign of y points.
-	return result, in.Binary(ir.OpXor, in.Compare(pick(adds, ir.IntSLT, ir.IntSGT), result, x), in.isNegative(y))
+	return result, in.Binary(ir.OpXor, in.Compare(pick(adds, ir.IntSLT, ir.IntSGT), result, x), in.IsNegative(y))
 }
 
 func (in *intrinsic) saturatingAdd() *ir.Value {
@@ -226,12 +226,12 @@ func (in *intrinsic) saturatingAdd() *ir.Value {
 	if in.isSigned() {
 		return in.Select(overflows, in.limitBeyond(in.args[0]), result)
 	}
-	return in.Select(overflows, limit(t, false, adds), result)
+	return in.Select(overflows, pick(adds, ir.Greatest, ir.Least)(t, false), result)
 }
 
 // limitBeyond returns the signed limit that has the sign of x.
 func (b builder) limitBeyond(x *ir.Value) *ir.Value {
-	return b.Select(b.isNegative(x), limit(x.Type, true, false), limit(x.Type, true, true))
+	return b.Select(b.IsNegative(x), ir.Least(x.Type, true), ir.Greatest(x.Type, true))
 }
 
 func (in *intrinsic) saturatingShift() *ir.Value {
@@ -241,13 +241,13 @@ func (in *intrinsic) saturatingShift() *ir.Value {
 	if in.isSigned() {
 		return in.Select(overflows, in.limitBeyond(x), result)
 	}
-	return in.Select(overflows, limit(x.Type, false, true), result)
+	return in.Select(overflows, ir.Greatest(x.Type, false), result)
 }
 
 // fullProduct multiplies in twice the width.
 func (in *intrinsic) fullProduct() *ir.Value {
 	width := 2 * widthOf(in.args[0])
-	return in.Binary(ir.OpMul, in.resize(in.args[0], width, in.isSigned()), in.resize(in.args[1], width, in.isSigned()))
+	return in.Binary(ir.OpMul, in.ResizeLanes(in.args[0], width, in.isSigned()), in.ResizeLanes(in.args[1], width, in.isSigned()))
 }
 
 func (in *intrinsic) checkedMultiply() *ir.Value {
@@ -265,19 +265,19 @@ func (in *intrinsic) checkedMultiply() *ir.Value {
 func (in *intrinsic) fixedMultiply() *ir.Value {
 	width, scale := widthOf(in.args[0]), in.args[2].Imm
 	in.require(scale <= uint64(width))
-	scaled := in.shift(pick(in.isSigned(), ir.OpAShr, ir.OpLShr), in.fullProduct(), uint32(scale))
+	scaled := in.Shift(pick(in.isSigned(), ir.OpAShr, ir.OpLShr), in.fullProduct(), uint32(scale))
 	if in.name[1:] == "mul.fix.sat" {
 		return in.narrowSaturating(scaled, width, in.isSigned())
 	}
-	return in.resize(scaled, width, false)
+	return in.ResizeLanes(scaled, width, false)
 }
 
 func (in *intrinsic) carrylessMultiply() *ir.Value {
 	x, y, product := in.args[0], in.args[1], ir.Null(in.call.Type)
 	for bit := range widthOf(x) {
 		in.checkGrowth(in.Func)
-		all := in.negate(in.mask(in.shift(ir.OpLShr, y, bit), 1))
-		product = in.fold(ir.OpXor, product, in.fold(ir.OpAnd, in.shift(ir.OpShl, x, bit), all))
+		all := in.Negate(in.Mask(in.Shift(ir.OpLShr, y, bit), 1))
+		product = in.Arithmetic(ir.OpXor, product, in.Arithmetic(ir.OpAnd, in.Shift(ir.OpShl, x, bit), all))
 	}
 	return product
 }

@@ -46,7 +46,7 @@ func memoryIntrinsic(name string) (string, expansion) {
 func isVariable(v *ir.Value) bool { return v.Op == ir.OpAlloca && len(v.Args) == 0 }
 
 func isLifetimeMarker(v *ir.Value) bool {
-	return v.Callee().IsLifetime() && len(v.Args) == 3 && v.Type.IsVoid()
+	return v.Operation().Has(ir.MarksLifetime) && len(v.Args) == 3 && v.Type.IsVoid()
 }
 
 // isUnmatchedMarker reports whether v is a lifetime marker on no known variable. All of its function's markers then go: to
@@ -57,9 +57,9 @@ func isUnmatchedMarker(v *ir.Value) bool {
 
 func (in *intrinsic) maskPointer() *ir.Value {
 	in.require(in.call.Type.Scalar().IsPointer())
-	address := in.bitsOf(in.args[0])
+	address := in.BitsOf(in.args[0])
 	cleared := in.Binary(ir.OpAnd, address, in.Resize(in.Not(in.args[1]), address.Type, false))
-	return in.GEP(in.Types.I8, in.args[0], in.negate(cleared))
+	return in.GEP(in.Types.I8, in.args[0], in.Negate(cleared))
 }
 
 // alignment returns what the call says of a pointer operand.
@@ -72,21 +72,11 @@ func (in *intrinsic) isEmpty() bool { return in.args[2].IsUndef() || in.args[2].
 
 func (in *intrinsic) accessFlags() ir.Flags { return pick(in.args[3].IsZero(), 0, ir.FlagVolatile) }
 
-// copyMemory emits a call of llvm.memcpy.
-func (b builder) copyMemory(to *ir.Value, toAlign uint64, from *ir.Value, fromAlign uint64, size, volatile *ir.Value) *ir.Value {
-	if !isNative(size.Type) {
-		size = b.Resize(size, b.Func.Module.SizeType(), false)
-	}
-	call := b.Intrinsic("llvm.memcpy", []*ir.Type{to.Type, from.Type, size.Type}, b.Types.Void, to, from, size, volatile)
-	call.SetAttributes(&ir.Attributes{Params: []ir.AttributeSet{{{Name: "align", Int: toAlign}}, {{Name: "align", Int: fromAlign}}}})
-	return call
-}
-
 func (in *intrinsic) plainCopy() *ir.Value {
 	if in.isEmpty() {
 		return nil
 	}
-	return in.copyMemory(in.args[0], in.alignment(0), in.args[1], in.alignment(1), in.args[2], in.args[3])
+	return in.CopyMemory(in.args[0], in.alignment(0), in.args[1], in.alignment(1), in.args[2], !in.args[3].IsZero())
 }
 
 // units returns the widest integer, up to size_t, in which memory of this alignment can be filled or copied, and how many
@@ -94,7 +84,7 @@ func (in *intrinsic) plainCopy() *ir.Value {
 func (in *intrinsic) units(align uint64) (unit *ir.Type, count *ir.Value) {
 	length := in.Resize(in.args[2], in.m.SizeType(), false)
 	size := min(ir.AlignAt(align, knownFactor(in.args[2])), uint64(in.layout().PointerBits/8))
-	return in.Types.Int(uint32(8 * size)), in.shift(ir.OpLShr, length, uint32(bits.TrailingZeros64(size)))
+	return in.Types.Int(uint32(8 * size)), in.Shift(ir.OpLShr, length, uint32(bits.TrailingZeros64(size)))
 }
 
 // knownFactor returns a number that has no more trailing zero bits than x.
@@ -120,9 +110,9 @@ func (in *intrinsic) fill() *ir.Value {
 	if isWord(value) && isWord(length) && length.Imm <= maxFillConstant && count.Imm > 2 && !in.FillWithStores {
 		source := in.fillConstant(byte(value.Imm), length.Imm)
 		align := min(in.alignment(0), source.Align())
-		return in.copyMemory(in.args[0], align, source, align, length, in.args[3])
+		return in.CopyMemory(in.args[0], align, source, align, length, !in.args[3].IsZero())
 	}
-	return in.storeEach(in.fold(ir.OpMul, in.Resize(value, unit, false), ir.FromBits(unit, 0x0101010101010101)), count)
+	return in.storeEach(in.Arithmetic(ir.OpMul, in.Resize(value, unit, false), ir.FromBits(unit, 0x0101010101010101)), count)
 }
 
 // fillConstant returns constant memory that holds one byte over and over. Drivers turn a copy of it back into a fill.
@@ -156,7 +146,7 @@ func (in *intrinsic) storeEach(value, count *ir.Value) *ir.Value {
 
 // mayOverlap reports whether pointers into two spaces can reach the same memory, of which the first is written.
 func mayOverlap(to, from ir.Space) bool {
-	return from != ir.SpaceConstant && (to == from || to == ir.SpaceGeneric || from == ir.SpaceGeneric || isGlobal(to) && isGlobal(from))
+	return from != ir.SpaceConstant && (to == from || to == ir.SpaceGeneric || from == ir.SpaceGeneric || to.IsGlobal() && from.IsGlobal())
 }
 
 func (in *intrinsic) move() *ir.Value {
@@ -168,12 +158,12 @@ func (in *intrinsic) move() *ir.Value {
 	unit, count := in.units(align)
 	if isWord(length) && length.Imm <= maxMoveTemporary {
 		temporary := in.Alloca(in.Types.Array(unit, count.Imm))
-		in.copyMemory(temporary, temporary.Align(), from, in.alignment(1), length, in.args[3])
-		return in.copyMemory(to, in.alignment(0), temporary, temporary.Align(), length, in.args[3])
+		in.CopyMemory(temporary, temporary.Align(), from, in.alignment(1), length, !in.args[3].IsZero())
+		return in.CopyMemory(to, in.alignment(0), temporary, temporary.Align(), length, !in.args[3].IsZero())
 	}
 	common := pick(to.Type == from.Type, to.Type, in.Types.Pointer(ir.SpaceGeneric))
 	backwards := in.Compare(ir.IntUGT, in.Cast(ir.OpAddrSpaceCast, to, common), in.Cast(ir.OpAddrSpaceCast, from, common))
-	last := in.fold(ir.OpSub, count, ir.Int(count.Type, 1))
+	last := in.Arithmetic(ir.OpSub, count, ir.Int(count.Type, 1))
 	in.Repeat(count, func(step *ir.Value) {
 		index := in.Select(backwards, in.Binary(ir.OpSub, last, step), step)
 		value := in.Load(unit, in.GEP(unit, from, index), 0).With(in.accessFlags())

@@ -24,26 +24,26 @@ func vectorIntrinsic(name string) (string, expansion) {
 		return "v???*", (*intrinsic).maskedStore
 	case "vector.reverse":
 		return "TT", func(in *intrinsic) *ir.Value {
-			lanes := in.lanes(in.args[0])
+			lanes := in.Lanes(in.args[0])
 			slices.Reverse(lanes)
 			return in.vectorOf(lanes)
 		}
 	case "vector.splice":
 		return "TTTc", func(in *intrinsic) *ir.Value {
 			count, start := int64(in.call.Type.Lanes()), in.args[2].Signed()
-			return in.window(slices.Concat(in.lanes(in.args[0]), in.lanes(in.args[1])), pick(start < 0, count+start, start))
+			return in.window(slices.Concat(in.Lanes(in.args[0]), in.Lanes(in.args[1])), pick(start < 0, count+start, start))
 		}
 	case "vector.extract":
-		return "??c", func(in *intrinsic) *ir.Value { return in.window(in.lanes(in.args[0]), in.args[1].Signed()) }
+		return "??c", func(in *intrinsic) *ir.Value { return in.window(in.Lanes(in.args[0]), in.args[1].Signed()) }
 	case "vector.insert":
 		return "TT?c", func(in *intrinsic) *ir.Value {
-			lanes := in.lanes(in.args[0])
-			copy(lanes[min(in.args[2].Imm, uint64(len(lanes))):], in.lanes(in.args[1]))
+			lanes := in.Lanes(in.args[0])
+			copy(lanes[min(in.args[2].Imm, uint64(len(lanes))):], in.Lanes(in.args[1]))
 			return in.vectorOf(lanes)
 		}
 	case "vector.interleave2":
 		return "?TT", func(in *intrinsic) *ir.Value {
-			both := [2][]*ir.Value{in.lanes(in.args[0]), in.lanes(in.args[1])}
+			both := [2][]*ir.Value{in.Lanes(in.args[0]), in.Lanes(in.args[1])}
 			return in.vectorOf(collect(2*len(both[0]), func(i int) *ir.Value { return both[i%2][i/2] }))
 		}
 	case "vector.deinterleave2":
@@ -53,7 +53,7 @@ func vectorIntrinsic(name string) (string, expansion) {
 	case "vector.extract.last.active":
 		return "ETbE", func(in *intrinsic) *ir.Value {
 			found := in.args[2]
-			for i, active := range in.lanes(in.args[1]) {
+			for i, active := range in.Lanes(in.args[1]) {
 				found = in.Select(active, in.Extract(in.args[0], i), found)
 			}
 			return found
@@ -70,7 +70,7 @@ func vectorIntrinsic(name string) (string, expansion) {
 
 // reduce goes from the first lane to the last, which is the order that LLVM promises for floating point.
 func (in *intrinsic) reduce() *ir.Value {
-	lanes := slices.Concat(in.args[:len(in.args)-1], in.lanes(in.args[len(in.args)-1]))
+	lanes := slices.Concat(in.args[:len(in.args)-1], in.Lanes(in.args[len(in.args)-1]))
 	result, operation := lanes[0], in.name[strings.LastIndexByte(in.name, '.')+1:]
 	for _, lane := range lanes[1:] {
 		result = in.combine(operation, result, lane)
@@ -107,7 +107,7 @@ func (in *intrinsic) window(lanes []*ir.Value, start int64) *ir.Value {
 }
 
 func (in *intrinsic) deinterleave() *ir.Value {
-	lanes := in.lanes(in.args[0])
+	lanes := in.Lanes(in.args[0])
 	in.require(len(lanes) > 1)
 	t := in.Types.Vector(lanes[0].Type, len(lanes)/2)
 	every := func(first int) *ir.Value {
@@ -118,7 +118,7 @@ func (in *intrinsic) deinterleave() *ir.Value {
 
 // firstActive returns the number of the first lane that is not zero, or else how many lanes there are.
 func (in *intrinsic) firstActive() *ir.Value {
-	lanes := in.lanes(in.CompareInt(ir.IntNE, in.args[0], 0))
+	lanes := in.Lanes(in.CompareInt(ir.IntNE, in.args[0], 0))
 	first := ir.Int(in.call.Type, int64(len(lanes)))
 	for i, active := range slices.Backward(lanes) {
 		first = in.Select(active, ir.Int(in.call.Type, int64(i)), first)
@@ -128,8 +128,8 @@ func (in *intrinsic) firstActive() *ir.Value {
 
 // partialSum adds the lanes of a longer vector to those of a shorter one. Which goes to which is left open.
 func (in *intrinsic) partialSum() *ir.Value {
-	sums := in.lanes(in.args[0])
-	for i, lane := range in.lanes(in.args[1]) {
+	sums := in.Lanes(in.args[0])
+	for i, lane := range in.Lanes(in.args[1]) {
 		in.require(lane.Type == sums[0].Type)
 		sums[i%len(sums)] = in.Binary(ir.OpAdd, sums[i%len(sums)], lane)
 	}
@@ -145,7 +145,7 @@ func (in *intrinsic) activeLanes() *ir.Value {
 	base, end := in.args[0], in.args[1]
 	in.require(base.Type.IsInt() && isBools(in.call.Type))
 	left := in.Binary(ir.OpSub, in.extreme(base, end, false, true), base)
-	left = in.Widen(in.resize(left, max(widthOf(left), 32), false), in.call.Type)
+	left = in.Widen(in.ResizeLanes(left, max(widthOf(left), 32), false), in.call.Type)
 	return in.Compare(ir.IntULT, in.steps(left.Type), left)
 }
 
@@ -175,14 +175,14 @@ func (in *intrinsic) maskedAccess(t *ir.Type, address int) maskedAccess {
 // eachLane calls visit with the condition, the address and the alignment of each lane.
 func (in *intrinsic) eachLane(access maskedAccess, t *ir.Type, visit func(lane int, active, address *ir.Value, align uint64)) {
 	index := in.I32(0)
-	for lane, active := range in.lanes(access.mask) {
+	for lane, active := range in.Lanes(access.mask) {
 		if access.address.Type.IsVector() {
 			visit(lane, active, in.Extract(access.address, lane), access.align)
 			continue
 		}
 		in.require(in.layout().Bits(t.Elem) == 8*in.layout().Size(t.Elem))
 		visit(lane, active, in.GEP(t.Elem, access.address, index), ir.AlignAt(access.align, in.layout().Size(t.Elem)))
-		index = in.fold(ir.OpAdd, index, in.resize(pick(access.packs, active, in.Bool(true)), 32, false))
+		index = in.Arithmetic(ir.OpAdd, index, in.ResizeLanes(pick(access.packs, active, in.Bool(true)), 32, false))
 	}
 }
 
@@ -196,7 +196,7 @@ func (in *intrinsic) maskedLoad() *ir.Value {
 	if in.require(len(access.rest) == 1 && access.rest[0].Type == t); in.keepsMasked(access, t) {
 		return in.call
 	}
-	lanes := in.lanes(access.rest[0])
+	lanes := in.Lanes(access.rest[0])
 	in.eachLane(access, t, func(lane int, active, address *ir.Value, align uint64) {
 		var loaded *ir.Value
 		var taken *ir.Block

@@ -8,6 +8,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 )
 
 // Options say what the target has beyond SPIR-V 1.0 with no extension, which the zero value stands for.
@@ -22,6 +23,7 @@ type Options struct {
 	BitInstructions      bool // make and keep OpBitReverse
 	ArithmeticFence      bool // make OpArithmeticFenceEXT
 	FunctionPointers     bool // keep llvm.global_ctors and llvm.global_dtors, and indirect and mismatched calls
+	Derive               bool // replace the operations that only SPIR-V has: see [ir.Derived]
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory
 
 	FloatAtomicAdd    FloatWidths // make OpAtomicFAddEXT
@@ -44,7 +46,8 @@ func (set FloatWidths) has(t *ir.Type) bool {
 // legalizer is the state of one run. Workers only read it, but for grown.
 type legalizer struct {
 	Options
-	m *ir.Module
+	m          *ir.Module
+	shortPaths bool
 	// The images of types in memory, and in values after each of the two splitting passes.
 	inMemory, withoutVectors, withoutIntegers *ir.TypeMap
 	// moved holds the variables that have left a space to which no cast leads back.
@@ -66,49 +69,62 @@ type worker struct {
 	used         map[*ir.Function]bool
 }
 
+// Pass returns [Run] as a step of a longer pipeline.
+func Pass(options Options) passes.Pass {
+	return passes.Pass{Name: "legalize", Run: passes.With(Run, options), Leaves: options.Stage()}
+}
+
 // Run legalizes m in place. After an error, m is of no use.
-func Run(ctx context.Context, m *ir.Module, options Options) (err error) {
-	defer fault.Recover(&err)
-	l := &legalizer{Options: options, m: m}
+func Run(ctx context.Context, m *ir.Module, options Options) error {
+	l := &legalizer{Options: options, m: m, shortPaths: ir.TakesShortPaths(ctx)}
 	l.inMemory = ir.NewTypeMap(m.Types, l.memoryType)
 	l.withoutVectors = packedTypes(m.Types, l.vectorParts)
 	l.withoutIntegers = packedTypes(m.Types, l.integerParts)
 	w := &worker{legalizer: l}
-
-	w.resolveAliases(ctx)
-	w.removeSpecialVariables()
-	w.moveVariables(ctx)
-	w.legalizeInitializers()
-	w.shortenInitializers()
-	w.wrapKernels(ctx, w.takesOddValues)
-	used := l.legalizeBodies(ctx)
-	w.legalizeSignatures()
-	w.wrapKernels(ctx, func(kernel *ir.Function) bool { return used[kernel] })
-	w.removeUnusedSymbols(used)
-	return nil
+	var used map[*ir.Function]bool
+	step := func(run func(context.Context)) passes.Work {
+		return func(ctx context.Context, _ *ir.Module) { run(ctx) }
+	}
+	return passes.Pipeline{
+		{Name: "resolve aliases", Run: step(w.resolveAliases)},
+		{Name: "remove LLVM's own variables", Run: step(func(context.Context) { w.removeSpecialVariables() })},
+		{Name: "move variables", Run: step(w.moveVariables)},
+		{Name: "legalize initializers", Run: step(func(context.Context) { w.legalizeInitializers() })},
+		{Name: "shorten initializers", Run: step(func(context.Context) { w.shortenInitializers() })},
+		{Name: "wrap kernels that take odd values", Run: step(func(ctx context.Context) { w.wrapKernels(ctx, w.takesOddValues) })},
+		{Name: "legalize bodies and signatures", Run: step(func(ctx context.Context) {
+			used = l.legalizeBodies(ctx)
+			w.legalizeSignatures()
+		})},
+		{Name: "wrap kernels that are called", Run: step(func(ctx context.Context) {
+			w.wrapKernels(ctx, func(kernel *ir.Function) bool { return used[kernel] })
+		})},
+		{Name: "remove unused symbols", Run: step(func(context.Context) { w.removeUnusedSymbols(used) }), Leaves: options.Stage()},
+	}.Run(ctx, m, ir.Canonical())
 }
 
 // bodyPasses run in this order, each only if the function needs it. A pass may leave work for those after it.
 var bodyPasses = [...]struct {
+	name string
 	need needs
 	run  func(*worker, *ir.Function)
 }{
-	{needEdges, (*worker).mergeEdges},
-	{needSwitches, (*worker).splitSwitches},
-	{needCalls, (*worker).checkCalls},
-	{needAllocas, (*worker).hoistAllocas},
-	{needIntrinsics, (*worker).expandIntrinsics},
-	{needAtomics, (*worker).expandAtomics},
-	{needConstants, (*worker).expandConstants},
-	{needFreezes, (*worker).removeFreezes},
-	{needMemory, (*worker).retypeMemory},
-	{needVectors, (*worker).splitVectors},
-	{needWideMath, (*worker).expandWideMath},
-	{needIntegers, (*worker).splitIntegers},
-	{needConstants, (*worker).expandConstants},
-	{needCasts, (*worker).legalizeSpaceCasts},
-	{needBools, (*worker).expandBools},
-	{needForms, (*worker).normalizeForms},
+	{"merge edges", needEdges, (*worker).mergeEdges},
+	{"split switches", needSwitches, (*worker).splitSwitches},
+	{"check calls", needCalls, (*worker).checkCalls},
+	{"hoist allocas", needAllocas, (*worker).hoistAllocas},
+	{"expand intrinsics", needIntrinsics, (*worker).expandIntrinsics},
+	{"expand atomics", needAtomics, (*worker).expandAtomics},
+	{"expand constants", needConstants, (*worker).expandConstants},
+	{"remove freezes", needFreezes, (*worker).removeFreezes},
+	{"retype memory", needMemory, (*worker).retypeMemory},
+	{"split vectors", needVectors, (*worker).splitVectors},
+	{"expand wide math", needWideMath, (*worker).expandWideMath},
+	{"split integers", needIntegers, (*worker).splitIntegers},
+	{"expand constants again", needConstants, (*worker).expandConstants},
+	{"legalize casts between spaces", needCasts, (*worker).legalizeSpaceCasts},
+	{"expand booleans", needBools, (*worker).expandBools},
+	{"normalize forms", needForms, (*worker).normalizeForms},
 }
 
 // legalizeBodies returns the intrinsics and kernels that are still called.
@@ -134,6 +150,7 @@ func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
 		if needed&pass.need != 0 {
 			fault.Check(ctx.Err())
 			pass.run(w, f)
+			passes.VerifyBody(ctx, pass.name, f, ir.Canonical())
 			if pass.need != needEdges { // which is common, and makes no work
 				needed = w.scan(f)
 			}

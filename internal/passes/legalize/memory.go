@@ -100,13 +100,13 @@ func (b builder) byteOffset(gep *ir.Value) *ir.Value {
 	for i, index := range gep.Args[1:] {
 		if i > 0 && t.Kind == ir.KindStruct {
 			field := index.Uniform().Imm
-			offset, t = b.fold(ir.OpAdd, offset, ir.FromBits(offset.Type, b.layout().Offset(t, field))), t.Fields[field]
+			offset, t = b.Arithmetic(ir.OpAdd, offset, ir.FromBits(offset.Type, b.layout().Offset(t, field))), t.Fields[field]
 			continue
 		} else if i > 0 {
 			t = t.Elem
 		}
-		count := b.Widen(b.resize(index, bits, true), offset.Type)
-		offset = b.fold(ir.OpAdd, offset, b.fold(ir.OpMul, count, ir.FromBits(offset.Type, b.layout().Size(t))))
+		count := b.Widen(b.ResizeLanes(index, bits, true), offset.Type)
+		offset = b.Arithmetic(ir.OpAdd, offset, b.Arithmetic(ir.OpMul, count, ir.FromBits(offset.Type, b.layout().Size(t))))
 	}
 	return offset
 }

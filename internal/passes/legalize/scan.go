@@ -127,7 +127,7 @@ func (w *worker) scan(f *ir.Function) (needed needs) {
 			} else if !leading || len(v.Args) > 0 || v.Type.Space != ir.SpacePrivate {
 				needed |= needAllocas
 			}
-			if !w.isOrdinaryAccess(v) {
+			if !w.shortPaths || !w.isOrdinaryAccess(v) {
 				needed |= w.needsOf(v)
 			}
 		}
@@ -174,8 +174,7 @@ func (w *worker) needsOf(v *ir.Value) needs {
 	case ordinary && v.Op.IsBinary():
 		return needed
 	case v.Op.IsBinary():
-		divides := ir.OpUDiv <= v.Op && v.Op <= ir.OpSRem
-		return needed | needWideMath.when(divides && w.isWide(v.Type)) | needBools.when(v.Op < ir.OpAnd && isBools(v.Type))
+		return needed | needWideMath.when(v.Op.IsDivision() && w.isWide(v.Type)) | needBools.when(!v.Op.IsBitwise() && isBools(v.Type))
 	case v.Op.IsCast():
 		return needed | w.castNeeds(v)
 	}
@@ -198,8 +197,7 @@ func (w *worker) castNeeds(v *ir.Value) needs {
 	case v.Op == ir.OpBitcast:
 		return needVectors.when(w.changesInMemory(from) || w.changesInMemory(to))
 	}
-	converts := ir.OpFPToUI <= v.Op && v.Op <= ir.OpSIToFP
-	return needBools.when(isBools(from) || isBools(to)) | needWideMath.when(converts && (w.isWide(from) || w.isWide(to)))
+	return needBools.when(isBools(from) || isBools(to)) | needWideMath.when(v.Op.ChangesKind() && (w.isWide(from) || w.isWide(to)))
 }
 
 func (w *worker) operationNeeds(v *ir.Value) needs {
@@ -211,7 +209,7 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 	case ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence:
 		return needAtomics
 	case ir.OpAlloca, ir.OpBuiltin:
-		return needMemory.when(w.changesInMemory(v.Elem)) | needIntrinsics.when(w.isMissingBitReverse(v))
+		return needMemory.when(w.changesInMemory(v.Elem)) | needIntrinsics.when(w.isMissingBitReverse(v) || w.mustDerive(v))
 	case ir.OpGEP:
 		return needMemory.when(w.changesInMemory(v.Elem)) | needForms.when(len(v.Args) == 1) |
 			needBools.when(slices.ContainsFunc(v.Args, func(index *ir.Value) bool { return isBools(index.Type) }))

@@ -9,10 +9,6 @@ import (
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-func isGlobal(space ir.Space) bool {
-	return space == ir.SpaceGlobal || space == ir.SpaceDevice || space == ir.SpaceHost
-}
-
 // canCast reports whether SPIR-V has a cast between two spaces.
 func canCast(from, to ir.Space) bool {
 	if from == to || from == ir.SpaceCode || to == ir.SpaceCode {
@@ -20,7 +16,7 @@ func canCast(from, to ir.Space) bool {
 	} else if from == ir.SpaceGeneric || to == ir.SpaceGeneric {
 		return from != ir.SpaceConstant && to != ir.SpaceConstant
 	}
-	return isGlobal(from) && isGlobal(to) && (from == ir.SpaceGlobal || to == ir.SpaceGlobal)
+	return from.IsGlobal() && to.IsGlobal() && (from == ir.SpaceGlobal || to == ir.SpaceGlobal)
 }
 
 func isLegalCast(cast *ir.Value) bool {
@@ -99,7 +95,7 @@ func bypassCasts(f *ir.Function) {
 		case origin != nil && v.Op == ir.OpAddrSpaceCast:
 			twins[v] = v.Args[0]
 		case origin != nil:
-			twins[v] = builder{b}.like(v, origin, v.Args...)
+			twins[v] = b.Like(v, origin, v.Args...)
 			made = append(made, twins[v])
 		case slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return twins[arg] != nil }):
 			useTwins(b, v, twins)
@@ -141,12 +137,12 @@ func useTwins(b *ir.Builder, v *ir.Value, twins map[*ir.Value]*ir.Value) {
 			v.Args[0], v.Args[1] = x, y
 		}
 	case v.Op == ir.OpBuiltin:
-		if anySpace, writes := takesAnySpace(v.Builtin()); anySpace {
+		if row := v.Operation(); row.Has(ir.AnySpace) {
 			for i := range v.Args {
-				use(i, writes)
+				use(i, row.Types.Operand(i) == ir.AWritable || v.Builtin().Op == spirvmodule.OpAtomicLoad)
 			}
 		}
-	case callee != nil && callee.Intrinsic == "llvm.memcpy":
+	case v.Performs() == spirvmodule.OpCopyMemorySized:
 		use(1, true)
 		use(2, false)
 		types := ir.TypesOf(v.CallArgs())
@@ -163,27 +159,10 @@ func useTwins(b *ir.Builder, v *ir.Value, twins map[*ir.Value]*ir.Value) {
 	}
 }
 
-// takesAnySpace reports whether a builtin only reads or writes through its pointers, wherever they point.
-func takesAnySpace(builtin ir.Builtin) (anySpace, writes bool) {
-	switch op := builtin.Op; {
-	case spirvmodule.OpAtomicLoad <= op && op <= spirvmodule.OpAtomicXor,
-		op == spirvmodule.OpAtomicFAddEXT, op == spirvmodule.OpAtomicFMinEXT, op == spirvmodule.OpAtomicFMaxEXT:
-		return true, true
-	case op != spirvmodule.OpExtInst:
-		return false, false
-	}
-	switch builtin.Std {
-	case spirvmodule.OpenCLStdVloadn, spirvmodule.OpenCLStdVloadHalf, spirvmodule.OpenCLStdVloadHalfn,
-		spirvmodule.OpenCLStdVloadaHalfn, spirvmodule.OpenCLStdPrintf:
-		return true, false
-	}
-	return spirvmodule.OpenCLStdVstoren <= builtin.Std && builtin.Std <= spirvmodule.OpenCLStdVstoreaHalfnR, true
-}
-
 // copyInto fills a new alloca from memory.
 func (b builder) copyInto(variable, from *ir.Value, align uint64) {
 	if size := b.layout().Size(variable.Elem); size > 0 {
-		b.copyMemory(variable, variable.Align(), from, align, ir.FromBits(b.Func.Module.SizeType(), size), b.Bool(false))
+		b.CopyMemory(variable, variable.Align(), from, align, ir.FromBits(b.Func.Module.SizeType(), size), false)
 	}
 }
 
@@ -213,14 +192,14 @@ func (w *worker) routeCast(b builder, cast *ir.Value, copies map[*ir.Global]*ir.
 		}
 		base = copies[g]
 		b.copyInto(base, root, base.Align())
-	case g != nil && isFixed(g) && from == ir.SpaceConstant && (to == ir.SpaceGeneric || isGlobal(to)):
+	case g != nil && isFixed(g) && from == ir.SpaceConstant && (to == ir.SpaceGeneric || to.IsGlobal()):
 		base = w.globalTwin(g)
 	default:
 		w.checkRoute(cast)
 		base, steps = b.Cast(ir.OpAddrSpaceCast, source, b.Types.Like(cast.Type, b.Types.Pointer(ir.SpaceGeneric))), nil
 	}
 	for _, step := range steps {
-		base = b.like(step, base.Type, append([]*ir.Value{base}, step.Args[1:]...)...)
+		base = b.Like(step, base.Type, append([]*ir.Value{base}, step.Args[1:]...)...)
 	}
 	return b.Cast(ir.OpAddrSpaceCast, base, cast.Type)
 }
@@ -268,7 +247,7 @@ func (l *legalizer) castConstant(source *ir.Value, t *ir.Type) *ir.Value {
 		return source
 	case isIllegalCast(root):
 		return replay(root.Args[0])
-	case g != nil && isFixed(g) && source.Type.Space == ir.SpaceConstant && (t.Space == ir.SpaceGeneric || isGlobal(t.Space)):
+	case g != nil && isFixed(g) && source.Type.Space == ir.SpaceConstant && (t.Space == ir.SpaceGeneric || t.Space.IsGlobal()):
 		return replay(l.globalTwin(g))
 	case isNowhere(source) && !canCast(source.Type.Space, t.Space):
 		return source.Retyped(t, nil)

@@ -160,12 +160,12 @@ func (s *splitter) visit(v *ir.Value) []*ir.Value {
 			part, count = s.packed.Of(v.Type), 1
 		}
 		s.phis = append(s.phis, v)
-		return collect(count, func(int) *ir.Value { return s.like(v, part, v.Args...) })
+		return collect(count, func(int) *ir.Value { return s.Like(v, part, v.Args...) })
 	case v.Op == ir.OpCall && v.Callee() != nil && v.Callee().Intrinsic != "":
 		s.refuse(v)
 	case v.Op == ir.OpCall, v.Op == ir.OpRet, v.Op == ir.OpExtractValue, v.Op == ir.OpInsertValue,
 		v.Op == ir.OpSelect && v.Type.IsAggregate():
-		moved := s.like(v, s.packed.Of(v.Type), collect(len(v.Args), func(i int) *ir.Value { return s.pack(v.Args[i]) })...)
+		moved := s.Like(v, s.packed.Of(v.Type), collect(len(v.Args), func(i int) *ir.Value { return s.pack(v.Args[i]) })...)
 		if v.Op == ir.OpCall {
 			moved.Elem = s.packed.Of(v.Elem)
 			moved.SetAttributes(withoutExtensions(v.Attributes(), moved.Type, ir.TypesOf(moved.CallArgs())))
@@ -248,7 +248,7 @@ func (b builder) regroup(pieces []*ir.Value, widths []uint32) []*ir.Value {
 		group := ir.Null(b.Types.Int(widths[i]))
 		for filled := uint32(0); filled < widths[i] && len(pieces) > 0; {
 			piece := pieces[0]
-			group = b.or(group, b.shift(ir.OpShl, b.resize(b.shift(ir.OpLShr, piece, used), widths[i], false), filled))
+			group = b.Or(group, b.Shift(ir.OpShl, b.ResizeLanes(b.Shift(ir.OpLShr, piece, used), widths[i], false), filled))
 			taken := min(widths[i]-filled, widthOf(piece)-used)
 			if filled, used = filled+taken, used+taken; used == widthOf(piece) {
 				pieces, used = pieces[1:], 0

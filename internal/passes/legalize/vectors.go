@@ -25,7 +25,7 @@ func (l *legalizer) vectorParts(t *ir.Type) (*ir.Type, int) {
 	return t.Elem, t.Lanes()
 }
 
-func (s *vectorSplitter) constantParts(c *ir.Value) []*ir.Value { return s.lanes(c) }
+func (s *vectorSplitter) constantParts(c *ir.Value) []*ir.Value { return s.Lanes(c) }
 
 func (s *vectorSplitter) received(_ *ir.Type, parts []*ir.Value) []*ir.Value { return parts }
 
@@ -34,7 +34,7 @@ func (s *vectorSplitter) lanesOf(v *ir.Value) []*ir.Value {
 	if s.changes(v.Type) {
 		return s.of(v)
 	}
-	return s.lanes(v)
+	return s.Lanes(v)
 }
 
 func (s *vectorSplitter) compute(v *ir.Value) []*ir.Value {
@@ -76,7 +76,7 @@ func (s *vectorSplitter) computeLanes(v *ir.Value) []*ir.Value {
 		operands[i] = s.lanesOf(arg)
 	}
 	return collect(v.Type.Lanes(), func(lane int) *ir.Value {
-		return s.like(v, v.Type.Scalar(), collect(len(operands), func(i int) *ir.Value {
+		return s.Like(v, v.Type.Scalar(), collect(len(operands), func(i int) *ir.Value {
 			return operands[i][min(lane, len(operands[i])-1)] // a scalar serves every lane
 		})...)
 	})
@@ -122,7 +122,7 @@ func (s *vectorSplitter) extract(vector, index *ir.Value) *ir.Value {
 	}
 	found := lanes[0]
 	for i := 1; i < len(lanes); i++ {
-		found = s.choose(s.isLane(index, i), lanes[i], found)
+		found = s.Choose(s.isLane(index, i), lanes[i], found)
 	}
 	return found
 }
@@ -135,7 +135,7 @@ func (s *vectorSplitter) insert(vector, element, index *ir.Value) []*ir.Value {
 		lanes[index.Imm] = element
 	default:
 		for i, lane := range lanes {
-			lanes[i] = s.choose(s.isLane(index, i), element, lane)
+			lanes[i] = s.Choose(s.isLane(index, i), element, lane)
 		}
 	}
 	return lanes
@@ -148,16 +148,16 @@ func (s *vectorSplitter) reinterpret(lanes []*ir.Value, t *ir.Type) []*ir.Value 
 	}
 	pieces := collect(len(lanes), func(i int) *ir.Value {
 		if lanes[i].IsUndef() { // or a driver could let it spoil the lanes with which it is joined
-			return s.bitsOf(ir.Null(lanes[i].Type))
+			return s.BitsOf(ir.Null(lanes[i].Type))
 		}
-		return s.bitsOf(lanes[i])
+		return s.BitsOf(lanes[i])
 	})
 	from, to := widthOf(pieces[0]), uint32(s.layout().Bits(t.Scalar()))
 	if max(from, to) > 64 && from != to { // by way of words, so that few operations are wide
 		pieces = s.regroup(pieces, nativeRuns(from*uint32(len(pieces)), 64))
 	}
 	groups := s.regroup(pieces, slices.Repeat([]uint32{to}, t.Lanes()))
-	return collect(len(groups), func(i int) *ir.Value { return s.fromBits(groups[i], t.Scalar()) })
+	return collect(len(groups), func(i int) *ir.Value { return s.Reinterpret(groups[i], t.Scalar()) })
 }
 
 // runsOf says how to cover a vector in memory with legal ones and scalars, by their numbers of lanes.
@@ -182,7 +182,7 @@ func (s *vectorSplitter) load(v *ir.Value) (lanes []*ir.Value) {
 		return s.reinterpret([]*ir.Value{s.loadPart(v, s.asInteger(t), 0)}, t)
 	}
 	for _, run := range runsOf(t) {
-		lanes = append(lanes, s.lanes(s.loadPart(v, s.runType(t.Elem, run), s.layout().Offset(t, uint64(len(lanes)))))...)
+		lanes = append(lanes, s.Lanes(s.loadPart(v, s.runType(t.Elem, run), s.layout().Offset(t, uint64(len(lanes)))))...)
 	}
 	return lanes
 }

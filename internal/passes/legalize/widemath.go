@@ -17,21 +17,21 @@ func (w *worker) expandWideMath(f *ir.Function) {
 			return b.wideToFloat(x, v.Type)
 		case ir.OpSIToFP:
 			magnitude := b.wideToFloat(b.abs(x), v.Type)
-			return b.Select(b.isNegative(x), b.Emit(ir.OpFNeg, v.Type, magnitude), magnitude)
+			return b.Select(b.IsNegative(x), b.Emit(ir.OpFNeg, v.Type, magnitude), magnitude)
 		case ir.OpUDiv, ir.OpURem:
 			quotient, remainder := b.divide(x, v.Args[1])
 			return pick(v.Op == ir.OpUDiv, quotient, remainder)
 		}
 		quotient, remainder := b.divide(b.abs(x), b.abs(v.Args[1]))
 		if v.Op == ir.OpSRem {
-			return b.negateIf(b.isNegative(x), remainder)
+			return b.negateIf(b.IsNegative(x), remainder)
 		}
-		return b.negateIf(b.isNegative(b.Binary(ir.OpXor, x, v.Args[1])), quotient)
+		return b.negateIf(b.IsNegative(b.Binary(ir.OpXor, x, v.Args[1])), quotient)
 	})
 }
 
 func (b builder) negateIf(condition, x *ir.Value) *ir.Value {
-	return b.Select(condition, b.negate(x), x)
+	return b.Select(condition, b.Negate(x), x)
 }
 
 // divide emits long division: a loop in which the quotient's bits enter as the dividend's leave.
@@ -40,10 +40,10 @@ func (b builder) divide(dividend, divisor *ir.Value) (quotient, remainder *ir.Va
 	b.Jump(loop)
 	b.Start(loop)
 	bits, rest, left := b.Phi(t), b.Phi(t), b.Phi(b.Types.I32)
-	trial := b.or(b.shift(ir.OpShl, rest, 1), b.shift(ir.OpLShr, bits, t.Bits-1))
+	trial := b.Or(b.Shift(ir.OpShl, rest, 1), b.Shift(ir.OpLShr, bits, t.Bits-1))
 	fits := b.Compare(ir.IntUGE, trial, divisor)
 	remainder = b.Select(fits, b.Binary(ir.OpSub, trial, divisor), trial)
-	quotient = b.or(b.shift(ir.OpShl, bits, 1), b.Resize(fits, t, false))
+	quotient = b.Or(b.Shift(ir.OpShl, bits, 1), b.Resize(fits, t, false))
 	fewer := b.BinaryInt(ir.OpSub, left, 1)
 	for _, edges := range [][3]*ir.Value{{bits, dividend, quotient}, {rest, ir.Null(t), remainder}, {left, b.I32(int64(t.Bits)), fewer}} {
 		edges[0].AddIncoming(edges[1], before)
@@ -56,12 +56,12 @@ func (b builder) divide(dividend, divisor *ir.Value) (quotient, remainder *ir.Va
 
 // wideToFloat converts the highest 64 bits, with any lower one that is set folded into the last, so it rounds only once.
 func (b builder) wideToFloat(x *ir.Value, t *ir.Type) *ir.Value {
-	excess := b.Binary(ir.OpSub, b.I32(int64(widthOf(x))-64), b.resize(b.leadingZeros(x), 32, false))
+	excess := b.Binary(ir.OpSub, b.I32(int64(widthOf(x))-64), b.ResizeLanes(b.leadingZeros(x), 32, false))
 	exponent := b.Std(spirvmodule.OpenCLStdSMax, excess, b.I32(0))
 	amount := b.Resize(exponent, x.Type, false)
 	high := b.Binary(ir.OpLShr, x, amount)
 	inexact := b.Compare(ir.IntNE, b.Binary(ir.OpShl, high, amount), x)
-	significand := b.or(b.resize(high, 64, false), b.resize(inexact, 64, false))
+	significand := b.Or(b.ResizeLanes(high, 64, false), b.ResizeLanes(inexact, 64, false))
 	return b.math(spirvmodule.OpenCLStdLdexp, b.Cast(ir.OpUIToFP, significand, t), exponent)
 }
 
@@ -69,12 +69,12 @@ func (b builder) wideToFloat(x *ir.Value, t *ir.Type) *ir.Value {
 func (b builder) floatToWide(x *ir.Value, t *ir.Type) *ir.Value {
 	fraction := fractionBits(x.Type)
 	exponentBits := x.Type.Bits - 1 - fraction
-	bits := b.bitsOf(x)
-	biased := b.mask(b.shift(ir.OpLShr, bits, fraction), ir.LowBits(exponentBits))
+	bits := b.BitsOf(x)
+	biased := b.Mask(b.Shift(ir.OpLShr, bits, fraction), ir.LowBits(exponentBits))
 	exponent := b.BinaryInt(ir.OpSub, biased, int64(ir.LowBits(exponentBits-1)))
-	significand := b.or(b.mask(bits, ir.LowBits(fraction)), ir.FromBits(bits.Type, 1<<fraction))
+	significand := b.Or(b.Mask(bits, ir.LowBits(fraction)), ir.FromBits(bits.Type, 1<<fraction))
 	amount := b.Resize(b.BinaryInt(ir.OpSub, exponent, int64(fraction)), t, false)
-	large := b.negateIf(b.isNegative(bits), b.Binary(ir.OpShl, b.Resize(significand, t, false), amount))
+	large := b.negateIf(b.IsNegative(bits), b.Binary(ir.OpShl, b.Resize(significand, t, false), amount))
 	small := b.Resize(b.Cast(ir.OpFPToSI, x, b.Types.I64), t, true)
 	return b.Select(b.CompareInt(ir.IntSLT, exponent, 63), small, large)
 }

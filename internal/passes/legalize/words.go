@@ -19,12 +19,12 @@ func (b builder) fillWord(words []*ir.Value, signed bool) *ir.Value {
 	if !signed {
 		return ir.Null(last.Type)
 	}
-	return b.shift(ir.OpAShr, last, widthOf(last)-1)
+	return b.Shift(ir.OpAShr, last, widthOf(last)-1)
 }
 
 // carrying adds or subtracts two words, and returns the carry or borrow as a word too.
 func (b builder) carrying(op ir.Op, x, y *ir.Value) (result, carry *ir.Value) {
-	result = b.fold(op, x, y)
+	result = b.Arithmetic(op, x, y)
 	if y.IsInt(0) || x.IsInt(0) && op == ir.OpAdd {
 		return result, ir.Null(x.Type)
 	}
@@ -36,7 +36,7 @@ func (b builder) addWords(op ir.Op, x, y []*ir.Value) []*ir.Value {
 	return collect(len(x), func(i int) *ir.Value {
 		partial, first := b.carrying(op, x[i], y[i])
 		word, second := b.carrying(op, partial, carry)
-		carry = b.or(first, second)
+		carry = b.Or(first, second)
 		return word
 	})
 }
@@ -50,11 +50,11 @@ func (b builder) multiplyWords(x, y []*ir.Value) []*ir.Value {
 	for i := range x {
 		carry := zero
 		for j := range len(x) - i {
-			partial, first := b.carrying(ir.OpAdd, product[i+j], b.fold(ir.OpMul, x[i], y[j]))
+			partial, first := b.carrying(ir.OpAdd, product[i+j], b.Arithmetic(ir.OpMul, x[i], y[j]))
 			word, second := b.carrying(ir.OpAdd, partial, carry)
-			product[i+j], carry = word, b.fold(ir.OpAdd, first, second)
+			product[i+j], carry = word, b.Arithmetic(ir.OpAdd, first, second)
 			if i+j+1 < len(x) && !x[i].IsInt(0) && !y[j].IsInt(0) { // the sum of all four fits two words
-				carry = b.fold(ir.OpAdd, carry, b.Std(spirvmodule.OpenCLStdUMulHi, x[i], y[j]))
+				carry = b.Arithmetic(ir.OpAdd, carry, b.Std(spirvmodule.OpenCLStdUMulHi, x[i], y[j]))
 			}
 		}
 	}
@@ -73,26 +73,26 @@ func (b builder) shiftWords(op ir.Op, words []*ir.Value, amount *ir.Value) []*ir
 	for step := 1; step < len(words); step *= 2 {
 		moves := b.Bool(amount.Imm&uint64(64*step) != 0)
 		if !isWord(amount) {
-			moves = b.CompareInt(ir.IntNE, b.mask(amount, uint64(64*step)), 0)
+			moves = b.CompareInt(ir.IntNE, b.Mask(amount, uint64(64*step)), 0)
 		}
-		words = collect(len(words), func(i int) *ir.Value { return b.choose(moves, from(i+direction*step), words[i]) })
+		words = collect(len(words), func(i int) *ir.Value { return b.Choose(moves, from(i+direction*step), words[i]) })
 	}
-	bits := b.mask(amount, 63)
+	bits := b.Mask(amount, 63)
 	if bits.IsInt(0) {
 		return words
 	}
 	along, against := pick(op == ir.OpShl, ir.OpShl, ir.OpLShr), pick(op == ir.OpShl, ir.OpLShr, ir.OpShl)
 	return collect(len(words), func(i int) *ir.Value {
-		return b.or(b.fold(along, words[i], bits), b.shiftRest(against, from(i+direction), bits))
+		return b.Or(b.Arithmetic(along, words[i], bits), b.shiftRest(against, from(i+direction), bits))
 	})
 }
 
 // shiftRest shifts x by its width less amount, which is below the width. A shift by all of the width gives zero.
 func (b builder) shiftRest(op ir.Op, x, amount *ir.Value) *ir.Value {
 	if known := amount.Uniform(); known != nil && known.Imm != 0 {
-		return b.shift(op, x, widthOf(x)-uint32(known.Imm))
+		return b.Shift(op, x, widthOf(x)-uint32(known.Imm))
 	}
-	return b.fold(op, b.shift(op, x, 1), b.fold(ir.OpSub, ir.FromBits(x.Type, uint64(widthOf(x)-1)), amount))
+	return b.Arithmetic(op, b.Shift(op, x, 1), b.Arithmetic(ir.OpSub, ir.FromBits(x.Type, uint64(widthOf(x)-1)), amount))
 }
 
 // compareWords lets the highest word that differs decide. Only the last word has a sign.

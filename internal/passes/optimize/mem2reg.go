@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // maxCopy bounds the bytes of a copy, or of an access to an aggregate, that is taken apart.
@@ -113,7 +114,7 @@ func (t *tracer) note(at place, user *ir.Value, operand int) bool {
 	} else if size, ok := copySize(user); ok {
 		return whole(size)
 	}
-	return user.Callee().IsLifetime()
+	return user.Operation().Has(ir.MarksLifetime)
 }
 
 func (at place) holds(size uint64) bool { return at.offset <= at.size && size <= at.size-at.offset }
@@ -131,7 +132,7 @@ func access(v *ir.Value) (address int, accessed *ir.Type) {
 }
 
 func copySize(v *ir.Value) (size uint64, isPlainCopy bool) {
-	if callee := v.Callee(); callee == nil || callee.Intrinsic != "llvm.memcpy" {
+	if v.Performs() != spv.OpCopyMemorySized {
 		return 0, false
 	}
 	return v.Args[3].Imm, v.Args[3].Op == ir.OpConstInt && v.Args[4].IsZero()

@@ -16,7 +16,7 @@ func Simplify(f *ir.Function) {
 				b.Jump(taken)
 				return nil
 			}
-			return fold(b, v)
+			return fold(v)
 		})
 		if again {
 			dropLostEdges(f)
@@ -27,13 +27,10 @@ func Simplify(f *ir.Function) {
 }
 
 func isRemovable(v *ir.Value) bool {
-	switch v.Op {
-	case ir.OpLoad:
-		return !v.Has(ir.FlagVolatile) && v.Atomic().Ordering == ir.NotAtomic
-	case ir.OpCall:
-		return v.Args[0].Op == ir.OpInlineAsm && !v.Args[0].InlineAsm().SideEffects
+	if v.Op == ir.OpCall && v.Args[0].Op == ir.OpInlineAsm {
+		return !v.Args[0].InlineAsm().SideEffects
 	}
-	return v.Op.IsPure() || v.Op == ir.OpAlloca
+	return v.Effects()&^ir.Reads == 0
 }
 
 // decided returns where a branch on a constant leads, and nil for any other instruction.
@@ -62,7 +59,7 @@ func dropLostEdges(f *ir.Function) {
 func isNumber(v *ir.Value) bool { return v.Op == ir.OpConstInt && v.Type.Bits <= 64 }
 
 // fold returns a simpler value that equals v, or v.
-func fold(b *ir.Builder, v *ir.Value) *ir.Value {
+func fold(v *ir.Value) *ir.Value {
 	switch {
 	case v.Op == ir.OpPhi:
 		return onlyValue(v)
@@ -71,16 +68,10 @@ func fold(b *ir.Builder, v *ir.Value) *ir.Value {
 		return v.Args[0]
 	case v.Op == ir.OpExtractElement && isNumber(v.Args[1]) && v.Args[1].Imm < v.Args[0].Type.Len:
 		return laneOf(v)
-	case !isNumber(v.Args[0]):
-	case v.Op == ir.OpSelect:
+	case v.Op == ir.OpSelect && isNumber(v.Args[0]):
 		return v.Args[2-v.Args[0].Imm]
-	case v.Op == ir.OpTrunc || v.Op == ir.OpZExt || v.Op == ir.OpSExt:
-		return b.Resize(v.Args[0], v.Type, v.Op == ir.OpSExt)
-	case len(v.Args) != 2 || !isNumber(v.Args[1]):
-	case v.Op == ir.OpICmp:
-		return b.Bool(holds(v.Predicate(), v.Args[0], v.Args[1]))
-	default:
-		return arithmetic(v)
+	case v.Args[0].Op == ir.OpConstInt && v.Type.IsInt():
+		return ir.Fold(v)
 	}
 	return v
 }
@@ -107,50 +98,6 @@ func laneOf(v *ir.Value) *ir.Value {
 	}
 	if vector.HasMembers() {
 		return vector.Member(lane)
-	}
-	return v
-}
-
-func holds(p ir.Predicate, x, y *ir.Value) bool {
-	less := x.Imm < y.Imm
-	if p.IsSigned() {
-		less = x.Signed() < y.Signed()
-	}
-	switch equal := x.Imm == y.Imm; p {
-	case ir.IntEQ:
-		return equal
-	case ir.IntNE:
-		return !equal
-	case ir.IntULT, ir.IntSLT:
-		return less
-	case ir.IntULE, ir.IntSLE:
-		return less || equal
-	case ir.IntUGT, ir.IntSGT:
-		return !less && !equal
-	}
-	return !less
-}
-
-func arithmetic(v *ir.Value) *ir.Value {
-	switch x, y := v.Args[0].Imm, v.Args[1].Imm; v.Op {
-	case ir.OpAdd:
-		return ir.FromBits(v.Type, x+y)
-	case ir.OpSub:
-		return ir.FromBits(v.Type, x-y)
-	case ir.OpMul:
-		return ir.FromBits(v.Type, x*y)
-	case ir.OpAnd:
-		return ir.FromBits(v.Type, x&y)
-	case ir.OpOr:
-		return ir.FromBits(v.Type, x|y)
-	case ir.OpXor:
-		return ir.FromBits(v.Type, x^y)
-	case ir.OpShl:
-		return ir.FromBits(v.Type, x<<y)
-	case ir.OpLShr:
-		return ir.FromBits(v.Type, x>>y)
-	case ir.OpAShr:
-		return ir.Int(v.Type, v.Args[0].Signed()>>y)
 	}
 	return v
 }

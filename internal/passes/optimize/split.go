@@ -157,7 +157,7 @@ func (t *tracer) cut(f *ir.Function) (used []*cell) {
 		return nil
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if v.Callee().IsLifetime() && t.promotable(v.Args[len(v.Args)-1]) {
+		if v.Operation().Has(ir.MarksLifetime) && t.promotable(v.Args[len(v.Args)-1]) {
 			return nil
 		}
 		address, accessed := access(v)

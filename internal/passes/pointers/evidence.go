@@ -28,7 +28,7 @@ func (t *typer) gather(f *ir.Function) {
 		if isOpaque(v.Type) {
 			g.classes[v.ID] = g.define(v)
 		}
-		if mayTell(v) {
+		if !t.shortPaths || mayTell(v) {
 			telling = append(telling, v)
 		}
 	}
@@ -166,7 +166,7 @@ func (g gatherer) call(v *ir.Value) {
 
 func (g gatherer) builtin(v *ir.Value) {
 	for i, arg := range v.Args {
-		if invoke := arg.Function(); invoke != nil && len(invoke.Params) > 0 && takesBlock(v) {
+		if invoke := arg.Function(); invoke != nil && len(invoke.Params) > 0 && v.Operation().Types.Operand(i) == ir.AFunction {
 			g.links = append(g.links, link{&class{pointee: g.module.Types.I8, strength: required}, invoke, 0})
 		} else if isOpaque(arg.Type) {
 			if pointee := g.operandPointee(v, i); pointee != nil {

@@ -27,10 +27,11 @@ const (
 
 // inference is the state of one run.
 type inference struct {
-	module    *ir.Module
-	consumer  Consumer
-	nested    *ir.TypeMap // types every opaque pointer as one to i8
-	functions []function  // by ID
+	shortPaths bool
+	module     *ir.Module
+	consumer   Consumer
+	nested     *ir.TypeMap // types every opaque pointer as one to i8
+	functions  []function  // by ID
 }
 
 // function is what is known of one function's pointers.
@@ -51,7 +52,7 @@ type link struct {
 func Infer(ctx context.Context, m *ir.Module, consumer Consumer) (err error) {
 	defer fault.Recover(&err)
 	m.Renumber()
-	in := &inference{module: m, consumer: consumer, functions: make([]function, len(m.Functions))}
+	in := &inference{shortPaths: ir.TakesShortPaths(ctx), module: m, consumer: consumer, functions: make([]function, len(m.Functions))}
 	in.nested = ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
 		if isOpaque(t) {
 			return m.Types.PointerTo(m.Types.I8, t.Space)

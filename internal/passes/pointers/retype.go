@@ -12,9 +12,11 @@ func (t *typer) typeBody(f *ir.Function) {
 	var phis []*ir.Value
 	unsettled := t.unsettled[:0]
 	for v := range f.Instructions() {
-		if t.typeAsItStands(f, v, classes[v.ID]) {
+		if t.typeAsItStands(f, v, classes[v.ID]) && t.shortPaths {
 			continue
-		} else if unsettled = append(unsettled, v); v.Op == ir.OpPhi {
+		}
+		unsettled = append(unsettled, v)
+		if v.Op == ir.OpPhi {
 			phis = append(phis, v)
 		}
 	}
@@ -25,7 +27,7 @@ func (t *typer) typeBody(f *ir.Function) {
 			t.castOnEdges(b, onEdge[b.Block.ID])
 		}
 		for i, arg := range v.Args {
-			if arg.Op > ir.OpConstFloat && arg.IsConstant() {
+			if !arg.IsNumber() && arg.IsConstant() {
 				v.Args[i] = t.constant(arg)
 			}
 		}
@@ -62,7 +64,7 @@ func (t *typer) typeAsItStands(f *ir.Function, v *ir.Value, c *class) bool {
 }
 
 // isSettled reports whether an operand is no constant that may need retyping.
-func isSettled(v *ir.Value) bool { return v.Op <= ir.OpConstFloat || !v.IsConstant() }
+func isSettled(v *ir.Value) bool { return v.IsNumber() || !v.IsConstant() }
 
 // pointsTo fails where either is not typed yet, as the type of a pointee holds no opaque pointer.
 func pointsTo(address *ir.Value, t *ir.Type) bool {
@@ -214,8 +216,7 @@ func (t *typer) fitCall(b *ir.Builder, v *ir.Value) {
 		v.Args[0] = asm.Retyped(t.pointing(asm.Type, v.Elem), nil)
 	}
 	t.point(b, v, 0, v.Elem)
-	callee := v.Callee()
-	anyPointer := t.consumer == ForSPIRV && callee != nil && (callee.Intrinsic == "llvm.memcpy" || callee.IsLifetime())
+	anyPointer := t.consumer == ForSPIRV && v.Operation() != nil
 	for i := 0; i < len(v.Elem.Fields) && !anyPointer; i++ {
 		t.fit(b, v, 1+i, v.Elem.Fields[i])
 	}

@@ -34,11 +34,11 @@ func (e *Expander) conversion(v *ir.Value) *ir.Value {
 }
 
 func (e *Expander) saturate(x *ir.Value, t *ir.Type, fromSigned, toSigned bool) *ir.Value {
-	least, most := limits(t, toSigned)
+	least, most := ir.Least(t, toSigned), ir.Greatest(t, toSigned)
 	if fromSigned && (!toSigned || t.Bits < x.Type.Bits) {
 		x = e.Std(spv.OpenCLStdSMax, x, e.Resize(least, x.Type, true))
 	}
-	if _, sourceMost := limits(x.Type, fromSigned); most.Imm < sourceMost.Imm {
+	if sourceMost := ir.Greatest(x.Type, fromSigned); most.Imm < sourceMost.Imm {
 		x = e.Std(pick(fromSigned, spv.OpenCLStdSMin, spv.OpenCLStdUMin), x, ir.FromBits(x.Type, most.Imm))
 	}
 	return e.Resize(x, t, fromSigned)
@@ -60,7 +60,7 @@ func (e *Expander) toInteger(x *ir.Value, t *ir.Type, signed bool, how ir.Builti
 	if !how.Saturated {
 		return result
 	}
-	least, most := limits(t, signed)
+	least, most := ir.Least(t, signed), ir.Greatest(t, signed)
 	result = e.Select(e.is(x, ir.FloatOGE, beyond(t, signed)), most, result)
 	result = e.Select(e.is(x, ir.FloatOLE, float64(least.Signed())), least, result)
 	return e.Select(e.isNaN(x), ir.Null(t), result)
@@ -79,7 +79,7 @@ func (e *Expander) fromInteger(x *ir.Value, t *ir.Type, signed bool, rounding ir
 	nearest := e.Cast(pick(signed, ir.OpSIToFP, ir.OpUIToFP), x, t)
 	overflows := e.is(nearest, ir.FloatOGE, beyond(x.Type, signed))
 	back := e.Select(overflows, x, e.Cast(pick(signed, ir.OpFPToSI, ir.OpFPToUI), nearest, x.Type))
-	return e.direct(nearest, e.or(overflows, e.less(signed, x, back)), e.less(signed, back, x), rounding)
+	return e.direct(nearest, e.Or(overflows, e.less(signed, x, back)), e.less(signed, back, x), rounding)
 }
 
 // direct corrects a result that was rounded to nearest, and came out too high, too low or exact.

@@ -45,12 +45,16 @@ type Expander struct {
 // Builtins lowers every builtin in f, and frem as fmod. It raises faults, and is safe in parallel work.
 func Builtins(f *ir.Function, target Target) {
 	e := &Expander{target: target}
+	lower := e.lower
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if e.Builder, e.Origin = b, v; v.Op == ir.OpFRem {
+		e.Builder, e.Origin, b.Lower = b, v, lower
+		if v.Op == ir.OpFRem {
 			return e.Std(spv.OpenCLStdFmod, v.Args...)
-		} else if v.Op != ir.OpBuiltin {
+		}
+		if v.Op != ir.OpBuiltin {
 			return v
-		} else if result := e.lower(v); result != v {
+		}
+		if result := e.lower(v); result != v {
 			return result
 		}
 		return nil
@@ -66,39 +70,14 @@ func (e *Expander) lower(v *ir.Value) *ir.Value {
 	return e.Expand(v)
 }
 
-// Builtin adds a builtin, lowered.
-func (e *Expander) Builtin(builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.Value {
-	return e.lower(e.newBuiltin(builtin, result, args))
-}
-
-func (e *Expander) newBuiltin(builtin ir.Builtin, result *ir.Type, args []*ir.Value) *ir.Value {
-	v := e.Func.NewValue(ir.OpBuiltin, result, args...).SetBuiltin(builtin)
-	v.Loc = e.Loc
-	return v
-}
-
-// Std adds an instruction of OpenCL.std whose result has the type of its first operand, lowered.
-func (e *Expander) Std(std spv.OpenCLStd, args ...*ir.Value) *ir.Value {
-	return e.Builtin(ir.Std(std), args[0].Type, args...)
-}
-
-// Core adds an instruction of SPIR-V itself, lowered.
-func (e *Expander) Core(op spv.Op, result *ir.Type, args ...*ir.Value) *ir.Value {
-	return e.Builtin(ir.Core(op), result, args...)
-}
-
 // again adds v's operation with other types, lowered.
 func (e *Expander) again(v *ir.Value, result *ir.Type, args ...*ir.Value) *ir.Value {
-	other := e.newBuiltin(v.Builtin(), result, args).With(v.Flags)
-	if v.Elem != nil {
-		other.Elem = v.Elem.Scalar()
-	}
-	return e.lower(other)
+	return e.AddBuiltin(e.NewBuiltin(v.Builtin(), result, args...).With(v.Flags))
 }
 
 // Expand adds the expansion of v without offering v itself to the target.
 func (e *Expander) Expand(v *ir.Value) *ir.Value {
-	if v.Type.IsVector() && isLanewise(v.Builtin()) {
+	if v.Type.IsVector() && v.Operation().Has(ir.Lanewise) {
 		return e.scalarize(v)
 	}
 	families := []func(*ir.Value) *ir.Value{e.variable, e.conversion, e.relational, e.bitField, e.atomic, e.group, e.miscellany}
@@ -128,29 +107,13 @@ func RefuseDeviceFeatures(target string, builtin ir.Builtin) {
 	}
 }
 
-// isLanewise reports whether each lane of the result depends on that lane of the vector operands alone.
-func isLanewise(builtin ir.Builtin) bool {
-	switch builtin.Op {
-	case spv.OpExtInst:
-		std := builtin.Std
-		return std < spv.OpenCLStdCross || spv.OpenCLStdSAbs <= std && std < spv.OpenCLStdVloadn || std >= spv.OpenCLStdUAbs
-	case spv.OpLoad, spv.OpBitcast, spv.OpGroupBroadcast, spv.OpGroupNonUniformBallot, spv.OpSubgroupBallotKHR:
-		return false
-	case spv.OpFmaKHR, spv.OpSubgroupShuffleINTEL, spv.OpSubgroupShuffleXorINTEL, spv.OpSubgroupShuffleUpINTEL, spv.OpSubgroupShuffleDownINTEL:
-		return true
-	}
-	class := builtin.Op.Info().Class
-	return class == spv.ClassConversion || class == spv.ClassRelationalAndLogical || class == spv.ClassBit ||
-		class == spv.ClassNonUniform || operatorOf(builtin.Op) != nil
-}
-
 // scalarize does v lane by lane. A pointer operand leads to a vector that takes a second result.
 func (e *Expander) scalarize(v *ir.Value) *ir.Value {
 	return e.eachLane(v.Type, func(i int) *ir.Value {
 		args := make([]*ir.Value, len(v.Args))
 		for j, arg := range v.Args {
-			if args[j] = e.lane(arg, i); arg.Type.IsPointer() {
-				args[j] = e.GEP(secondResult(e.Types, v), arg, e.I32(int64(i)))
+			if args[j] = e.Lane(arg, i); arg.Type.IsPointer() {
+				args[j] = e.GEP(v.Elem.Scalar(), arg, e.I32(int64(i)))
 			}
 		}
 		return e.again(v, v.Type.Elem, args...)
@@ -169,25 +132,17 @@ func (e *Expander) eachLane(t *ir.Type, lane func(i int) *ir.Value) *ir.Value {
 	return e.Compose(t, lanes...)
 }
 
-// lane returns one of a vector, and a scalar as it is.
-func (e *Expander) lane(x *ir.Value, i int) *ir.Value {
-	if x.Type.IsVector() {
-		return e.Extract(x, i)
-	}
-	return x
-}
-
 // reduce combines the lanes of x from the first on.
 func (e *Expander) reduce(x *ir.Value, combine func(a, b *ir.Value) *ir.Value) *ir.Value {
-	total := e.lane(x, 0)
+	total := e.Lane(x, 0)
 	for i := 1; i < x.Type.Lanes(); i++ {
-		total = combine(total, e.lane(x, i))
+		total = combine(total, e.Lane(x, i))
 	}
 	return total
 }
 
-// fold adds a loop over the indices below count, which is at least 1, that carries a value, and returns the last.
-func (e *Expander) fold(count, initial *ir.Value, step func(index, carried *ir.Value) *ir.Value) *ir.Value {
+// accumulate adds a loop over the indices below count, which is at least 1, that carries a value, and returns the last.
+func (e *Expander) accumulate(count, initial *ir.Value, step func(index, carried *ir.Value) *ir.Value) *ir.Value {
 	before, body, after := e.Block, e.Func.NewBlock(), e.Func.NewBlock()
 	e.Jump(body)
 	e.Start(body)
@@ -202,21 +157,6 @@ func (e *Expander) fold(count, initial *ir.Value, step func(index, carried *ir.V
 	return result
 }
 
-func (e *Expander) byKind(integer, float ir.Op, x, y *ir.Value) *ir.Value {
-	if x.Type.Scalar().IsFloat() {
-		return e.Binary(float, x, y)
-	}
-	return e.Binary(integer, x, y)
-}
-
-func (e *Expander) add(x, y *ir.Value) *ir.Value { return e.byKind(ir.OpAdd, ir.OpFAdd, x, y) }
-func (e *Expander) sub(x, y *ir.Value) *ir.Value { return e.byKind(ir.OpSub, ir.OpFSub, x, y) }
-func (e *Expander) mul(x, y *ir.Value) *ir.Value { return e.byKind(ir.OpMul, ir.OpFMul, x, y) }
-func (e *Expander) div(x, y *ir.Value) *ir.Value { return e.byKind(ir.OpUDiv, ir.OpFDiv, x, y) }
-func (e *Expander) and(x, y *ir.Value) *ir.Value { return e.Binary(ir.OpAnd, x, y) }
-func (e *Expander) or(x, y *ir.Value) *ir.Value  { return e.Binary(ir.OpOr, x, y) }
-func (e *Expander) xor(x, y *ir.Value) *ir.Value { return e.Binary(ir.OpXor, x, y) }
-
 // is compares floating-point x with a number.
 func (e *Expander) is(x *ir.Value, p ir.Predicate, y float64) *ir.Value {
 	return e.Compare(p, x, like(x, y))
@@ -224,11 +164,6 @@ func (e *Expander) is(x *ir.Value, p ir.Predicate, y float64) *ir.Value {
 
 // like returns a floating-point constant of x's type.
 func like(x *ir.Value, value float64) *ir.Value { return ir.Float(x.Type, value) }
-
-// bitsOf reinterprets numbers as integers.
-func (e *Expander) bitsOf(x *ir.Value) *ir.Value {
-	return e.Cast(ir.OpBitcast, x, e.Types.Like(x.Type, e.Types.Int(x.Type.Scalar().Bits)))
-}
 
 func pick[T any](condition bool, ifTrue, ifFalse T) T {
 	if condition {

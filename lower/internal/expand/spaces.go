@@ -114,7 +114,7 @@ func useNamed(b *ir.Builder, v *ir.Value, named func(*ir.Value) *ir.Value) *ir.V
 		for i, arg := range v.Args {
 			v.Args[i] = named(arg)
 		}
-	case v.Callee() != nil && v.Callee().Intrinsic == "llvm.memcpy":
+	case v.Performs() == spv.OpCopyMemorySized:
 		target, source, size := named(v.Args[1]), named(v.Args[2]), v.Args[3]
 		call := b.Intrinsic("llvm.memcpy", []*ir.Type{target.Type, source.Type, size.Type}, v.Type, target, source, size, v.Args[4])
 		call.ShareRare(v)

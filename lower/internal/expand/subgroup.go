@@ -15,11 +15,11 @@ func (e *Expander) readLane(x, lane *ir.Value) *ir.Value {
 	case t == i32:
 		return e.Core(spv.OpGroupNonUniformShuffle, i32, e.subgroupScope(), x, lane)
 	case t.IsVector():
-		return e.eachLane(t, func(i int) *ir.Value { return e.readLane(e.lane(x, i), lane) })
+		return e.eachLane(t, func(i int) *ir.Value { return e.readLane(e.Lane(x, i), lane) })
 	case t.Bits == 64:
 		return e.Cast(ir.OpBitcast, e.readLane(e.Cast(ir.OpBitcast, x, e.Types.Vector(i32, 2)), lane), t)
 	case t.IsFloat():
-		return e.Cast(ir.OpBitcast, e.readLane(e.bitsOf(x), lane), t)
+		return e.Cast(ir.OpBitcast, e.readLane(e.BitsOf(x), lane), t)
 	case !t.IsInt():
 		fault.Refuse("%s cannot move a value of type %s between work-items", e.Origin.Builtin(), t)
 	}
@@ -64,7 +64,7 @@ func (e *Expander) subgroup(v *ir.Value) *ir.Value {
 		return e.CompareInt(ir.IntNE, e.ballot(a[0]), 0)
 	case spv.OpGroupNonUniformAllEqual, spv.OpSubgroupAllEqualKHR:
 		differs := e.Compare(pick(a[0].Type.Scalar().IsFloat(), ir.FloatUNE, ir.IntNE), a[0], e.readLane(a[0], e.firstLane()))
-		return e.CompareInt(ir.IntEQ, e.ballot(e.reduce(differs, e.or)), 0)
+		return e.CompareInt(ir.IntEQ, e.ballot(e.reduce(differs, e.Or)), 0)
 	case spv.OpSubgroupBallotKHR:
 		return e.toBallot(v.Type, e.ballot(a[0]))
 	case spv.OpGroupNonUniformBroadcastFirst, spv.OpSubgroupFirstInvocationKHR:
@@ -78,13 +78,13 @@ func (e *Expander) subgroup(v *ir.Value) *ir.Value {
 		if how := spv.GroupOperation(a[0].Imm); how != spv.GroupOperationReduce {
 			counted = e.laneMask(pick(how == spv.GroupOperationInclusiveScan, spv.BuiltInSubgroupLeMask, spv.BuiltInSubgroupLtMask))
 		}
-		return e.Resize(e.Std(spv.OpenCLStdPopcount, e.and(e.fromBallot(a[1]), counted)), v.Type, false)
+		return e.Resize(e.Std(spv.OpenCLStdPopcount, e.And(e.fromBallot(a[1]), counted)), v.Type, false)
 	case spv.OpGroupNonUniformBallotFindLSB:
 		return e.Resize(e.Std(spv.OpenCLStdCtz, e.fromBallot(a[0])), v.Type, false)
 	case spv.OpGroupNonUniformBallotFindMSB:
-		return e.Resize(e.BinaryInt(ir.OpXor, e.Std(spv.OpenCLStdClz, e.and(e.fromBallot(a[0]), e.allLanes())), 63), v.Type, false)
+		return e.Resize(e.BinaryInt(ir.OpXor, e.Std(spv.OpenCLStdClz, e.And(e.fromBallot(a[0]), e.allLanes())), 63), v.Type, false)
 	}
-	if o := operatorOf(op); o != nil {
+	if o := v.Operation().Combines; o != ir.NoCombiner {
 		return e.combineActive(o, spv.GroupOperation(a[0].Imm), a[1:])
 	}
 	return e.exchange(op, a)
@@ -103,20 +103,20 @@ func (e *Expander) exchange(op spv.Op, a []*ir.Value) *ir.Value {
 	case spv.OpGroupNonUniformBroadcast, spv.OpSubgroupReadInvocationKHR, spv.OpSubgroupShuffleINTEL:
 		return e.readLane(a[0], a[1])
 	case spv.OpGroupNonUniformShuffleXor, spv.OpSubgroupShuffleXorINTEL:
-		return e.readLane(a[0], e.xor(own(), word(a[1])))
+		return e.readLane(a[0], e.Xor(own(), word(a[1])))
 	case spv.OpGroupNonUniformShuffleUp:
-		return e.readLane(a[0], e.sub(own(), word(a[1])))
+		return e.readLane(a[0], e.Sub(own(), word(a[1])))
 	case spv.OpGroupNonUniformShuffleDown:
-		return e.readLane(a[0], e.add(own(), word(a[1])))
+		return e.readLane(a[0], e.Add(own(), word(a[1])))
 	case spv.OpGroupNonUniformRotateKHR:
 		if len(a) > 2 {
 			width = word(a[2])
 		}
-		return e.readLane(a[0], e.blend(own(), e.add(own(), word(a[1])), e.BinaryInt(ir.OpSub, width, 1)))
+		return e.readLane(a[0], e.Blend(own(), e.Add(own(), word(a[1])), e.BinaryInt(ir.OpSub, width, 1)))
 	case spv.OpSubgroupShuffleDownINTEL, spv.OpSubgroupShuffleUpINTEL: // both read from two values laid end to end
-		index := e.add(own(), word(a[2]))
+		index := e.Add(own(), word(a[2]))
 		if op == spv.OpSubgroupShuffleUpINTEL {
-			index = e.sub(e.add(own(), width), word(a[2]))
+			index = e.Sub(e.Add(own(), width), word(a[2]))
 		}
 		lane := e.Binary(ir.OpURem, index, width)
 		return e.Select(e.less(false, index, width), e.readLane(a[0], lane), e.readLane(a[1], lane))
@@ -125,22 +125,22 @@ func (e *Expander) exchange(op spv.Op, a []*ir.Value) *ir.Value {
 }
 
 // combineActive visits every lane, since the active ones may be any.
-func (e *Expander) combineActive(o *operator, how spv.GroupOperation, a []*ir.Value) *ir.Value {
+func (e *Expander) combineActive(o ir.Combiner, how spv.GroupOperation, a []*ir.Value) *ir.Value {
 	x, members := a[0], e.ballot(e.Bool(true))
 	own := e.Variable(spv.BuiltInSubgroupLocalInvocationId)
 	if how > spv.GroupOperationClusteredReduce || how == spv.GroupOperationClusteredReduce && len(a) < 2 {
 		return nil
 	}
-	return e.fold(e.I32(int64(e.target.SubgroupSize)), o.identity(x.Type), func(lane, total *ir.Value) *ir.Value {
+	return e.accumulate(e.I32(int64(e.target.SubgroupSize)), o.Identity(x.Type), func(lane, total *ir.Value) *ir.Value {
 		counts := e.hasBit(members, lane)
 		switch how {
 		case spv.GroupOperationInclusiveScan:
-			counts = e.and(counts, e.Compare(ir.IntULE, lane, own))
+			counts = e.And(counts, e.Compare(ir.IntULE, lane, own))
 		case spv.GroupOperationExclusiveScan:
-			counts = e.and(counts, e.less(false, lane, own))
+			counts = e.And(counts, e.less(false, lane, own))
 		case spv.GroupOperationClusteredReduce:
-			counts = e.and(counts, e.less(false, e.xor(lane, own), e.Resize(a[1], e.Types.I32, false)))
+			counts = e.And(counts, e.less(false, e.Xor(lane, own), e.Resize(a[1], e.Types.I32, false)))
 		}
-		return e.Select(counts, e.apply(o, total, e.readLane(x, lane)), total)
+		return e.Select(counts, e.Combine(o, total, e.readLane(x, lane)), total)
 	})
 }

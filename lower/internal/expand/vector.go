@@ -25,14 +25,14 @@ func (e *Expander) vector(v *ir.Value) *ir.Value {
 		if len(a) > 3 {
 			convert.Rounding = ir.RoundingOf(spv.FPRoundingMode(a[3].Imm))
 		}
-		address, align := e.vectorAddress(halves, a[1], a[2], std >= spv.OpenCLStdVstoreaHalfn)
+		address, align := e.vectorAddress(halves, a[1], a[2], std == spv.OpenCLStdVstoreaHalfn || std == spv.OpenCLStdVstoreaHalfnR)
 		return e.Store(e.Builtin(convert, halves, a[0]), address, align)
 	case spv.OpenCLStdShuffle, spv.OpenCLStdShuffle2:
 		return e.shuffle(v.Type, a[:len(a)-1], a[len(a)-1])
 	case spv.OpenCLStdSelect:
 		return e.Select(e.CompareInt(pick(v.Type.IsVector(), ir.IntSLT, ir.IntNE), a[2], 0), a[1], a[0])
 	case spv.OpenCLStdBitselect:
-		return e.Cast(ir.OpBitcast, e.blend(e.bitsOf(a[0]), e.bitsOf(a[1]), e.bitsOf(a[2])), v.Type)
+		return e.Cast(ir.OpBitcast, e.Blend(e.BitsOf(a[0]), e.BitsOf(a[1]), e.BitsOf(a[2])), v.Type)
 	case spv.OpenCLStdPrefetch:
 		return ir.Undef(v.Type)
 	}
@@ -50,7 +50,7 @@ func (e *Expander) vectorAddress(t *ir.Type, index, base *ir.Value, aligned bool
 func (e *Expander) shuffle(t *ir.Type, sources []*ir.Value, mask *ir.Value) *ir.Value {
 	count := int64(sources[0].Type.Lanes())
 	return e.eachLane(t, func(i int) *ir.Value {
-		selector := e.Resize(e.lane(mask, i), e.Types.I32, false)
+		selector := e.Resize(e.Lane(mask, i), e.Types.I32, false)
 		index := e.BinaryInt(ir.OpAnd, selector, count-1)
 		lane := e.Emit(ir.OpExtractElement, t.Scalar(), sources[0], index)
 		if len(sources) == 1 {
@@ -63,15 +63,9 @@ func (e *Expander) shuffle(t *ir.Type, sources []*ir.Value, mask *ir.Value) *ir.
 
 func (e *Expander) miscellany(v *ir.Value) *ir.Value {
 	switch a, op := v.Args, v.Builtin().Op; op {
-	case spv.OpIAddCarry, spv.OpISubBorrow, spv.OpUMulExtended, spv.OpSMulExtended:
-		return e.InTwoParts(op, v.Type, a[0], a[1])
 	case spv.OpDot:
 		return e.dot(a[0], a[1])
-	case spv.OpFmaKHR:
-		return e.Std(spv.OpenCLStdFma, a...)
-	case spv.OpExpectKHR:
-		return a[0]
-	case spv.OpAssumeTrueKHR, spv.OpUntypedPrefetchKHR:
+	case spv.OpUntypedPrefetchKHR:
 		return ir.Undef(v.Type)
 	case spv.OpSpecConstant:
 		return a[1]

@@ -29,15 +29,15 @@ func (e *Expander) group(v *ir.Value) *ir.Value {
 		if ExecutionScope(v) == spv.ScopeSubgroup {
 			return e.Core(pick(op == spv.OpGroupAll, spv.OpGroupNonUniformAll, spv.OpGroupNonUniformAny), v.Type, a...)
 		}
-		return e.workgroupScan(&operator{op: pick(op == spv.OpGroupAll, ir.OpAnd, ir.OpOr)}, spv.GroupOperationReduce, a[1])
+		return e.workgroupScan(pick(op == spv.OpGroupAll, ir.ByAnd, ir.ByOr), spv.GroupOperationReduce, a[1])
 	case spv.OpGroupBroadcast:
 		if ExecutionScope(v) == spv.ScopeSubgroup {
-			return e.readLane(a[1], e.lane(a[2], 0))
+			return e.readLane(a[1], e.Lane(a[2], 0))
 		}
 		return e.workgroupBroadcast(a[1], a[2])
 	default:
-		o := operatorOf(op)
-		if o == nil || op.Info().Class == spv.ClassNonUniform {
+		o := v.Operation().Combines
+		if o == ir.NoCombiner || !v.Operation().Has(ir.WholeGroup) {
 			return e.subgroup(v)
 		}
 		switch how := spv.GroupOperation(a[1].Imm); {
@@ -57,23 +57,23 @@ func (e *Expander) barrier(scope spv.Scope) *ir.Value {
 }
 
 // inclusiveScan combines the values of a sub-group's lanes up to this one.
-func (e *Expander) inclusiveScan(o *operator, x *ir.Value) *ir.Value {
+func (e *Expander) inclusiveScan(o ir.Combiner, x *ir.Value) *ir.Value {
 	lane := e.Variable(spv.BuiltInSubgroupLocalInvocationId)
 	for distance := int64(1); distance < int64(e.target.SubgroupSize); distance *= 2 {
 		earlier := e.readLane(x, e.BinaryInt(ir.OpSub, lane, distance))
-		x = e.Select(e.CompareInt(ir.IntUGE, lane, distance), e.apply(o, earlier, x), x)
+		x = e.Select(e.CompareInt(ir.IntUGE, lane, distance), e.Combine(o, earlier, x), x)
 	}
 	return x
 }
 
 // finishScan derives any collective of a sub-group from its inclusive scan.
-func (e *Expander) finishScan(o *operator, how spv.GroupOperation, inclusive *ir.Value) *ir.Value {
+func (e *Expander) finishScan(o ir.Combiner, how spv.GroupOperation, inclusive *ir.Value) *ir.Value {
 	switch how {
 	case spv.GroupOperationReduce:
 		return e.readLane(inclusive, e.BinaryInt(ir.OpSub, e.Variable(spv.BuiltInSubgroupSize), 1))
 	case spv.GroupOperationExclusiveScan:
 		lane := e.Variable(spv.BuiltInSubgroupLocalInvocationId)
-		return e.Select(e.CompareInt(ir.IntEQ, lane, 0), o.identity(inclusive.Type), e.readLane(inclusive, e.BinaryInt(ir.OpSub, lane, 1)))
+		return e.Select(e.CompareInt(ir.IntEQ, lane, 0), o.Identity(inclusive.Type), e.readLane(inclusive, e.BinaryInt(ir.OpSub, lane, 1)))
 	}
 	return inclusive
 }
@@ -95,7 +95,7 @@ func (e *Expander) inMemory(x *ir.Value) *ir.Value {
 	return x
 }
 
-func (e *Expander) workgroupScan(o *operator, how spv.GroupOperation, given *ir.Value) *ir.Value {
+func (e *Expander) workgroupScan(o ir.Combiner, how spv.GroupOperation, given *ir.Value) *ir.Value {
 	x, own := e.inMemory(given), e.Variable(spv.BuiltInSubgroupId)
 	inclusive := e.inclusiveScan(o, x)
 	last := e.BinaryInt(ir.OpSub, e.Variable(spv.BuiltInSubgroupSize), 1)
@@ -103,8 +103,8 @@ func (e *Expander) workgroupScan(o *operator, how spv.GroupOperation, given *ir.
 		e.Store(inclusive, e.GEP(x.Type, e.scratch(), own), 0)
 	})
 	e.barrier(spv.ScopeWorkgroup)
-	result := e.fold(e.Variable(spv.BuiltInNumSubgroups), o.identity(x.Type), func(index, total *ir.Value) *ir.Value {
-		next := e.apply(o, total, e.Load(x.Type, e.GEP(x.Type, e.scratch(), index), 0))
+	result := e.accumulate(e.Variable(spv.BuiltInNumSubgroups), o.Identity(x.Type), func(index, total *ir.Value) *ir.Value {
+		next := e.Combine(o, total, e.Load(x.Type, e.GEP(x.Type, e.scratch(), index), 0))
 		if how == spv.GroupOperationReduce {
 			return next
 		}
@@ -112,7 +112,7 @@ func (e *Expander) workgroupScan(o *operator, how spv.GroupOperation, given *ir.
 	})
 	e.barrier(spv.ScopeWorkgroup)
 	if how != spv.GroupOperationReduce {
-		result = e.apply(o, result, e.finishScan(o, how, inclusive))
+		result = e.Combine(o, result, e.finishScan(o, how, inclusive))
 	}
 	return e.Cast(ir.OpTrunc, result, given.Type)
 }
@@ -123,7 +123,7 @@ func (e *Expander) workgroupBroadcast(given, id *ir.Value) *ir.Value {
 		if d >= id.Type.Lanes() {
 			return e.I32(0)
 		}
-		return e.lane(id, d)
+		return e.Lane(id, d)
 	})
 	e.If(e.Compare(ir.IntEQ, e.Variable(spv.BuiltInLocalInvocationIndex), sender), func() { e.Store(x, e.scratch(), 0) })
 	e.barrier(spv.ScopeWorkgroup)
@@ -146,10 +146,10 @@ func (e *Expander) asyncCopy(v *ir.Value) *ir.Value {
 		first, step = e.Variable(spv.BuiltInSubgroupLocalInvocationId), e.Variable(spv.BuiltInSubgroupSize)
 	}
 	first, step = e.Resize(first, size, false), e.Resize(step, size, false)
-	rounds := e.div(e.sub(e.add(count, step), e.BinaryInt(ir.OpAdd, first, 1)), step)
+	rounds := e.Div(e.Sub(e.Add(count, step), e.BinaryInt(ir.OpAdd, first, 1)), step)
 	e.Repeat(rounds, func(round *ir.Value) {
-		index := e.add(e.mul(round, step), first)
-		spread, gathers := e.mul(index, stride), target.Type.Space == ir.SpaceLocal
+		index := e.Add(e.Mul(round, step), first)
+		spread, gathers := e.Mul(index, stride), target.Type.Space == ir.SpaceLocal
 		e.Store(e.Load(t, e.GEP(t, source, pick(gathers, spread, index)), 0), e.GEP(t, target, pick(gathers, index, spread)), 0)
 	})
 	return v.Args[5]

@@ -21,7 +21,7 @@ func (e *Expander) variable(v *ir.Value) *ir.Value {
 	}
 	var value *ir.Value
 	switch variable := v.Builtin().Variable; {
-	case spv.BuiltInSubgroupEqMask <= variable && variable <= spv.BuiltInSubgroupLtMask:
+	case ir.IsSubgroupMask(variable):
 		return e.toBallot(v.Type, e.laneMask(variable))
 	case !ir.HasDimensions(variable):
 		value = e.scalarVariable(variable)
@@ -46,10 +46,10 @@ func (e *Expander) derivedDimension(variable spv.BuiltIn, dimension int) *ir.Val
 	case spv.BuiltInEnqueuedWorkgroupSize:
 		return read(spv.BuiltInWorkgroupSize)
 	case spv.BuiltInGlobalSize:
-		return e.mul(read(spv.BuiltInNumWorkgroups), read(spv.BuiltInWorkgroupSize))
+		return e.Mul(read(spv.BuiltInNumWorkgroups), read(spv.BuiltInWorkgroupSize))
 	case spv.BuiltInGlobalInvocationId:
-		first := e.mul(read(spv.BuiltInWorkgroupId), read(spv.BuiltInEnqueuedWorkgroupSize))
-		return e.add(e.add(first, read(spv.BuiltInLocalInvocationId)), read(spv.BuiltInGlobalOffset))
+		first := e.Mul(read(spv.BuiltInWorkgroupId), read(spv.BuiltInEnqueuedWorkgroupSize))
+		return e.Add(e.Add(first, read(spv.BuiltInLocalInvocationId)), read(spv.BuiltInGlobalOffset))
 	}
 	return nil
 }
@@ -61,19 +61,19 @@ func (e *Expander) scalarVariable(variable spv.BuiltIn) *ir.Value {
 		return e.localIndex(func(d int) *ir.Value { return e.Dimension(spv.BuiltInLocalInvocationId, d) })
 	case spv.BuiltInGlobalLinearId:
 		return e.linear(e.Func.Module.SizeType(), spv.BuiltInGlobalSize, func(d int) *ir.Value {
-			return e.sub(e.Dimension(spv.BuiltInGlobalInvocationId, d), e.Dimension(spv.BuiltInGlobalOffset, d))
+			return e.Sub(e.Dimension(spv.BuiltInGlobalInvocationId, d), e.Dimension(spv.BuiltInGlobalOffset, d))
 		})
 	case spv.BuiltInSubgroupMaxSize:
 		return width
 	case spv.BuiltInSubgroupId:
-		return e.div(e.Variable(spv.BuiltInLocalInvocationIndex), width)
+		return e.Div(e.Variable(spv.BuiltInLocalInvocationIndex), width)
 	case spv.BuiltInSubgroupLocalInvocationId:
 		return e.Binary(ir.OpURem, e.Variable(spv.BuiltInLocalInvocationIndex), width)
 	case spv.BuiltInSubgroupSize:
-		return e.Std(spv.OpenCLStdUMin, width, e.sub(e.volume(spv.BuiltInWorkgroupSize), e.mul(e.Variable(spv.BuiltInSubgroupId), width)))
+		return e.Std(spv.OpenCLStdUMin, width, e.Sub(e.volume(spv.BuiltInWorkgroupSize), e.Mul(e.Variable(spv.BuiltInSubgroupId), width)))
 	case spv.BuiltInNumSubgroups, spv.BuiltInNumEnqueuedSubgroups:
 		items := e.volume(pick(variable == spv.BuiltInNumSubgroups, spv.BuiltInWorkgroupSize, spv.BuiltInEnqueuedWorkgroupSize))
-		return e.div(e.BinaryInt(ir.OpAdd, items, int64(width.Imm)-1), width)
+		return e.Div(e.BinaryInt(ir.OpAdd, items, int64(width.Imm)-1), width)
 	}
 	return nil
 }
@@ -86,7 +86,7 @@ func (e *Expander) localIndex(id func(dimension int) *ir.Value) *ir.Value {
 func (e *Expander) linear(t *ir.Type, size spv.BuiltIn, id func(dimension int) *ir.Value) *ir.Value {
 	index := e.Resize(id(2), t, false)
 	for d := 1; d >= 0; d-- {
-		index = e.add(e.mul(index, e.Resize(e.Dimension(size, d), t, false)), e.Resize(id(d), t, false))
+		index = e.Add(e.Mul(index, e.Resize(e.Dimension(size, d), t, false)), e.Resize(id(d), t, false))
 	}
 	return index
 }
@@ -94,7 +94,7 @@ func (e *Expander) linear(t *ir.Type, size spv.BuiltIn, id func(dimension int) *
 // volume counts the work-items of a group, as an i32.
 func (e *Expander) volume(size spv.BuiltIn) *ir.Value {
 	side := func(d int) *ir.Value { return e.Resize(e.Dimension(size, d), e.Types.I32, false) }
-	return e.mul(e.mul(side(0), side(1)), side(2))
+	return e.Mul(e.Mul(side(0), side(1)), side(2))
 }
 
 // laneMask is an i64 with a bit for each lane of the sub-group that compares with this one as the variable's name says.
@@ -107,15 +107,15 @@ func (e *Expander) laneMask(variable spv.BuiltIn) *ir.Value {
 	case spv.BuiltInSubgroupLtMask:
 		return below
 	case spv.BuiltInSubgroupLeMask:
-		return e.or(below, own)
+		return e.Or(below, own)
 	case spv.BuiltInSubgroupGtMask:
-		below = e.or(below, own)
+		below = e.Or(below, own)
 	}
-	return e.and(e.allLanes(), e.Not(below))
+	return e.And(e.allLanes(), e.Not(below))
 }
 
 // allLanes is an i64 with a bit for each lane that the sub-group has.
 func (e *Expander) allLanes() *ir.Value {
-	missing := e.sub(e.I32(64), e.Variable(spv.BuiltInSubgroupSize))
+	missing := e.Sub(e.I32(64), e.Variable(spv.BuiltInSubgroupSize))
 	return e.Binary(ir.OpLShr, ir.Int(e.Types.I64, -1), e.Resize(missing, e.Types.I64, false))
 }

@@ -70,7 +70,6 @@ func (x compareExchange) raise(c *call) *ir.Value {
 	expected := c.Cast(ir.OpBitcast, c.Load(c.valueType(elem), address, 0), bits)
 	args[desiredOperand], args[expectedOperand] = c.Cast(ir.OpBitcast, args[desiredOperand], bits), expected
 	found := c.emit(c.does.pick(c.elemKind()), bits, args...)
-	found.Elem = bits
 	// After a success the memory may belong to another work-item, as in a lock-free list.
 	c.If(c.Compare(ir.IntNE, found, expected), func() { c.Store(c.Cast(ir.OpBitcast, found, c.valueType(elem)), address, 0) })
 	return c.Compare(ir.IntEQ, found, expected)
@@ -126,34 +125,10 @@ func (conversion) raise(c *call) *ir.Value {
 	x, t := c.args[0], c.source.Type
 	from, to := sideOf(c.elemKind()), sideOf(mangling.Kind(c.values[varTarget]))
 	builtin := ir.Builtin{Op: conversions[from][to], Rounding: ir.Rounding(c.values[varRounding]), Saturated: c.values[varSaturated] != 0}
-	if from == to && x.Type == t {
-		return x
-	} else if from != floatSide && to != floatSide {
-		if !builtin.Saturated {
-			return c.Resize(x, t, from == signedSide)
-		}
-		// Between integers there is nothing to round, and a change of sign has an instruction that saturates.
-		builtin.Rounding, builtin.Saturated = ir.RoundDefault, from == to
-	} else if builtin.Rounding == ir.RoundDefault && !builtin.Saturated {
-		return c.Emit(plainCast(builtin.Op, x.Type, t), t, x)
+	if from != floatSide && to != floatSide && !builtin.Saturated {
+		return c.Resize(x, t, from == signedSide)
 	}
 	return c.emit(builtin, t, x)
-}
-
-func plainCast(op spv.Op, from, to *ir.Type) ir.Op {
-	switch {
-	case op == spv.OpConvertSToF:
-		return ir.OpSIToFP
-	case op == spv.OpConvertUToF:
-		return ir.OpUIToFP
-	case op == spv.OpConvertFToS:
-		return ir.OpFPToSI
-	case op == spv.OpConvertFToU:
-		return ir.OpFPToUI
-	case to.Scalar().Bits < from.Scalar().Bits:
-		return ir.OpFPTrunc
-	}
-	return ir.OpFPExt
 }
 
 func (conversion) fit(c *call, v *ir.Value) bool {

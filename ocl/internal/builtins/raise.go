@@ -133,14 +133,22 @@ func (c *call) describe() string {
 
 // emit adds the instruction that does a call's work.
 func (c *call) emit(builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.Value {
-	v := c.inherit(c.Builtin(builtin, result, args...))
+	var pointee *ir.Type
 	for _, p := range c.params() {
 		if p.isData() || p.is(pointer) && p.base() == void { // drivers find void* builtins by a pointer to bytes
-			v.Elem = c.pointee(p)
+			pointee = c.pointee(p)
 			break
 		}
 	}
-	return v
+	first := int32(c.Func.ValueCount())
+	v, problem := c.Operate(builtin, result, pointee, args...)
+	if problem != nil {
+		panic(problem)
+	}
+	if v.IsConstant() || v.ID < first { // a conversion that changes nothing
+		return v
+	}
+	return c.inherit(v)
 }
 
 // inherit gives v, which does the work of c.source, its fast-math flags and decorations.
