@@ -37,7 +37,9 @@ func (d *decoder) readExtension(name string) {
 		d.refuse("unknown extension %q", name)
 	}
 	if allowed := d.options.AllowedExtension; allowed != nil && !allowed(present) {
-		d.refuse("the module uses the extension %s: allow it with --spirv-ext=+%[1]s", name)
+		refusal := fault.New(fault.Unsupported, "the module uses the extension %s", name)
+		refusal.Word, refusal.Missing.Extension = int(d.at), name
+		panic(refusal)
 	}
 }
 

@@ -174,7 +174,7 @@ func TestBadInput(t *testing.T) {
 		{"OpCapability Shader\nOpMemoryModel Logical GLSL450", "word 7: this is a shader module"},
 		{"OpCapability Kernel", "word 5: the module has no OpMemoryModel"},
 		{`OpExtension "SPV_ACME_magic"`, `word 5: unknown extension "SPV_ACME_magic"`},
-		{`OpExtension "SPV_KHR_fma"`, "word 5: the module uses the extension SPV_KHR_fma: allow it with --spirv-ext=+SPV_KHR_fma"},
+		{`OpExtension "SPV_KHR_fma"`, "word 5: the module uses the extension SPV_KHR_fma"},
 		{prelude + "%90 = OpTypeStruct %90", "OpTypeStruct: %90 is defined in terms of itself"},
 		{prelude + "%huge = OpConstant %long 0x7000000000000000\n%a = OpTypeArray %int %huge", "is too large"},
 		{prelude + "%x = OpIAdd %int %zero %zero", "OpIAdd: it is outside any function"},

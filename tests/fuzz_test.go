@@ -119,9 +119,8 @@ func reverse(t *testing.T, input []byte, choices uint8) {
 		succeeded(t, input, err)
 		_, err = translator.ToAMDGPU(irtest.Verifying(t), input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
 		succeeded(t, input, err)
-		if _, err = translator.ToPTX(irtest.Verifying(t), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)}); errors.As(err, new(*translator.Error)) {
-			succeeded(t, input, err) // any other error says that libdevice is missing
-		}
+		_, err = translator.ToPTX(irtest.Verifying(t), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)})
+		succeeded(t, input, err)
 	}
 }
 

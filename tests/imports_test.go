@@ -22,8 +22,9 @@ var layers = [][]string{
 	{"internal/passes", "internal/debuginfo"},
 	{"internal/llvm"},
 	{"internal/ir", "internal/target", "internal/spvinfo"},
-	{"spirvmodule", "mangling", "internal/parallel"},
-	{"internal/fault", "internal/clang", "internal/cltype", "internal/prefault"},
+	{"internal/parallel", "internal/clang"},
+	{"internal/fault"},
+	{"spirvmodule", "mangling", "internal/cltype", "internal/prefault"},
 }
 
 // testRigs lie above the product, so that only tests can import them.

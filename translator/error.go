@@ -24,16 +24,56 @@ const (
 	Internal = ErrorKind(fault.Internal)
 	// BadOption is a mistake in the options, whatever the input.
 	BadOption = ErrorKind(fault.Option)
+	// MissingTool is an outside program or library that is absent, or too old. [Missing.Tool] says which.
+	MissingTool = ErrorKind(fault.Unavailable)
+)
+
+// Missing is what would let a translation go on. Any one of its parts is enough, and a part that would not help is zero.
+type Missing struct {
+	// Extension is one to allow, where the options have extensions.
+	Extension string
+	// Version is the least [SPIRVOptions.MaxVersion] that would do.
+	Version spirvmodule.Version
+	// Tool is one to install, or to name in the options.
+	Tool Tool
+	// Setting is another choice to make.
+	Setting Setting
+}
+
+// Tool is an outside program or library. Its value is its name.
+type Tool = fault.Tool
+
+// The tools.
+const (
+	ToolClang     = fault.Clang
+	ToolLLD       = fault.LLD
+	ToolLibdevice = fault.Libdevice
+	ToolROCm      = fault.ROCm
+)
+
+// Setting is a choice of the caller's, other than a version or an extension.
+type Setting = fault.Setting
+
+// The settings.
+const (
+	SettingFromSPIRV         = fault.FromSPIRV         // call a function that reads SPIR-V
+	SettingFromLLVM          = fault.FromLLVM          // call a function that reads LLVM IR
+	SettingUnknownIntrinsics = fault.UnknownIntrinsics // list the intrinsic in [SPIRVOptions.UnknownIntrinsics]
+	SettingOpenCLABI         = fault.OpenCLABI         // choose [OpenCLABI]
+	SettingCUDAABI           = fault.CUDAABI           // choose [CUDAABI]
+	SettingWavefrontSize     = fault.WavefrontSize     // choose another [AMDGPUOptions.WavefrontSize]
+	SettingSpecConstantID    = fault.SpecConstantID    // give an ID that [SpecConstants] lists
 )
 
 // Error is the reason why a translation failed, and its place in the input. A place that is not known is zero.
 type Error struct {
 	Kind ErrorKind
-	// Message is one line. Where an option would help, it names the matching flag of llvm-spirv.
+	// Message is one line. It names no flag of any command.
 	Message      string
 	Function     string
 	Line, Column int // in LLVM text, from 1
 	Word         int // the offset in SPIR-V, in words
+	Missing      Missing
 }
 
 // Error returns the most exact place, and the message.
@@ -46,8 +86,9 @@ func attempt[T any](pipeline func() T) (result T, err error) {
 	err = fault.Catch(func() { result = pipeline() })
 	if inner, ok := errors.AsType[*spirvmodule.Error](err); ok {
 		return result, &Error{Kind: Invalid, Message: inner.Message, Word: inner.Offset}
-	} else if inner, ok := errors.AsType[*fault.Error](err); ok {
-		return result, &Error{ErrorKind(inner.Kind), oneLine(inner.Message), inner.Function, inner.Line, inner.Column, inner.Word}
+	}
+	if inner, ok := errors.AsType[*fault.Error](err); ok {
+		return result, &Error{ErrorKind(inner.Kind), oneLine(inner.Message), inner.Function, inner.Line, inner.Column, inner.Word, Missing(inner.Missing)}
 	}
 	return result, err
 }

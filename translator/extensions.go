@@ -40,7 +40,7 @@ func allowedExtensions(list []string, fromAll bool) map[string]bool {
 		case known:
 			allowed[present] = !forbidden
 		case !slices.Contains(unpublished[:], name):
-			badOption("unknown extension %q in --spirv-ext: write +SPV_KHR_linkonce_odr, say, or +all", name)
+			badOption("unknown extension %q: write +SPV_KHR_linkonce_odr, say, or +all", name)
 		}
 	}
 	return allowed

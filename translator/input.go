@@ -46,7 +46,7 @@ func fromLLVM(ctx context.Context, input []byte) *ir.Module {
 	case bitcode.Is(input):
 		m = must(bitcode.Read(ctx, input))
 	case isSPIRV(input):
-		fault.Reject("this is already SPIR-V: use -r to translate it to LLVM IR")
+		fault.NeedSetting(fault.Invalid, fault.FromSPIRV, "this is already SPIR-V")
 	default:
 		var err error
 		if m, err = text.Parse(ctx, input); err != nil {
@@ -83,7 +83,7 @@ func rejectOtherLanguage(input []byte) {
 	switch {
 	case has("target triple") || has("\ndefine ") || bytes.HasPrefix(input, []byte("define ")):
 	case has("OpCapability") || has("OpMemoryModel"):
-		fault.Reject("this is SPIR-V assembly: assemble it with spirv-as, and use -r")
+		fault.Reject("this is SPIR-V assembly: assemble it with spirv-as")
 	case bytes.HasPrefix(input, []byte("\x7fELF")):
 		fault.Reject("this is an ELF object, not LLVM IR: compile with clang -target spir64 -c -emit-llvm")
 	case has("kernel void") || has("__kernel") || has("get_global_id(") || has("#include") || has("#pragma OPENCL"):
@@ -104,7 +104,7 @@ func decode(input []byte) *spirvmodule.Module {
 		}
 		return module
 	case bitcode.Is(input) || bytes.Contains(input, []byte("target triple")):
-		fault.Reject("this is LLVM IR, not SPIR-V: leave out -r to translate it")
+		fault.NeedSetting(fault.Invalid, fault.FromLLVM, "this is LLVM IR, not SPIR-V")
 	}
 	rejectOtherLanguage(input)
 	fault.Reject("this is not SPIR-V: word 0 is not its magic number")

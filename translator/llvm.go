@@ -97,8 +97,9 @@ func specialize(module *spirvmodule.Module, values []SpecConstant) map[uint32]ui
 	for _, value := range values {
 		at := slices.IndexFunc(declared, func(c reader.SpecConstant) bool { return c.ID == value.ID })
 		if at < 0 {
-			badOption("the module has no specialization constant %d: --spec-const-info lists those that it has", value.ID)
-		} else if declared[at].Size != value.Size {
+			fault.NeedSetting(fault.Option, fault.SpecConstantID, "the module has no specialization constant %d", value.ID)
+		}
+		if declared[at].Size != value.Size {
 			badOption("specialization constant %d is an %s of %d bytes, but its value has %d", value.ID, declared[at].Type, declared[at].Size, value.Size)
 		}
 		bits[value.ID] = value.Bits

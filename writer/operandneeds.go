@@ -1,8 +1,8 @@
 package writer
 
 import (
-	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -24,7 +24,7 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	case op == spv.OpGroupNonUniformBroadcast && !args[2].IsConstant() && e.w.target.MaxVersion >= spv.Version15:
 		e.needs.AddVersion(spv.Version15)
 	case op == spv.OpGroupNonUniformBroadcast && !args[2].IsConstant():
-		fault.Refuse("%s with an id that is not constant needs SPIR-V 1.5: use --spirv-max-version=1.5", op)
+		panic(target.Refusal(&spv.RequirementError{What: op.String() + " with an id that is not constant", Version: spv.Version15}))
 	case op.Info().Class == spv.ClassNonUniform:
 		e.groupOperationNeeds(op, args)
 	}

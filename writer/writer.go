@@ -140,7 +140,7 @@ func (w *writer) resolve() spv.Declarations {
 	if !ok {
 		return declared
 	}
-	refusal := fault.New(fault.Unsupported, "%s", target.Explain(unmet))
+	refusal := target.Refusal(unmet)
 	for _, f := range w.module.Functions { // encode again, one by one, to learn which function it was
 		var alone encoder
 		alone.encode(w, f)

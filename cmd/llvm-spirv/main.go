@@ -7,7 +7,9 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/advice"
 	_ "github.com/spirvbridge/spirvbridge/internal/prefault"
 )
 
@@ -40,7 +42,9 @@ func (j *job) follow(args []string) error {
 	case err != nil:
 		return fmt.Errorf("%w; see --help", err)
 	case !j.help:
-		return j.run(context.Background(), files)
+		return advice.Add(j.run(context.Background(), files), func(name string) bool {
+			return slices.ContainsFunc(flags, func(o option) bool { return o.name == name })
+		})
 	}
 	if _, err := io.WriteString(j.stdout, usage); err != nil {
 		return err

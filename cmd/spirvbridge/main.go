@@ -12,6 +12,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/advice"
 	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 )
 
@@ -58,11 +59,13 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 	if build, ok := debug.ReadBuildInfo(); ok {
 		app.Version = build.Main.Version
 	}
+	var flags []cli.Flag // of the chosen command
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = usageError, true
 		if len(args) > 1 && args[1] == command.Name {
+			flags = command.Flags
 			takesValue := func(name string) bool {
-				return slices.ContainsFunc(command.Flags, func(flag cli.Flag) bool {
+				return slices.ContainsFunc(flags, func(flag cli.Flag) bool {
 					_, isSwitch := flag.(*cli.BoolFlag)
 					return !isSwitch && slices.Contains(flag.Names(), name)
 				})
@@ -70,7 +73,9 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 			args = slices.Concat(args[:2], cmdline.FlagsFirst(wrapClangFlags(args[2:], takesValue), takesValue))
 		}
 	}
-	return app.RunContext(ctx, args)
+	return advice.Add(app.RunContext(ctx, args), func(name string) bool {
+		return slices.ContainsFunc(flags, func(flag cli.Flag) bool { return slices.Contains(flag.Names(), name) })
+	})
 }
 
 // wrapClangFlags turns the flags that are spelled as for a C compiler, with their values attached, into --clang-flag.

@@ -3,8 +3,8 @@ package clang
 
 import (
 	"bytes"
+	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
 
 // The releases that are looked for under Debian's versioned names.
@@ -20,18 +22,21 @@ const (
 	newest = 30
 )
 
-// Find returns the path of a clang: the one named, else $SPIRVBRIDGE_CLANG, else "clang" on the PATH, else the newest
-// "clang-N" there.
+// Named returns the clang that the user has chosen: name, or else $SPIRVBRIDGE_CLANG.
+func Named(name string) string { return cmp.Or(name, os.Getenv("SPIRVBRIDGE_CLANG")) }
+
+// Find returns the path of a clang: the one that is [Named], else "clang" on the PATH, else the newest "clang-N" there.
 func Find(name string) (string, error) {
-	if name == "" {
-		name = os.Getenv("SPIRVBRIDGE_CLANG")
-	}
-	if name != "" {
-		return exec.LookPath(name)
+	if named := Named(name); named != "" {
+		path, err := exec.LookPath(named)
+		if err != nil {
+			return "", fault.NoTool(fault.Clang, "cannot run the clang that was named (%v): install it", err)
+		}
+		return path, nil
 	}
 	path, found := FindVersioned("clang")
 	if !found {
-		return "", errors.New("found neither clang nor clang-N on the PATH: install the clang package, or name one with --clang")
+		return "", fault.NoTool(fault.Clang, "found neither clang nor clang-N on the PATH: install the clang package")
 	}
 	return path, nil
 }

@@ -21,6 +21,7 @@ const (
 	Limit                   // the input is past one of our stated limits
 	Internal                // we broke one of our own rules
 	Option                  // the options are wrong, whatever the input
+	Unavailable             // an outside program or library is missing
 )
 
 // MaxNesting limits how deep types, constants and inline metadata may nest, so that recursion over them is safe.
@@ -30,6 +31,7 @@ const MaxNesting = 2000
 type Error struct {
 	Kind         Kind
 	Message      string
+	Missing      Missing
 	Function     string
 	Line, Column int // in text
 	Word         int // the offset in SPIR-V

@@ -45,25 +45,24 @@ func (t *SPIRV) Meets(needs *spv.Requirements) bool {
 	return err == nil
 }
 
-// Explain words an unmet requirement with the flag that would meet it.
-func Explain(unmet *spv.RequirementError) string {
-	version, extension := "--spirv-max-version="+unmet.Version.String(), "--spirv-ext=+"+unmet.Extension
-	switch {
-	case unmet.Version == spv.VersionNone && unmet.Extension != "" && !CanWrite(unmet.Extension):
-		return unmet.Error() + ", which is not supported"
-	case unmet.Version != spv.VersionNone && CanWrite(unmet.Extension):
-		return unmet.Error() + ": use " + version + " or " + extension
-	case unmet.Version != spv.VersionNone:
-		return unmet.Error() + ": use " + version
-	case unmet.Extension != "":
-		return unmet.Error() + ": allow it with " + extension
+// Refusal returns the fault for an unmet requirement, with what would meet it.
+func Refusal(unmet *spv.RequirementError) *fault.Error {
+	refusal := fault.New(fault.Unsupported, "%v", unmet)
+	if unmet.Version != spv.VersionNone {
+		refusal.Missing.Version = unmet.Version
 	}
-	return unmet.Error()
+	switch {
+	case CanWrite(unmet.Extension):
+		refusal.Missing.Extension = unmet.Extension
+	case unmet.Extension != "":
+		refusal.Message += ", which is not supported"
+	}
+	return refusal
 }
 
 // Require raises a refusal unless the extension that something needs is allowed.
 func (t *SPIRV) Require(what, extension string) {
 	if !t.Allows(extension) {
-		fault.Refuse("%s", Explain(&spv.RequirementError{What: what, Version: spv.VersionNone, Extension: extension}))
+		panic(Refusal(&spv.RequirementError{What: what, Version: spv.VersionNone, Extension: extension}))
 	}
 }

@@ -82,7 +82,7 @@ func (l *lowerer) checkKernel(f *ir.Function) {
 		switch mode.Mode {
 		case spv.ExecutionModeSubgroupSize:
 			if len(mode.Operands) != 1 || int(mode.Operands[0]) != l.Target.wavefront {
-				fault.Refuse("the kernel requires the sub-group size %v, and a wavefront has %d lanes: from gfx10 on, --wavefront-size chooses 32 or 64",
+				fault.NeedSetting(fault.Unsupported, fault.WavefrontSize, "the kernel requires the sub-group size %v, and a wavefront has %d lanes",
 					mode.Operands, l.Target.wavefront)
 			}
 		case spv.ExecutionModeRoundingModeRTZ, spv.ExecutionModeRoundingModeRTPINTEL, spv.ExecutionModeRoundingModeRTNINTEL,

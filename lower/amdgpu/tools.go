@@ -3,7 +3,6 @@ package amdgpu
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/clang"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 )
 
@@ -90,8 +90,8 @@ func (l *Lowered) compile(ctx context.Context, c compiler, tools Tools, stage st
 // findClang turns to ROCm's own, which is on no PATH, if there is no other.
 func (t Tools) findClang(ctx context.Context) (c compiler, err error) {
 	c.path, err = clang.Find(t.Clang)
-	if _, wasNamed := errors.AsType[*exec.Error](err); wasNamed {
-		return c, fmt.Errorf("cannot run the clang that was named: %w", err)
+	if err != nil && clang.Named(t.Clang) != "" {
+		return c, err
 	}
 	for _, root := range rocmRoots(t.ROCmPath) {
 		if own := filepath.Join(root, "llvm", "bin", "clang"); err != nil && exists(own) {
@@ -112,7 +112,7 @@ func (t Tools) findClang(ctx context.Context) (c compiler, err error) {
 		c.version, _ = strconv.Atoi(version) // what is no number is too old
 	}
 	if c.version < oldestClang {
-		return c, fmt.Errorf("%s has version %q, and %s needs clang %d or later: install one, and name it with --clang", c.path, version, targetName, oldestClang)
+		return c, fault.NoTool(fault.Clang, "%s has version %q, and %s needs clang %d or later: install one", c.path, version, targetName, oldestClang)
 	}
 	return c, nil
 }
@@ -129,5 +129,5 @@ func (c compiler) findLinker() (string, error) {
 	} else if path, found := clang.FindVersioned("ld.lld"); found {
 		return path, nil
 	}
-	return "", fmt.Errorf("found no ld.lld in %s, and neither ld.lld nor ld.lld-N on the PATH: install the package lld-%d (Debian) or lld", beside, c.version)
+	return "", fault.NoTool(fault.LLD, "found no ld.lld in %s, and neither ld.lld nor ld.lld-N on the PATH: install the package lld-%d (Debian) or lld", beside, c.version)
 }

@@ -96,7 +96,7 @@ func (w *writer) checkSizes() {
 	}
 	all := func(*ir.Global) bool { return true }
 	if size := total(".const", all); size > maxConstant {
-		fault.Exceed("the constant variables take %d bytes, and NVIDIA's OpenCL has room for %d: --abi cuda has no such limit", size, maxConstant)
+		fault.NeedSetting(fault.Limit, fault.CUDAABI, "the constant variables take %d bytes, and NVIDIA's OpenCL has room for %d", size, maxConstant)
 	}
 	if total(".shared", all) <= maxStaticShared {
 		return

@@ -16,7 +16,7 @@ const (
 
 func (s *selector) image(v *ir.Value) *ir.Value {
 	if !s.OpenCL {
-		fault.Refuse("images and samplers need --abi opencl")
+		fault.NeedSetting(fault.Unsupported, fault.OpenCLABI, "images and samplers need OpenCL's calling convention")
 	}
 	switch op, a := v.Builtin().Op, v.Args; op {
 	case spv.OpConstantSampler:

@@ -10,7 +10,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-const allowVariableLength = "allow that with --spirv-ext=+SPV_INTEL_variable_length_array"
+const variableLengthArrays = "SPV_INTEL_variable_length_array"
 
 // hoistAllocas moves allocas to the start of the entry block, with their counts folded into their types.
 func (w *worker) hoistAllocas(f *ir.Function) {
@@ -48,9 +48,9 @@ func (w *worker) staysInPlace(alloca *ir.Value, accumulates bool) bool {
 	specialized := unknown && w.SpecSizedAllocas && alloca.Args[0].Builtin().Op == spirvmodule.OpSpecConstant
 	switch {
 	case unknown && !specialized && !w.VariableLengthArrays:
-		fault.Refuse("the size of an alloca is not constant: %s", allowVariableLength)
+		fault.NeedExtension(variableLengthArrays, "the size of an alloca is not constant, which needs variable-length arrays")
 	case accumulates && !w.VariableLengthArrays:
-		fault.Refuse("an alloca in a loop needs new memory each time round: %s", allowVariableLength)
+		fault.NeedExtension(variableLengthArrays, "an alloca in a loop needs new memory each time round, and so variable-length arrays")
 	case accumulates && len(alloca.Args) == 0:
 		alloca.Args = []*ir.Value{ir.Int(w.m.Types.I32, 1)}
 	}

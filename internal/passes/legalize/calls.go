@@ -5,7 +5,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
-const allowFunctionPointers = "allow them with --spirv-ext=+SPV_INTEL_function_pointers"
+const functionPointers = "SPV_INTEL_function_pointers"
 
 // checkCalls makes direct the calls of a function under a cast, and refuses those that need function pointers.
 func (w *worker) checkCalls(f *ir.Function) {
@@ -20,10 +20,10 @@ func (w *worker) checkCalls(f *ir.Function) {
 			fault.Reject("the intrinsic %q is %s, but is called as %s", callee.Name, callee.Signature(), call.Elem)
 		case w.FunctionPointers:
 		case callee != nil:
-			fault.Refuse("%q is %s, but is called as %s, which needs function pointers: correct the declaration, or %s",
-				callee.Name, callee.Signature(), call.Elem, allowFunctionPointers)
+			fault.NeedExtension(functionPointers, "%q is %s, but is called as %s, which needs a corrected declaration or function pointers",
+				callee.Name, callee.Signature(), call.Elem)
 		default:
-			fault.Refuse("an indirect call needs function pointers: %s", allowFunctionPointers)
+			fault.NeedExtension(functionPointers, "an indirect call needs function pointers")
 		}
 	}
 }

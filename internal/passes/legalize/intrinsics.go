@@ -67,7 +67,7 @@ func (in *intrinsic) expand() *ir.Value {
 	case expand == nil && in.isKept():
 		return in.call
 	case expand == nil:
-		fault.Refuse("the intrinsic %q has no translation: --spirv-allow-unknown-intrinsics would keep it as an imported function", callee.Name)
+		fault.NeedSetting(fault.Unsupported, fault.UnknownIntrinsics, "the intrinsic %q has no translation", callee.Name)
 	case !in.hasShape(shape):
 		in.reject()
 	}

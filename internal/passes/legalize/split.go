@@ -193,7 +193,7 @@ func (s *splitter) refuse(v *ir.Value) {
 	} else if t.Scalar().IsPointer() {
 		extension = "SPV_INTEL_masked_gather_scatter"
 	}
-	fault.Refuse("%q cannot work on %s: allow that type with --spirv-ext=+%s", name, t, extension)
+	fault.NeedExtension(extension, "%q cannot work on %s, a type that needs an extension", name, t)
 }
 
 func (s *splitter) updateDebug(v *ir.Value) {

@@ -291,7 +291,7 @@ func TestRefusals(t *testing.T) {
 		kind   fault.Kind
 		says   string
 	}{
-		{inFunction("", "call void @llvm.mystery()"), fault.Unsupported, `"llvm.mystery" has no translation: --spirv-allow-unknown-intrinsics`},
+		{inFunction("", "call void @llvm.mystery()"), fault.Unsupported, `"llvm.mystery" has no translation`},
 		{inFunction("i32 %n", "%a = alloca i8, i32 %n"), fault.Unsupported, "SPV_INTEL_variable_length_array"},
 		{inFunction("i1 %c", "br label %l; l: %list = phi ptr [null, %entry], [%a, %l]; %a = alloca ptr; store ptr %list, ptr %a; br i1 %c, label %l, label %e; e:"),
 			fault.Unsupported, "new memory each time"},

@@ -82,7 +82,7 @@ func (l *legalizer) removeSpecialVariables() {
 		case "llvm.global_ctors", "llvm.global_dtors":
 			empty := g.Init == nil || g.Init.IsZero()
 			if !empty && !l.FunctionPointers {
-				fault.Refuse("%s lists functions to run, which needs function pointers: %s", g.Name, allowFunctionPointers)
+				fault.NeedExtension(functionPointers, "%s lists functions to run, which needs function pointers", g.Name)
 			}
 			return empty
 		}
