@@ -6,7 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/internal/passes/spaces"
 )
 
 // canCast reports whether SPIR-V has a cast between two spaces.
@@ -25,138 +25,45 @@ func isLegalCast(cast *ir.Value) bool {
 
 func isIllegalCast(v *ir.Value) bool { return v.Op == ir.OpAddrSpaceCast && !isLegalCast(v) }
 
+// illegalCasts is the rule that sees through the casts that SPIR-V lacks.
+func illegalCasts() spaces.Rule { return spaces.Rule{Hides: isIllegalCast, Interchangeable: true} }
+
 // legalizeSpaceCasts removes the casts that SPIR-V lacks. Whatever only reads or writes through one uses the pointer from
 // before the cast. The casts that other uses keep alive are then routed.
 func (w *worker) legalizeSpaceCasts(f *ir.Function) {
+	copyByValueArguments(f)
 	for range 3 { // a cast of a cast is folded in one round, and its uses in the next
-		bypassCasts(f)
-		f.RemoveDead(func(v *ir.Value) bool { return v.Op.IsPure() && v.Type.IsPointer() })
+		if !spaces.Bypass(f, illegalCasts()) {
+			break
+		}
 	}
 	copies := map[*ir.Global]*ir.Value{}
 	w.rewrite(f, needCasts, func(b builder, cast *ir.Value) *ir.Value { return w.routeCast(b, cast, copies) })
 }
 
-// pointerOperands returns the operands of which v is one, or lies at an offset from one.
-func pointerOperands(v *ir.Value) []*ir.Value {
-	switch {
-	case !v.Type.IsPointer():
-		return nil
-	case v.Op == ir.OpGEP || v.Op == ir.OpBitcast:
-		return v.Args[:1]
-	case v.Op == ir.OpSelect:
-		return v.Args[1:]
-	case v.Op == ir.OpPhi:
-		return v.Args
-	}
-	return nil
-}
-
-// castOrigins finds the pointers that come only from illegal casts out of one space, and gives the type before the cast.
-func castOrigins(f *ir.Function) map[*ir.Value]*ir.Type {
-	origins := map[*ir.Value]*ir.Type{}
-	for v := range f.Instructions() {
-		if isIllegalCast(v) && v.Type.IsPointer() && origins[v.Args[0]] == nil {
-			origins[v] = v.Args[0].Type
-		}
-		for _, arg := range pointerOperands(v) {
-			if origins[arg] != nil {
-				origins[v] = origins[arg]
-			}
-		}
-	}
-	users := map[*ir.Value][]*ir.Value{}
-	var mixed []*ir.Value
-	for v, origin := range origins {
-		for _, arg := range pointerOperands(v) {
-			if users[arg] = append(users[arg], v); origins[arg] != origin && !isNowhere(arg) {
-				mixed = append(mixed, v)
-			}
-		}
-	}
-	for len(mixed) > 0 {
-		v := mixed[len(mixed)-1]
-		if mixed = mixed[:len(mixed)-1]; origins[v] != nil {
-			delete(origins, v)
-			mixed = append(mixed, users[v]...)
-		}
-	}
-	return origins
-}
-
 // isNowhere reports whether a pointer is null or undefined, which it can be in any space.
 func isNowhere(pointer *ir.Value) bool { return pointer.IsUndef() || pointer.Op == ir.OpConstNull }
 
-// bypassCasts computes each pointer that has an origin a second time, in that space, for the users that can take it.
-func bypassCasts(f *ir.Function) {
-	origins, twins := castOrigins(f), map[*ir.Value]*ir.Value{}
-	var made []*ir.Value
+// copyByValueArguments gives a call its own copy of each byval argument that is not in private memory.
+func copyByValueArguments(f *ir.Function) {
+	origins := spaces.Find(f, illegalCasts())
+	if origins == nil {
+		return
+	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		switch origin := origins[v]; {
-		case origin != nil && v.Op == ir.OpAddrSpaceCast:
-			twins[v] = v.Args[0]
-		case origin != nil:
-			twins[v] = b.Like(v, origin, v.Args...)
-			made = append(made, twins[v])
-		case slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return twins[arg] != nil }):
-			useTwins(b, v, twins)
+		if v.Op != ir.OpCall {
+			return v
+		}
+		for i, arg := range v.CallArgs() {
+			attributes := v.Attributes().OfParam(i)
+			if byval := attributes.Find("byval"); byval != nil && arg.Type.Space == ir.SpacePrivate && origins.Of(arg) != nil {
+				v.Args[1+i] = b.Alloca(byval.Type)
+				v.Args[1+i].SetAlign(max(v.Args[1+i].Align(), attributes.Int("align")))
+				builder{b}.copyInto(v.Args[1+i], arg, 1)
+			}
 		}
 		return v
 	})
-	for _, twin := range made {
-		operands := pointerOperands(twin)
-		for i, arg := range operands {
-			operands[i] = twinOf(arg, twin.Type, twins)
-		}
-	}
-}
-
-// twinOf returns a pointer as it is with type t, or nil.
-func twinOf(pointer *ir.Value, t *ir.Type, twins map[*ir.Value]*ir.Value) *ir.Value {
-	if isNowhere(pointer) {
-		return pointer.Retyped(t, nil)
-	} else if twin := twins[pointer]; twin != nil && twin.Type == t {
-		return twin
-	}
-	return nil
-}
-
-func useTwins(b *ir.Builder, v *ir.Value, twins map[*ir.Value]*ir.Value) {
-	use := func(i int, writes bool) {
-		if twin := twins[v.Args[i]]; twin != nil && (!writes || twin.Type.Space != ir.SpaceConstant) {
-			v.Args[i] = twin
-		}
-	}
-	switch callee := v.Callee(); {
-	case v.Op == ir.OpLoad || v.Op == ir.OpAddrSpaceCast:
-		use(0, false)
-	case v.Op == ir.OpStore:
-		use(1, true)
-	case v.Op == ir.OpICmp:
-		t := pick(twins[v.Args[0]] != nil, twins[v.Args[0]], twins[v.Args[1]]).Type
-		if x, y := twinOf(v.Args[0], t, twins), twinOf(v.Args[1], t, twins); x != nil && y != nil {
-			v.Args[0], v.Args[1] = x, y
-		}
-	case v.Op == ir.OpBuiltin:
-		if row := v.Operation(); row.Has(ir.AnySpace) {
-			for i := range v.Args {
-				use(i, row.Types.Operand(i) == ir.AWritable || v.Builtin().Op == spirvmodule.OpAtomicLoad)
-			}
-		}
-	case v.Performs() == spirvmodule.OpCopyMemorySized:
-		use(1, true)
-		use(2, false)
-		types := ir.TypesOf(v.CallArgs())
-		v.Elem = b.Types.Func(v.Type, types, false)
-		v.Args[0] = &b.Func.Module.Declare(ir.IntrinsicName(callee.Intrinsic, types[:3]...), v.Elem, nil).Value
-	case v.Op == ir.OpCall:
-		for i, arg := range v.CallArgs() {
-			if byval := v.Attributes().OfParam(i).Find("byval"); byval != nil && twins[arg] != nil && arg.Type.Space == ir.SpacePrivate {
-				v.Args[1+i] = b.Alloca(byval.Type)
-				v.Args[1+i].SetAlign(max(v.Args[1+i].Align(), v.Attributes().OfParam(i).Int("align")))
-				builder{b}.copyInto(v.Args[1+i], twins[arg], 1)
-			}
-		}
-	}
 }
 
 // copyInto fills a new alloca from memory.
