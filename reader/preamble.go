@@ -1,6 +1,7 @@
 package reader
 
 import (
+	"github.com/spirvbridge/spirvbridge/internal/extension"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -32,11 +33,11 @@ func (d *decoder) readPreamble() {
 }
 
 func (d *decoder) readExtension(name string) {
-	present, known := spv.ExtensionByName(name)
+	_, known := spv.ExtensionByName(name)
 	if !known {
 		d.refuse("unknown extension %q", name)
 	}
-	if allowed := d.options.AllowedExtension; allowed != nil && !allowed(present) {
+	if allowed := d.options.AllowedExtension; allowed != nil && !allowed(extension.Name(name)) {
 		refusal := fault.New(fault.Unsupported, "the module uses the extension %s", name)
 		refusal.Word, refusal.Missing.Extension = int(d.at), name
 		panic(refusal)

@@ -1,36 +1,30 @@
 package spirvmodule
 
-import "slices"
+import (
+	"slices"
 
-// otherExtensions are those that no instruction or enumerant of the grammar names.
-var otherExtensions = [...]string{
-	"SPV_EXT_image_raw10_raw12",
-	"SPV_EXT_relaxed_printf_string_address_space",
-	"SPV_KHR_non_semantic_info",
-}
-
-// renamedExtensions pairs an earlier name, which the grammar has dropped, with the present one.
-var renamedExtensions = [...]struct{ old, present string }{
-	{"SPV_INTEL_arithmetic_fence", "SPV_EXT_arithmetic_fence"},
-	{"SPV_INTEL_long_constant_composite", "SPV_INTEL_long_composites"},
-}
+	"github.com/spirvbridge/spirvbridge/internal/extension"
+)
 
 // ExtensionByName returns the present name of a known extension.
 func ExtensionByName(name string) (present string, ok bool) {
-	for _, r := range renamedExtensions {
-		if r.old == name {
-			return r.present, true
-		}
-	}
-	if _, ok := slices.BinarySearch(grammarExtensions[:], name); ok || slices.Contains(otherExtensions[:], name) {
+	if _, inGrammar := slices.BinarySearch(grammarExtensions[:], name); inGrammar {
 		return name, true
+	}
+	if row, found := extension.Find(name); found && row.Support >= extension.Read {
+		return row.Name, true
 	}
 	return "", false
 }
 
 // Extensions returns the sorted names of the known extensions in a new slice.
 func Extensions() []string {
-	names := slices.Concat(grammarExtensions[:], otherExtensions[:])
+	names := slices.Clone(grammarExtensions[:])
+	for _, row := range extension.All() {
+		if row.Support >= extension.Read {
+			names = append(names, row.Name)
+		}
+	}
 	slices.Sort(names)
-	return names
+	return slices.Compact(names)
 }

@@ -25,6 +25,7 @@ var layers = [][]string{
 	{"internal/parallel", "internal/clang"},
 	{"internal/fault"},
 	{"spirvmodule", "mangling", "internal/cltype", "internal/prefault"},
+	{"internal/extension"},
 }
 
 // testRigs lie above the product, so that only tests can import them.

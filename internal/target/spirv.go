@@ -2,6 +2,7 @@
 package target
 
 import (
+	"github.com/spirvbridge/spirvbridge/internal/extension"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -9,7 +10,7 @@ import (
 // SPIRV is what a module may use, and what it should carry beyond its code.
 type SPIRV struct {
 	MaxVersion spv.Version
-	// Extensions holds the present names of those that are allowed.
+	// Extensions holds those that are allowed and that we write, by the names of package extension.
 	Extensions  map[string]bool
 	Contraction Contraction
 	// KernelArgTypes keeps the source's type names of kernel arguments, in strings.
@@ -37,7 +38,7 @@ const (
 )
 
 // Allows reports whether the module may use an extension.
-func (t *SPIRV) Allows(extension string) bool { return t.Extensions[extension] }
+func (t *SPIRV) Allows(name string) bool { return t.Extensions[name] }
 
 // Meets reports whether the module may use all of these.
 func (t *SPIRV) Meets(needs *spv.Requirements) bool {
@@ -52,7 +53,7 @@ func Refusal(unmet *spv.RequirementError) *fault.Error {
 		refusal.Missing.Version = unmet.Version
 	}
 	switch {
-	case CanWrite(unmet.Extension):
+	case extension.IsWritten(unmet.Extension):
 		refusal.Missing.Extension = unmet.Extension
 	case unmet.Extension != "":
 		refusal.Message += ", which is not supported"
@@ -61,8 +62,11 @@ func Refusal(unmet *spv.RequirementError) *fault.Error {
 }
 
 // Require raises a refusal unless the extension that something needs is allowed.
-func (t *SPIRV) Require(what, extension string) {
-	if !t.Allows(extension) {
-		panic(Refusal(&spv.RequirementError{What: what, Version: spv.VersionNone, Extension: extension}))
+func (t *SPIRV) Require(what, name string) {
+	if !t.Allows(name) {
+		panic(Refusal(&spv.RequirementError{What: what, Version: spv.VersionNone, Extension: name}))
 	}
 }
+
+// CanWrite reports whether a module of ours may ever use an extension.
+func CanWrite(name string) bool { return extension.IsWritten(name) }
