@@ -11,6 +11,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/cltype"
 	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // A Program is a module that a driver has built.
@@ -37,6 +38,8 @@ func (e *BuildError) Unwrap() error { return e.Err }
 // LoadOptions control [Context.Load]. The zero value suits most callers.
 type LoadOptions struct {
 	Route Route // one of the device's Routes; empty for the first
+	// Tuning holds on the routes on which we lower the module ourselves.
+	translator.Tuning
 }
 
 // Load builds a SPIR-V module for the device, translating it first if the route calls for that. ctx can cancel the
@@ -56,7 +59,7 @@ func (c *Context) Load(ctx context.Context, module []byte, options LoadOptions) 
 	if info.AddressBits != c.device.AddressBits {
 		return nil, fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", info.AddressBits, c.device, c.device.AddressBits)
 	}
-	code, err := route.prepare(ctx, c.device, module, info)
+	code, err := route.prepare(ctx, c.device, module, info, options.Tuning)
 	if err != nil {
 		return nil, err
 	}

@@ -54,16 +54,16 @@ func (d *Device) chooseRoute(route Route) (Route, error) {
 }
 
 // prepare turns a module into what the route hands to the driver.
-func (r Route) prepare(ctx context.Context, d *Device, module []byte, info *spvinfo.Module) (deviceCode, error) {
+func (r Route) prepare(ctx context.Context, d *Device, module []byte, info *spvinfo.Module, tuning translator.Tuning) (deviceCode, error) {
 	switch r {
 	case RouteIL:
 		return prepareIL(ctx, d, module, info)
 	case RouteSPIR:
 		return prepareSPIR(ctx, module)
 	case RoutePTX, RouteCUDA:
-		return preparePTX(ctx, d, module, r)
+		return preparePTX(ctx, d, module, r, tuning)
 	case RouteAMDGPU:
-		return prepareAMDGPU(ctx, d, module)
+		return prepareAMDGPU(ctx, d, module, tuning)
 	}
 	return deviceCode{}, fmt.Errorf("unknown route %q", r)
 }

@@ -23,8 +23,8 @@ func (r Route) entryName(kernel string) string {
 }
 
 // preparePTX lowers a module for d.Target, with the calling convention of the route's driver.
-func preparePTX(ctx context.Context, d *Device, module []byte, route Route) (deviceCode, error) {
-	options := translator.PTXOptions{Target: d.Target}
+func preparePTX(ctx context.Context, d *Device, module []byte, route Route, tuning translator.Tuning) (deviceCode, error) {
+	options := translator.PTXOptions{Target: d.Target, Tuning: tuning}
 	if route == RoutePTX {
 		options.ABI = translator.OpenCLABI
 	}

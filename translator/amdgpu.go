@@ -5,6 +5,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/amdgpu"
 )
 
@@ -16,9 +17,9 @@ type AMDGPUOptions struct {
 	WavefrontSize int
 	// Format is what to return.
 	Format AMDGPUFormat
-	// CorrectlyRounded makes division and square root of float exact. Otherwise SPIR-V gets OpenCL's bounds, and LLVM IR
-	// what it asks for.
+	// CorrectlyRounded makes every division and square root exact, whatever the instruction or the Tuning allows.
 	CorrectlyRounded bool
+	Tuning
 	// FlushDenormals flushes those of float to zero, in each kernel that does not ask to keep them.
 	FlushDenormals bool
 	// Clang is the program to run, from version 18 on. Empty is $SPIRVBRIDGE_CLANG, or else the installed one.
@@ -51,7 +52,7 @@ func ToAMDGPU(ctx context.Context, input []byte, options AMDGPUOptions) ([]byte,
 			badOption("unknown AMDGPU format %d", options.Format)
 		}
 		lowered := must(amdgpu.Lower(ctx, canonical(ctx, input), amdgpu.Options{
-			Target: target, CorrectlyRounded: options.CorrectlyRounded, StatesAccuracy: !isSPIRV(input), FlushDenormals: options.FlushDenormals,
+			Target: target, Options: options.options(lower.Options{CorrectlyRounded: options.CorrectlyRounded, FlushDenormals: options.FlushDenormals}),
 		}))
 		switch tools := (amdgpu.Tools{Clang: options.Clang, ROCmPath: options.ROCmPath}); options.Format {
 		case AMDGPUCodeObject:

@@ -3,6 +3,7 @@ package translator
 import (
 	"context"
 
+	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
 )
 
@@ -12,9 +13,9 @@ type PTXOptions struct {
 	Target string
 	// ABI is the driver that will load the result.
 	ABI PTXABI
-	// CorrectlyRounded makes division and square root of float exact. SPIR-V cannot ask for that, and otherwise gets
-	// OpenCL's bounds. LLVM IR says which it wants, and gets that.
+	// CorrectlyRounded makes every division and square root exact, whatever the instruction or the Tuning allows.
 	CorrectlyRounded bool
+	Tuning
 	// Libdevice is the path of NVIDIA's libdevice.10.bc, which most math functions need. If it is empty, the file is
 	// looked for under $CUDA_HOME, $CUDA_PATH and $CONDA_PREFIX, and where the CUDA toolkit is usually installed.
 	Libdevice string
@@ -42,7 +43,7 @@ func ToPTX(ctx context.Context, input []byte, options PTXOptions) ([]byte, error
 		}
 		return must(ptx.Lower(ctx, canonical(ctx, input), ptx.Options{
 			Target: target, OpenCL: options.ABI == OpenCLABI, Libdevice: options.Libdevice,
-			CorrectlyRounded: options.CorrectlyRounded || !isSPIRV(input),
+			Options: options.options(lower.Options{CorrectlyRounded: options.CorrectlyRounded}),
 		}))
 	})
 }

@@ -41,12 +41,24 @@ func lowerCommand() *cli.Command {
 	flags := []cli.Flag{
 		&cli.StringFlag{Name: "target", Usage: "write code for `GPU`: " + knownTargets()},
 		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the input's name with the target's extension"},
-		&cli.BoolFlag{Name: "correctly-rounded", Usage: "round division and square root of float correctly, even in SPIR-V, which cannot ask for it"},
+		&cli.BoolFlag{Name: "correctly-rounded", Usage: "round every division and square root correctly, even where the input allows less"},
+		relaxedFlag(),
 	}
 	for _, each := range backEnds() {
 		flags = append(flags, each.flags...)
 	}
 	return &cli.Command{Name: "lower", Usage: "write a file as code for a GPU", ArgsUsage: "FILE", Flags: append(flags, inputFlags()...), Action: lower}
+}
+
+func relaxedFlag() cli.Flag {
+	return &cli.BoolFlag{Name: "relaxed-divide-sqrt", Usage: "allow OpenCL's 2.5 and 3 ulps in division and square root of float"}
+}
+
+// tuning gives the targets the flags for clang too, so that -O0 and -cl-fast-relaxed-math hold for any input.
+func tuning(c *cli.Context) translator.Tuning {
+	forTargets := func(flag string) bool { return flag == "-O0" || strings.HasPrefix(flag, "-cl-") }
+	flags := slices.DeleteFunc(slices.Clone(c.StringSlice(clangFlagName)), func(flag string) bool { return !forTargets(flag) })
+	return translator.Tuning{RelaxedDivideSqrt: c.Bool("relaxed-divide-sqrt"), BuildOptions: strings.Join(flags, " ")}
 }
 
 func chosenBackEnd(c *cli.Context) (backEnd, error) {
@@ -113,7 +125,7 @@ func ptxBackEnd() backEnd {
 			&cli.StringFlag{Name: "libdevice", Usage: "take math functions for PTX from this `FILE`", DefaultText: "libdevice.10.bc under CUDA_HOME"},
 		},
 		lower: func(c *cli.Context, input []byte, _ string) ([]byte, error) {
-			options := translator.PTXOptions{Target: c.String("target"), CorrectlyRounded: c.Bool("correctly-rounded"), Libdevice: c.String("libdevice")}
+			options := translator.PTXOptions{Target: c.String("target"), CorrectlyRounded: c.Bool("correctly-rounded"), Tuning: tuning(c), Libdevice: c.String("libdevice")}
 			if abi := c.String("abi"); abi == "opencl" {
 				options.ABI = translator.OpenCLABI
 			} else if abi != "cuda" {

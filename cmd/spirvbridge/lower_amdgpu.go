@@ -19,7 +19,7 @@ func amdgpuBackEnd() backEnd {
 		lower: func(c *cli.Context, input []byte, output string) ([]byte, error) {
 			return translator.ToAMDGPU(c.Context, input, translator.AMDGPUOptions{
 				Target: c.String("target"), WavefrontSize: c.Int("wavefront-size"), Format: amdgpuFormat(output),
-				CorrectlyRounded: c.Bool("correctly-rounded"), FlushDenormals: c.Bool("flush-denormals"),
+				CorrectlyRounded: c.Bool("correctly-rounded"), FlushDenormals: c.Bool("flush-denormals"), Tuning: tuning(c),
 				Clang: c.String("clang"), ROCmPath: c.String("rocm-path"),
 			})
 		},

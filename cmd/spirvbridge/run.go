@@ -37,6 +37,7 @@ func runCommand() *cli.Command {
 		Flags: append(append(launchFlags(),
 			&cli.StringFlag{Name: "save", Usage: "write those buffers into `FOLDER` as NAME.npy, and do not print them"},
 			&cli.BoolFlag{Name: "time", Usage: "report the kernel's time on the device"},
+			relaxedFlag(),
 		), inputFlags()...),
 		Action: run,
 	}
@@ -128,7 +129,7 @@ func (l *launcher) launch(m module, arguments []argument) (result launchResult, 
 		return result, err
 	}
 	defer func() { err = errors.Join(err, context.Close()) }()
-	program, err := context.Load(l.c.Context, m.binary, host.LoadOptions{Route: host.Route(l.c.String("route"))})
+	program, err := context.Load(l.c.Context, m.binary, host.LoadOptions{Route: host.Route(l.c.String("route")), Tuning: tuning(l.c)})
 	if err != nil {
 		for _, missing := range lacks(m.Module, l.device) {
 			err = fmt.Errorf("%w\nthe device lacks %s", err, missing)

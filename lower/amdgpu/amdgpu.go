@@ -10,11 +10,13 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
+	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+	"github.com/spirvbridge/spirvbridge/lower/internal/prepare"
 	"github.com/spirvbridge/spirvbridge/ocl"
-	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 const (
@@ -30,13 +32,8 @@ const (
 
 // Options direct [Lower].
 type Options struct {
+	lower.Options
 	Target Target
-	// CorrectlyRounded asks that of division and square root in float, in place of OpenCL's 2.5 and 3 ulp.
-	CorrectlyRounded bool
-	// StatesAccuracy says that the input has !fpmath wherever it allows such an error, as LLVM IR does and SPIR-V cannot.
-	StatesAccuracy bool
-	// FlushDenormals flushes those of float in every kernel that does not ask to keep them.
-	FlushDenormals bool
 }
 
 // A Lowered module is amdgcn IR that may still call ROCm's device libraries.
@@ -50,55 +47,45 @@ type Lowered struct {
 // lowerer is the state of one run. Parallel work only reads it.
 type lowerer struct {
 	Options
-	m *ir.Module
+	m       *ir.Module
+	formats []*ir.Metadata // of printf
+	flushes bool
 }
 
 // Lower turns m, which is canonical, into amdgcn IR. After an error, m is of no use.
-func Lower(ctx context.Context, m *ir.Module, options Options) (result *Lowered, err error) {
-	defer fault.Recover(&err)
-	if m.Layout.PointerBits != 64 {
-		fault.Refuse("the module has 32-bit addresses, and %s has 64-bit ones: compile with -target spir64", targetName)
-	}
-	anyFloat := legalize.FloatWidths{Float: true, Double: true}
-	fault.Check(legalize.Run(ctx, m, legalize.Options{
-		Derive: true, LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat,
-		FunctionPointers: true, // so that the refusal is ours, and names no extension of SPIR-V
-		KeepIntrinsic:    func(name string) bool { return name == "llvm.trap" },
-	}))
+func Lower(ctx context.Context, m *ir.Module, options Options) (*Lowered, error) {
 	l := &lowerer{Options: options, m: m}
-	l.settleSymbols()
-	l.prepareBodies(ctx)
-	formats := lowerPrintfs(m)
+	err := l.pipeline().Run(ctx, m, ir.Canonical())
+	if err != nil {
+		return nil, err
+	}
+	return &Lowered{Module: m, options: options, flushes: l.flushes}, nil
+}
+
+func (l *lowerer) pipeline() passes.Pipeline {
+	anyFloat := legalize.FloatWidths{Float: true, Double: true}
+	target := &prepare.Target{
+		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit,
+		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
+		Optimizer: optimize.Options{Effort: optimize.Tidy},
+	}
+	return append(target.Pipeline(l.Options.Options), passes.Pipeline{
+		{Name: "settle symbols", Run: passes.OnTables(l.settleSymbols)},
+		{Name: "strip hints", Run: passes.OnBodies(stripHints)},
+		{Name: "lower printf", Run: passes.OnTables(func(m *ir.Module) { l.formats = lowerPrintfs(m) }), Leaves: ir.SourceForm()},
+		{Name: "describe functions", Run: passes.OnTables(func(*ir.Module) { l.flushes = l.describeFunctions() })},
+		{Name: "lower builtins, handles and address spaces", Run: l.leaveSPIR},
+		{Name: "describe the module", Run: passes.OnTables(func(m *ir.Module) { describeModule(m, l.formats) })},
+	}...)
+}
+
+// leaveSPIR is one pass, since the lowered builtins treat handles as what those become only at its end.
+func (l *lowerer) leaveSPIR(ctx context.Context, m *ir.Module) {
 	target := expand.Target{Name: targetName, SubgroupSize: l.Target.wavefront, Lower: l.builtin}
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { expand.Builtins(f, target) }))
-
-	result = &Lowered{Module: m, options: options, flushes: l.describeFunctions()}
 	// No builtin is left, so this only writes the kernels' metadata, for which it needs the handles' own types.
 	fault.Check(ocl.Expand(ctx, m, ocl.ExpandOptions{Env: ocl.SPVIR}))
 	moveSpaces(ctx, m)
-	describeModule(m, formats)
-	return result, nil
-}
-
-// prepareBodies lets the builtins see the constants that the source gave them, and says how exact arithmetic must be.
-func (l *lowerer) prepareBodies(ctx context.Context) {
-	fuses := expand.MayContract(l.m)
-	// This asks whether callees have bodies, so no worker may be rewriting one.
-	fault.Check(l.m.ForEachBody(ctx, func(_ int, f *ir.Function) { stripBody(f) }))
-	fault.Check(l.m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		optimize.Promote(f)
-		optimize.Simplify(f)
-		for v := range f.Instructions() {
-			switch {
-			case v.Op == ir.OpFDiv:
-				l.allowError(v, divisionULPs)
-			case v.Builtin().IsStd(spv.OpenCLStdSqrt):
-				l.allowError(v, sqrtULPs)
-			case (v.Op == ir.OpFAdd || v.Op == ir.OpFSub || v.Op == ir.OpFMul) && fuses[&f.Value]:
-				v.With(ir.FlagContract)
-			}
-		}
-	}))
 }
 
 // builtin is [expand.Target.Lower].

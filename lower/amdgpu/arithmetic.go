@@ -5,32 +5,17 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+	"github.com/spirvbridge/spirvbridge/lower/internal/prepare"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// The errors that OpenCL allows in float.
-const (
-	divisionULPs = 2.5
-	sqrtULPs     = 3
-)
-
-// attachAccuracy is the kind of metadata that lets LLVM pick a shorter sequence for an operation on floats.
-const attachAccuracy = "fpmath"
-
-// allowError settles the accuracy of one of the input's own divisions or square roots.
-func (l *lowerer) allowError(v *ir.Value, ulps float64) {
-	if l.CorrectlyRounded {
-		v.Attach(attachAccuracy, nil)
-	} else if !l.StatesAccuracy {
-		withError(l.m.Types, v, ulps)
+// relaxedDivision has the accuracy that OpenCL C asks of one.
+func relaxedDivision(e *expand.Expander, x, y *ir.Value) *ir.Value {
+	quotient := e.Binary(ir.OpFDiv, x, y)
+	if x.Type.Scalar() == e.Types.Float {
+		quotient.AllowError(e.Types, prepare.DivisionULPs)
 	}
-}
-
-func withError(types *ir.Types, v *ir.Value, ulps float64) *ir.Value {
-	if v.Type.Scalar() == types.Float {
-		v.Attach(attachAccuracy, ir.NewTuple(ir.NewConstant(ir.Float(types.Float, ulps))))
-	}
-	return v
+	return quotient
 }
 
 func arithmetic(e *expand.Expander, v *ir.Value) *ir.Value {
@@ -56,13 +41,13 @@ func arithmetic(e *expand.Expander, v *ir.Value) *ir.Value {
 	case spv.OpenCLStdRotate:
 		return intrinsic("llvm.fshl", a[0], a[0], a[1])
 	case spv.OpenCLStdSqrt:
-		root := intrinsic("llvm.sqrt", a...)
-		root.Attach(attachAccuracy, v.Attached(attachAccuracy))
+		root := intrinsic("llvm.sqrt", a...).With(v.Flags & ir.FlagApproximate)
+		root.Attach(ir.AttachAccuracy, v.Attached(ir.AttachAccuracy))
 		return root
 	case spv.OpenCLStdHalfDivide: // the quickest division has too small a range for these two
-		return withError(e.Types, e.Binary(ir.OpFDiv, a[0], a[1]), divisionULPs)
+		return relaxedDivision(e, a[0], a[1])
 	case spv.OpenCLStdHalfRecip:
-		return withError(e.Types, e.Binary(ir.OpFDiv, ir.Float(v.Type, 1), a[0]), divisionULPs)
+		return relaxedDivision(e, ir.Float(v.Type, 1), a[0])
 	}
 	if name := intrinsicFor(builtin.Std); name != "" {
 		return intrinsic(name, a...)

@@ -66,7 +66,7 @@ func (l *Lowered) libraryFiles(rocmPath string) (files []string, err error) {
 		files = append(files, file)
 	}
 	// Newer releases have dropped these two.
-	for _, name := range []string{control("correctly_rounded_sqrt", l.options.CorrectlyRounded), control("daz_opt", false)} {
+	for _, name := range []string{control("correctly_rounded_sqrt", !l.options.RelaxedDivideSqrt || l.options.CorrectlyRounded), control("daz_opt", false)} {
 		if file := filepath.Join(folder, name+".bc"); exists(file) {
 			files = append(files, file)
 		}

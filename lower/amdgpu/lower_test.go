@@ -36,8 +36,9 @@ func TestLowering(t *testing.T) {
 		options options
 		want    []string
 	}{
-		"OpenCL's accuracy": {spirv(t, arithmetic), gfx90a, []string{"!{float 2.5", "!{float 3.0"}},
-		"correct rounding":  {spirv(t, arithmetic), options{Target: "gfx90a", CorrectlyRounded: true}, []string{"fdiv", "llvm.sqrt", "-!fpmath"}},
+		"OpenCL's accuracy": {spirv(t, arithmetic), options{Target: "gfx90a", Tuning: translator.Tuning{RelaxedDivideSqrt: true}}, []string{"!{float 2.5", "!{float 3.0"}},
+		"exact by default":  {spirv(t, arithmetic), gfx90a, []string{"fdiv", "llvm.sqrt", "-!fpmath"}},
+		"correct rounding":  {testtool.Compile(t, "clang-19", arithmetic), options{Target: "gfx90a", CorrectlyRounded: true}, []string{"fdiv", "-!fpmath"}},
 		"LLVM's own accuracy": {testtool.Compile(t, "clang-19", arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), gfx90a,
 			[]string{"fdiv", "-!fpmath"}},
 		"contraction": {spirv(t, `kernel void k(global float *x) { x[0] = x[1] * x[2]; }`), gfx90a, []string{"fmul contract"}},

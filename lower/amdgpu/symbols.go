@@ -7,18 +7,11 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
-	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 )
 
-// settleSymbols leaves what the driver can ask for and what that needs, and hides the latter.
-func (l *lowerer) settleSymbols() {
-	for _, name := range [...]string{"llvm.global_ctors", "llvm.global_dtors"} {
-		if l.m.Lookup(name) != nil {
-			fault.Refuse("%s runs no constructors or destructors, which %s asks for: call them from a kernel", targetName, name)
-		}
-	}
-	roots := link.Exports(l.m)
-	link.Prune(l.m, roots)
+// settleSymbols hides what the driver cannot ask for.
+func (l *lowerer) settleSymbols(m *ir.Module) {
+	roots := link.Exports(m)
 	exported := make(map[*ir.Value]bool, len(roots))
 	for _, root := range roots {
 		exported[root] = true
@@ -55,22 +48,16 @@ func (l *lowerer) settle(s *ir.Symbol, exported bool) {
 	}
 }
 
-// stripBody removes debug information and the hints that speak of SPIR's types, and refuses what the target cannot call.
-func stripBody(f *ir.Function) {
+// stripHints removes places, lifetimes and the hints that speak of SPIR's types.
+func stripHints(f *ir.Function) {
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool {
-			return v.Op.IsDebug() || v.Operation().Has(ir.MarksLifetime)
-		})
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Operation().Has(ir.MarksLifetime) })
 		for _, v := range block.Instrs {
-			if v.Loc = nil; v.Op == ir.OpCall {
-				checkCall(v)
-			} else if v.Op == ir.OpBuiltin {
-				checkBuiltin(v)
-			}
+			v.Loc = nil
 			if len(v.Attachments()) > 0 {
 				loop := v.Attached(ir.AttachLoop)
 				v.SetAttachments(slices.DeleteFunc(slices.Clone(v.Attachments()), func(a ir.Attachment) bool {
-					return a.Kind != "nontemporal" && a.Kind != attachAccuracy
+					return a.Kind != "nontemporal" && a.Kind != ir.AttachAccuracy
 				}))
 				v.Attach(ir.AttachLoop, unrollHints(loop))
 			}
@@ -78,26 +65,13 @@ func stripBody(f *ir.Function) {
 	}
 }
 
-func checkBuiltin(v *ir.Value) {
-	expand.RefuseDeviceFeatures(targetName, v.Builtin())
+// admit refuses builtins on bfloat, which neither LLVM nor the libraries have.
+func admit(f *ir.Function) {
 	isBrain := func(x *ir.Value) bool { return x.Type.Scalar().Brain }
-	if isBrain(v) || slices.ContainsFunc(v.Args, isBrain) {
-		fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
-	}
-}
-
-func checkCall(call *ir.Value) {
-	switch callee := call.Callee(); {
-	case call.Args[0].Op == ir.OpInlineAsm:
-		fault.Refuse("%s takes no inline assembly", targetName)
-	case callee == nil:
-		fault.Refuse("%s has no function pointers, which an indirect call needs", targetName)
-	case callee.Signature() != call.Elem:
-		fault.Refuse("%q is %s, but is called as %s: correct the declaration", callee.Name, callee.Signature(), call.Elem)
-	case callee.IsDeclaration() && callee.Intrinsic == "":
-		fault.Refuse("the function %q is not defined: link the module that has it first", callee.Name)
-	case callee.Signature().Variadic:
-		fault.Refuse("%s has no variadic functions, such as %q", targetName, callee.Name)
+	for v := range f.Instructions() {
+		if v.Op == ir.OpBuiltin && (isBrain(v) || slices.ContainsFunc(v.Args, isBrain)) {
+			fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
+		}
 	}
 }
 

@@ -2,9 +2,11 @@ package ptx
 
 import (
 	"cmp"
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -14,6 +16,9 @@ func byValue(f *ir.Function, index int) (t *ir.Type, align uint64) {
 	m, attributes := f.Module, f.Attributes().OfParam(index)
 	if !attributes.Has("byval") {
 		return nil, 0
+	}
+	if passed := f.Signature().Fields[index]; !passed.IsPointer() { // [passByValue] has run
+		return passed, attributes.Int("align")
 	}
 	const manyPieces = 512
 	held := attributes.Pointee()
@@ -30,8 +35,21 @@ func byValue(f *ir.Function, index int) (t *ir.Type, align uint64) {
 }
 
 // passByValue makes byval arguments values, which the caller loads and the callee stores in a variable of its own.
-// Signatures stay as they were: from here on, the types of parameters and arguments count.
-func passByValue(f *ir.Function) {
+func passByValue(ctx context.Context, m *ir.Module) {
+	passes.OnBodies(passValues)(ctx, m)
+	for _, f := range m.Functions {
+		attributes := f.Attributes().Clone(len(f.Params))
+		for i, param := range f.Params {
+			if t, align := byValue(f, i); t != nil && !param.Type.IsPointer() {
+				attributes.Params[i] = ir.AttributeSet{{Name: "byval"}, {Name: "align", Int: align}}
+			}
+		}
+		f.SetAttributes(attributes)
+		f.Elem = m.Types.Func(f.Result(), ir.TypesOf(f.Params), f.Signature().Variadic)
+	}
+}
+
+func passValues(f *ir.Function) {
 	if f.Kernel != nil {
 		readInPlace(f)
 	}
@@ -42,6 +60,7 @@ func passByValue(f *ir.Function) {
 				if t, align := byValue(f, i); t != nil && param.Type.Space != spaceParam {
 					variable := b.Alloca(f.Attributes().OfParam(i).Pointee())
 					f.Params[i] = f.NewValue(ir.OpParam, t)
+					f.Params[i].Imm = param.Imm
 					b.Store(f.Params[i], variable.SetAlign(max(variable.Align(), align)), variable.Align())
 					variables[param] = b.Cast(ir.OpAddrSpaceCast, variable, param.Type)
 				}
@@ -56,6 +75,8 @@ func passByValue(f *ir.Function) {
 			for i, arg := range v.CallArgs() {
 				if t, align := byValue(callee, i); t != nil {
 					v.Args[1+i] = b.Load(t, arg, align)
+					v.Elem = b.Types.Func(v.Type, ir.TypesOf(v.CallArgs()), false)
+					v.SetAttributes(nil)
 				}
 			}
 		}

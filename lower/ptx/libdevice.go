@@ -75,8 +75,7 @@ func (l *lowering) readLibdevice(ctx context.Context, wanted string) *ir.Module 
 
 func isLibrary(f *ir.Function) bool { return strings.HasPrefix(f.Name, libraryPrefix) }
 
-func (l *lowering) linkLibdevice(ctx context.Context) {
-	m := l.module
+func (l *lowering) linkLibdevice(ctx context.Context, m *ir.Module) {
 	first := slices.IndexFunc(m.Functions, func(f *ir.Function) bool { return isLibrary(f) && f.IsDeclaration() })
 	if first < 0 {
 		return

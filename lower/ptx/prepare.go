@@ -5,37 +5,20 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// admit refuses what PTX has no answer to, drops debug instructions, and puts on each floating-point instruction the
-// liberties that the module allows it. Later, the function's own code cannot be told from what was inlined or expanded.
-func (l *lowering) admit(f *ir.Function, mayContract bool) {
+// approximateULPs bounds the errors of div.full.f32 and sqrt.approx.f32.
+const approximateULPs = 2
+
+// admit refuses what PTX has no answer to.
+func (l *lowering) admit(f *ir.Function) {
 	if f.Kernel != nil {
 		l.admitKernel(f)
-	} else if f.Signature().Variadic {
-		fault.Refuse("functions with a variable number of arguments are not supported for PTX")
-	}
-	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() })
 	}
 	for v := range f.Instructions() {
-		switch {
-		case v.Op == ir.OpFAdd || v.Op == ir.OpFSub || v.Op == ir.OpFMul:
-			if mayContract {
-				v.Flags |= ir.FlagContract
-			}
-		case v.Op == ir.OpFDiv || v.Builtin().IsStd(spv.OpenCLStdSqrt):
-			if !l.CorrectlyRounded || v.Attached("fpmath") != nil {
-				v.Flags |= ir.FlagApproximate
-			}
-		case v.Op == ir.OpCall:
-			admitCall(v)
-		case v.Op == ir.OpAlloca && len(v.Args) > 0:
+		if v.Op == ir.OpAlloca && len(v.Args) > 0 {
 			fault.Refuse("arrays of variable length are not supported for PTX")
-		case v.Op == ir.OpBuiltin:
-			expand.RefuseDeviceFeatures("PTX", v.Builtin())
 		}
 		if v.Type.Scalar().Brain || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.Scalar().Brain }) {
 			fault.Refuse("bfloat is not supported for PTX")
@@ -43,17 +26,12 @@ func (l *lowering) admit(f *ir.Function, mayContract bool) {
 	}
 }
 
-func admitCall(v *ir.Value) {
-	switch callee := v.Callee(); {
-	case v.Args[0].Op == ir.OpInlineAsm:
-		fault.Refuse("inline assembly is not supported for PTX")
-	case callee == nil || v.Elem != callee.Signature():
-		fault.Refuse("function pointers are not supported for PTX, and it calls through one")
-	case !callee.IsDeclaration():
-	case callee.Intrinsic == "":
-		fault.Refuse("%q is called, but it is no builtin and the module does not define it: link it in first", callee.Name)
-	case v.Operation() == nil && callee.Intrinsic != "llvm.trap":
-		fault.Refuse("the intrinsic %q is not supported for PTX", callee.Name)
+// markApproximate flags the divisions and square roots whose allowed error the approximate instructions stay within.
+func markApproximate(f *ir.Function) {
+	for v := range f.Instructions() {
+		if v.AllowedError() >= approximateULPs {
+			v.With(ir.FlagApproximate)
+		}
 	}
 }
 

@@ -12,20 +12,22 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
+	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+	"github.com/spirvbridge/spirvbridge/lower/internal/prepare"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // Options say what PTX to write.
 type Options struct {
+	lower.Options
 	Target Target
 	// OpenCL asks for the calling convention of NVIDIA's OpenCL driver, in place of CUDA's.
 	OpenCL bool
-	// CorrectlyRounded makes division and square root of float exact, but for those with !fpmath or the afn flag.
-	CorrectlyRounded bool
 	// Libdevice is the path of libdevice.10.bc, or empty to search for it. It is read only if it is needed.
 	Libdevice string
 }
@@ -35,84 +37,72 @@ const warpSize = 32
 // lowering is the state of one run.
 type lowering struct {
 	Options
-	module     *ir.Module
-	exports    []*ir.Value
+	module  *ir.Module
+	exports []*ir.Value
+	// decline, in tests, picks builtins to expand although PTX has instructions for them.
+	decline    func(*ir.Value) bool
 	vprintf    *ir.Function
 	usesLaunch atomic.Bool // some function reads LaunchSymbol
 }
 
 // Lower returns the PTX for a module in canonical form, which it consumes.
-func Lower(ctx context.Context, m *ir.Module, options Options) (text []byte, err error) {
+func Lower(ctx context.Context, m *ir.Module, options Options) ([]byte, error) {
+	return (&lowering{Options: options, module: m}).run(ctx)
+}
+
+func (l *lowering) run(ctx context.Context) (text []byte, err error) {
 	defer fault.Recover(&err)
-	l := &lowering{Options: options, module: m}
-	l.prepare(ctx)
-	l.selectInstructions(ctx, nil)
+	fault.Check(l.pipeline().Run(ctx, l.module, ir.Canonical()))
+	l.exports = link.Exports(l.module)
 	return l.write(ctx), nil
 }
 
-// prepare leaves legal bodies in SSA form, with their helpers inlined.
-func (l *lowering) prepare(ctx context.Context) {
-	m, floats := l.module, legalize.FloatWidths{Half: true, Float: true, Double: true}
-	if m.Layout.PointerBits != 64 {
-		fault.Refuse("NVIDIA's drivers take no 32-bit pointers: compile with -target spir64")
+// pipeline leaves only what the emitter knows.
+func (l *lowering) pipeline() passes.Pipeline {
+	floats := legalize.FloatWidths{Half: true, Float: true, Double: true}
+	target := &prepare.Target{
+		Name: "PTX", Intrinsics: []string{"llvm.trap"}, Admit: l.admit,
+		Legal: legalize.Options{
+			LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
+			VariableLengthArrays: true, // so that the refusal is ours
+		},
+		Optimizer: optimize.Options{Effort: optimize.Full, MustInline: takesReferences},
 	}
-	fault.Check(legalize.Run(ctx, m, legalize.Options{
-		Derive: true, LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
-		// These are refused later, in words that suit PTX, and only if a kernel needs them.
-		FunctionPointers: true, VariableLengthArrays: true, KeepIntrinsic: func(string) bool { return true },
-	}))
-	for _, name := range []string{"llvm.global_ctors", "llvm.global_dtors"} {
-		if m.Lookup(name) != nil {
-			fault.Refuse("%s lists functions to run, which NVIDIA's drivers do not do: call them from a kernel", name)
-		}
-	}
-	l.exports = link.Exports(m)
-	link.Prune(m, l.exports)
-	fuses := expand.MayContract(m)
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { l.admit(f, fuses[&f.Value]) }))
-	fault.Check(optimize.Inline(ctx, m, optimize.InlineOptions{Choose: chooseInlining, Clean: clean}))
-	link.Prune(m, l.exports)
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		expand.InferSpaces(f)
-		optimize.Simplify(f)
-		passByValue(f)
-	}))
+	return append(target.Pipeline(l.Options.Options), passes.Pipeline{
+		{Name: "infer address spaces", Run: passes.OnBodies(inferSpaces)},
+		{Name: "pass by value", Run: passByValue, Leaves: &ir.Stage{Name: "PTX"}},
+		{Name: "mark what may be approximate", Run: passes.OnBodies(markApproximate)},
+		{Name: "fuse", Run: passes.OnBodies(fuse)},
+		{Name: "select instructions", Run: l.selectInstructions},
+		{Name: "finish", Run: passes.OnBodies(finish)},
+		{Name: "link libdevice", Run: l.linkLibdevice},
+		prepare.Prune(),
+	}...)
 }
 
-func clean(f *ir.Function) {
-	optimize.Promote(f)
+// takesReferences reports whether f takes or gives images or samplers, which PTX knows only by name.
+func takesReferences(f *ir.Function) bool {
+	return isReference(f.Result()) || slices.ContainsFunc(f.Signature().Fields, isReference)
+}
+
+func inferSpaces(f *ir.Function) {
+	expand.InferSpaces(f)
 	optimize.Simplify(f)
 }
 
-func chooseInlining(f *ir.Function) optimize.Choice {
-	switch attributes := f.Attributes().OfFunc(); {
-	case isReference(f.Result()) || slices.ContainsFunc(f.Signature().Fields, isReference):
-		return optimize.Always // PTX knows images and samplers only by name
-	case attributes.Has("noinline"):
-		return optimize.Never
-	case attributes.Has("alwaysinline"):
-		return optimize.IfAllowed
-	}
-	return optimize.IfItPays
-}
-
-// selectInstructions leaves only what the emitter knows. Tests decline builtins, to run the expansions that PTX never needs.
-func (l *lowering) selectInstructions(ctx context.Context, decline func(*ir.Value) bool) {
-	m, generic := l.module, l.module.Types.Pointer(ir.SpaceGeneric)
+func (l *lowering) selectInstructions(ctx context.Context, m *ir.Module) {
+	generic := m.Types.Pointer(ir.SpaceGeneric)
 	l.vprintf = m.AddFunction(m.UnusedName("vprintf"), m.Types.Func(m.Types.I32, []*ir.Type{generic, generic}, false))
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		fuse(f)
 		s := &selector{lowering: l}
 		expand.Builtins(f, expand.Target{Name: "PTX", SubgroupSize: warpSize, Lower: func(e *expand.Expander, v *ir.Value) *ir.Value {
-			if s.Expander = e; decline != nil && decline(v) {
+			s.Expander = e
+			if l.decline != nil && l.decline(v) {
 				return nil
 			}
 			return s.lower(v)
 		}})
-		finish(f)
 	}))
-	l.linkLibdevice(ctx)
-	link.Prune(m, l.exports)
 }
 
 // finish promotes what has become promotable, and removes the calls of intrinsics.

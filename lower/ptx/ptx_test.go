@@ -204,8 +204,16 @@ func TestFloatingPointLiberties(t *testing.T) {
 	strict := compile(t, source, "-ffp-contract=off", "-cl-fp32-correctly-rounded-divide-sqrt")
 	mentions(t, string(lower(t, strict, cuda)), "mul.rn.f32", "add.rn.f32", "div.rn.f32", "ld.global.nc.b32", "!fma")
 	spirv := must(translator.ToSPIRV(irtest.Verifying(t), strict, translator.SPIRVOptions{}))
-	mentions(t, string(lower(t, spirv, cuda)), "mul.rn.f32", "div.full.f32")
-	mentions(t, string(lower(t, spirv, translator.PTXOptions{Target: "sm_90", CorrectlyRounded: true})), "div.rn.f32")
+	mentions(t, string(lower(t, spirv, cuda)), "mul.rn.f32", "div.rn.f32")
+	with := func(input []byte, correctlyRounded bool, tuning translator.Tuning) string {
+		return string(lower(t, input, translator.PTXOptions{Target: "sm_90", CorrectlyRounded: correctlyRounded, Tuning: tuning}))
+	}
+	mentions(t, with(spirv, false, translator.Tuning{RelaxedDivideSqrt: true}), "mul.rn.f32", "div.full.f32")
+	mentions(t, with(spirv, false, translator.Tuning{BuildOptions: "-DN=1 -cl-fast-relaxed-math"}), "fma.rn.f32", "div.full.f32")
+	mentions(t, with(spirv, true, translator.Tuning{RelaxedDivideSqrt: true}), "div.rn.f32")
+	lax := compile(t, source) // whose division has !fpmath
+	mentions(t, with(lax, false, translator.Tuning{}), "div.full.f32")
+	mentions(t, with(lax, false, translator.Tuning{BuildOptions: "-cl-fp32-correctly-rounded-divide-sqrt"}), "div.rn.f32")
 }
 
 func TestNames(t *testing.T) {
@@ -250,7 +258,7 @@ func TestRefusals(t *testing.T) {
 		{kernel(`target("spirv.Pipe", 0) %p`, ""), cuda, `in function "k": PTX has no pipes`},
 		{kernel("", `call target("spirv.Queue") @_Z17get_default_queuev()`), cuda, `in function "k": PTX has no device-side enqueue, which OpGetDefaultQueue needs`},
 		{kernel(`target("spirv.Sampler") %s`, ""), cuda, "need --abi opencl"},
-		{kernel("", "call void @missing()"), cuda, `"missing" is called`},
+		{kernel("", "call void @missing()"), cuda, `"missing" is not defined`},
 		{kernel("", `call void asm "nop", ""()`), cuda, "inline assembly"},
 		{kernel("ptr %f", "call void %f()"), cuda, "function pointers"},
 		{kernel("i32 %n", "%a = alloca i8, i32 %n"), cuda, "variable length"},

@@ -22,7 +22,9 @@ func effect(b *ir.Builder, text string, result *ir.Type, args ...*ir.Value) *ir.
 }
 
 func callAssembly(b *ir.Builder, asm ir.InlineAsm, result *ir.Type, args []*ir.Value) *ir.Value {
-	return b.Emit(ir.OpCall, result, append([]*ir.Value{ir.NewInlineAsm(b.Types.Pointer(0), asm)}, args...)...)
+	call := b.Emit(ir.OpCall, result, append([]*ir.Value{ir.NewInlineAsm(b.Types.Pointer(0), asm)}, args...)...)
+	call.Elem = b.Types.Func(result, ir.TypesOf(args), false)
+	return call
 }
 
 // instruction is [assembly] for one instruction with scalar operands in the usual order.

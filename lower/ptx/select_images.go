@@ -71,7 +71,7 @@ func (s *selector) sampler(addressing, normalized, filter uint64) *ir.Value {
 	if addressing >= uint64(len(addressingModes)) || normalized > 1 || filter > 1 {
 		fault.Reject("no sampler has addressing mode %d, normalization %d and filter %d", addressing, normalized, filter)
 	}
-	t := s.Types.Handle(ir.SamplerType)
+	t := s.Types.Array(s.Types.I32, 3)
 	return &s.module.DeclareGlobal(fmt.Sprintf("spirvbridge.sampler.%d.%d.%d", addressing, normalized, filter), t, spaceSampler, func(g *ir.Global) {
 		g.Linkage, g.Init = ir.Internal, ir.Aggregate(t, s.I32(int64(addressing)), s.I32(int64(normalized)), s.I32(int64(filter)))
 	}).Value

@@ -16,6 +16,7 @@ type Choice uint8
 // The choices.
 const (
 	Never     Choice = iota
+	IfSmall          // if a call would cost about as much
 	IfItPays         // if the function is small, or seldom called
 	IfAllowed        // unless the module has grown too much
 	Always           // a module that grows too much is an error
@@ -102,6 +103,9 @@ func size(f *ir.Function) (count int) {
 }
 
 func accepts(choice Choice, f *ir.Function, calls int, affordable bool) bool {
+	if choice == IfSmall {
+		return affordable && size(f) <= smallBody
+	}
 	if choice == IfItPays {
 		return affordable && (size(f) <= smallBody || size(f)*(calls-1) <= smallGrowth)
 	}

@@ -1,0 +1,68 @@
+package prepare
+
+import (
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
+)
+
+func (t *Target) admitModule(m *ir.Module) {
+	if m.Layout.PointerBits != 64 && !t.Takes32Bits {
+		fault.Refuse("the module has 32-bit addresses, and %s has 64-bit ones: compile with -target spir64", t.Name)
+	}
+	for _, name := range [...]string{"llvm.global_ctors", "llvm.global_dtors"} {
+		if list := m.Lookup(name); list != nil && list.Elem.Len > 0 {
+			fault.Refuse("%s runs no constructors or destructors, which %s asks for: call them from a kernel", t.Name, name)
+		}
+	}
+}
+
+// admitVariables leaves those in local memory to the targets: an undefined one may be sized at the launch.
+func admitVariables(m *ir.Module) {
+	for _, g := range m.Globals {
+		if g.Init == nil && g.Type.Space != ir.SpaceLocal {
+			fault.Refuse("the variable %q is not defined: link the module that has it first", g.Name)
+		}
+	}
+}
+
+func dropDebugInformation(f *ir.Function) {
+	for _, block := range f.Blocks {
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() })
+	}
+}
+
+func (t *Target) admitBody(f *ir.Function) {
+	if f.Signature().Variadic {
+		fault.Refuse("%s has no functions with a variable number of arguments", t.Name)
+	}
+	for v := range f.Instructions() {
+		switch {
+		case v.Op == ir.OpCall:
+			t.admitCall(v)
+		case v.Op == ir.OpBuiltin && !t.HasDeviceFeatures:
+			expand.RefuseDeviceFeatures(t.Name, v.Builtin())
+		}
+	}
+	if t.Admit != nil {
+		t.Admit(f)
+	}
+}
+
+func (t *Target) admitCall(call *ir.Value) {
+	switch callee := call.Callee(); {
+	case call.Args[0].Op == ir.OpInlineAsm:
+		fault.Refuse("%s takes no inline assembly", t.Name)
+	case callee == nil:
+		fault.Refuse("%s has no function pointers, which an indirect call needs", t.Name)
+	case callee.Signature() != call.Elem:
+		fault.Refuse("%q is %s, but is called as %s: correct the declaration", callee.Name, callee.Signature(), call.Elem)
+	case !callee.IsDeclaration():
+	case callee.Intrinsic == "":
+		fault.Refuse("the function %q is not defined: link the module that has it first", callee.Name)
+	case call.Operation() == nil && !slices.Contains(t.Intrinsics, callee.Intrinsic):
+		fault.Refuse("the intrinsic %q is not supported for %s", callee.Name, t.Name)
+	}
+}

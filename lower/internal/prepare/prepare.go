@@ -1,0 +1,68 @@
+// Package prepare is the start of every lowering. It leaves legal bodies in SSA form, with no debug information, in
+// which every call is direct and every floating-point instruction says what liberties may be taken with it. Builtins stay.
+package prepare
+
+import (
+	"context"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
+	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
+	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
+	"github.com/spirvbridge/spirvbridge/lower"
+)
+
+// A Target is what the preparation needs to know of one.
+type Target struct {
+	// Name is for messages: "PTX".
+	Name string
+	// Takes32Bits says that it takes modules with 32-bit addresses too.
+	Takes32Bits bool
+	// HasDeviceFeatures says that builtins for pipes, device-side enqueue and 8-bit floats are left to Admit.
+	HasDeviceFeatures bool
+	// Legal says what it has. Derive, FunctionPointers and KeepIntrinsic are set here.
+	Legal legalize.Options
+	// Intrinsics are those that it takes beside the ones of legal IR: "llvm.trap".
+	Intrinsics []string
+	// Admit, unless nil, refuses what else the target has no answer to. It gets each body before anything is inlined into
+	// it, so that the message names the right function. It runs in parallel.
+	Admit func(*ir.Function)
+	// Optimizer directs the optimizer. Its Effort is lowered under [lower.Options.NoOptimize].
+	Optimizer optimize.Options
+}
+
+// Stage returns the rules that a prepared module keeps.
+func (t *Target) Stage() *ir.Stage { return t.legal().Stage() }
+
+func (t *Target) legal() legalize.Options {
+	legal := t.Legal
+	// What these two let through is refused later, only if a kernel needs it, and in words that name no extension of SPIR-V.
+	legal.FunctionPointers, legal.KeepIntrinsic = true, func(string) bool { return true }
+	legal.Derive = true
+	return legal
+}
+
+// Pipeline returns the passes, which start from canonical form.
+func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
+	optimizer := t.Optimizer
+	if options.NoOptimize {
+		optimizer.Effort = optimize.Required
+	}
+	return passes.Pipeline{
+		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
+		legalize.Pass(t.legal()),
+		Prune(),
+		{Name: "admit the variables", Run: passes.OnTables(admitVariables)},
+		{Name: "drop debug information", Run: passes.OnBodies(dropDebugInformation)},
+		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
+		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
+		{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { optimize.Run(ctx, m, t.Stage(), optimizer) }},
+		Prune(),
+	}
+}
+
+// Prune returns the pass that leaves what a driver can ask for, and what that needs.
+func Prune() passes.Pass {
+	return passes.Pass{Name: "prune", Run: passes.OnTables(func(m *ir.Module) { link.Prune(m, link.Exports(m)) })}
+}
