@@ -11,6 +11,9 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
+// The last LLVMs that have typed pointers, and that lack target extension types.
+const lastTyped, lastWithoutTargetTypes = 14, 15
+
 // Expand turns a canonical module into source form. For LLVM 14 it gives pointees only to the pointers that stand for
 // handles, and leaves hints for the rest.
 func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) error {
@@ -26,10 +29,16 @@ func Expand(ctx context.Context, m *ir.Module, options ExpandOptions) error {
 func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 	defer fault.Recover(&err)
 	m := stream.Tables()
+	disownLibraryNames(m)
 	freeBuiltinNames(m)
+	keepDefinitions(m)
+	if options.LLVMVersion == lastTyped {
+		typeConstructorLists(m)
+	}
+	before20 := isBefore20(m.Source)
 	table := builtins.NewLowerer(m, options.Env != CL12)
 	stream.ThenEachBody(func() ir.Step {
-		return (&expander{ExpandOptions: options, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
+		return (&expander{ExpandOptions: options, before20: before20, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
 	})
 	stream.Then(func() { markConvergent(m) })
 	writeKernels(m, options)
@@ -41,6 +50,7 @@ func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 // expander turns builtins into calls, on one goroutine.
 type expander struct {
 	ExpandOptions
+	before20 bool // see isBefore20
 	table    *builtins.Lowerer
 	friendly map[friendlyKey]*ir.Function // see lowerFriendlyAgain
 	found    []*ir.Value                  // the builtins of the function in hand
@@ -94,6 +104,9 @@ func (e *expander) inOpenCL(b *ir.Builder, v *ir.Value) *ir.Value {
 	case v.Builtin().Float8 != ir.NoFloat8:
 		return lowerFloat8(b, v)
 	case e.Env != SPVIR || keepsOpenCLName(op):
+		if op == spv.OpMemoryBarrier {
+			e.orderAsMemFence(b, v)
+		}
 		if result, ok := e.table.Lower(b, v); ok {
 			return result
 		}
@@ -132,17 +145,8 @@ func markConvergent(m *ir.Module) {
 	for _, f := range m.Functions {
 		needed = needed || f.Attributes().OfFunc().Has("convergent")
 	}
-	marked := map[*ir.Attributes]*ir.Attributes{} // most functions share theirs
-	for _, f := range m.Functions {
-		if before := f.Attributes(); needed && !f.IsDeclaration() {
-			if marked[before] == nil {
-				marked[before] = &ir.Attributes{Func: before.OfFunc().With(ir.Attribute{Name: "convergent"}), Result: before.OfResult()}
-				if before != nil {
-					marked[before].Params = before.Params
-				}
-			}
-			f.SetAttributes(marked[before])
-		}
+	if needed {
+		addAttribute(slices.DeleteFunc(slices.Clone(m.Functions), (*ir.Function).IsDeclaration), ir.Attribute{Name: "convergent"})
 	}
 }
 
@@ -150,7 +154,6 @@ func markConvergent(m *ir.Module) {
 // builtins on pointers whatever their LLVM, so OpenCL C's handles stay target types only in SPIR-V friendly IR.
 func spellHandles(stream *ir.Stream, options ExpandOptions) {
 	m := stream.Tables()
-	const lastTyped, lastWithoutTargetTypes = 14, 15
 	hasTargetTypes := options.LLVMVersion == 0 || options.LLVMVersion > lastWithoutTargetTypes
 	if hasTargetTypes && options.Env == SPVIR {
 		return

@@ -113,5 +113,5 @@ func (d *decoder) sizeOf(t *ir.Type, operand uint32) *ir.Value {
 	if pointer.pointee == 0 {
 		d.reject("it needs a typed pointer")
 	}
-	return d.operate(ir.Core(spv.OpSizeOf), t, d.sized(d.pointee(pointer)), ir.Undef(pointer.ir))
+	return d.operate(ir.Core(spv.OpSizeOf), t, d.inMemory(d.sized(d.pointee(pointer))), ir.Undef(pointer.ir))
 }

@@ -62,6 +62,9 @@ func (d *decoder) readBody(f *function) {
 		dropLifetimes(f.ir)
 	}
 	d.finishDebug()
+	if d.boolBytes != nil {
+		d.accessBoolsAsBytes(f.ir)
+	}
 }
 
 // findBlocks divides the function into blocks, and makes room for their instructions.

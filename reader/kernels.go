@@ -36,6 +36,10 @@ func (d *decoder) readEntryPoints() {
 		if inner := d.wrappedBy(entry); inner != nil {
 			// The call in the wrapper goes away.
 			d.ids[inner.id].flags &^= isCalled
+			d.adoptNotes(inner.id, entry.function.id)
+			for place, param := range d.parameters(inner) {
+				d.adoptNotes(param, entry.function.params[place])
+			}
 			entry.function.wraps, inner.entryPoints, entry.function = inner, []int{i}, inner
 		}
 	}
@@ -66,6 +70,30 @@ func (d *decoder) wrappedBy(entry *entryPoint) *function {
 		return nil
 	}
 	return inner
+}
+
+// adoptNotes gives an id the name and the decorations of its counterpart in a wrapper, but for those that it has.
+func (d *decoder) adoptNotes(id, wrapper uint32) {
+	var missing []uint32
+	for n := d.ids[wrapper].notes; n != 0; n = d.notes[n].earlier {
+		in := d.instruction(d.notes[n].offset)
+		if in.Op() == spv.OpName || spv.Decoration(in[2]) != spv.DecorationLinkageAttributes && !d.hasDecoration(id, decoration(in[2:])) {
+			missing = append(missing, d.notes[n].offset)
+		}
+	}
+	for _, offset := range slices.Backward(missing) {
+		d.addNote(id, offset)
+	}
+}
+
+func (d *decoder) hasDecoration(id uint32, wanted decoration) bool {
+	for c := range d.decorations(id) {
+		d.spend(1)
+		if slices.Equal(c, wanted) {
+			return true
+		}
+	}
+	return false
 }
 
 // isKernel reports whether a function can itself be the kernel of its entry point. LLVM allows no call of a kernel.

@@ -89,6 +89,7 @@ func (d *decoder) packedAlign(pointer uint32) uint64 {
 }
 
 func (d *decoder) alloca(t *ir.Type, count ...*ir.Value) *ir.Value {
+	t = d.inMemory(t)
 	v := d.b.Emit(ir.OpAlloca, d.types.Pointer(ir.SpacePrivate), count...).SetAlign(d.module.Layout.Align(d.sized(t)))
 	v.Elem = t
 	return v
@@ -122,7 +123,7 @@ func (d *decoder) readCopyMemory(in spv.Instruction) {
 		size, operands = d.scalar(in[3], ir.KindInt), in[4:]
 	} else {
 		t := d.sized(cmp.Or(d.pointee(d.declaredType(in[1])), d.pointee(d.declaredType(in[2]))))
-		size = ir.FromBits(d.module.SizeType(), d.module.Layout.Size(t))
+		size = ir.FromBits(d.module.SizeType(), d.module.Layout.Size(d.inMemory(t)))
 	}
 	written, rest := d.readAccess(in[1], operands)
 	if len(rest) == 0 {

@@ -45,6 +45,7 @@ func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	d.readAuxData()
 	d.nameSymbols()
 	d.readKernels()
+	d.chooseBoolLayout()
 	d.readDebugInfo()
 	return d.postponeBodies(), nil
 }
@@ -64,6 +65,7 @@ type shared struct {
 	debug     *debugInfo // nil if the module has none
 
 	hasFloat8     bool
+	boolBytes     *ir.TypeMap // nil unless memory holds bools as bytes
 	typeInfos     []typeInfo
 	members       map[member][]decoration
 	structIDs     map[*ir.Type]uint32 // nil unless some member is decorated

@@ -113,7 +113,7 @@ func (d *decoder) reservedName(s *symbol) string {
 	}
 	switch s.Name {
 	case "llvm.used", "llvm.compiler.used", "llvm.global.annotations", "llvm.global_ctors", "llvm.global_dtors":
-		if g := s.Global(); g != nil && g.Elem.Kind == ir.KindArray && s.rank == rankExport {
+		if g := s.Global(); g != nil && isWellFormedList(g) && s.rank == rankExport {
 			if g.Linkage = ir.Appending; !strings.HasSuffix(s.Name, "tors") {
 				g.Section = "llvm.metadata"
 			}
@@ -124,4 +124,28 @@ func (d *decoder) reservedName(s *symbol) string {
 		d.refuse("LLVM does not allow a kernel to be named %q", s.Name)
 	}
 	return "spirv." + s.Name
+}
+
+// isWellFormedList reports whether a variable holds what LLVM demands of the list that has its name.
+func isWellFormedList(g *ir.Global) bool {
+	if g.Elem.Kind != ir.KindArray || g.Init == nil {
+		return false
+	}
+	entry := g.Elem.Elem
+	switch {
+	case strings.HasSuffix(g.Name, "tors"):
+		return entry.Kind == ir.KindStruct && len(entry.Fields) == 3 && entry.Fields[0].IsInt() && entry.Fields[0].Bits == 32 &&
+			entry.Fields[1].IsPointer() && entry.Fields[1].Space == ir.SpacePrivate && entry.Fields[2].IsPointer() &&
+			g.Init.HasMembers()
+	case strings.HasSuffix(g.Name, "used"):
+		return entry.IsPointer() && g.Init.Op == ir.OpConstAggregate && !slices.ContainsFunc(g.Init.Args, isNoSymbol)
+	}
+	return true
+}
+
+func isNoSymbol(c *ir.Value) bool {
+	for isSameAddress(c) {
+		c = c.Args[0]
+	}
+	return c.Op != ir.OpGlobal && c.Op != ir.OpFunction
 }

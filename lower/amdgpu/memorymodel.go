@@ -133,7 +133,12 @@ func barrier(e *expand.Expander, v *ir.Value) *ir.Value {
 	}
 	switch a := v.Args; v.Builtin().Op {
 	case spv.OpMemoryBarrier:
-		fence(orderingOf(semanticsOf(a[1]), true, true), a[0])
+		semantics := semanticsOf(a[1])
+		ordering := orderingOf(semantics, true, true)
+		if ordering == ir.Monotonic && semantics&anyMemory != 0 { // what old translators make of mem_fence
+			ordering = ir.AcqRel
+		}
+		fence(ordering, a[0])
 	case spv.OpControlBarrier:
 		wait := "llvm.amdgcn.s.barrier"
 		if expand.ExecutionScope(v) == spv.ScopeSubgroup {

@@ -26,15 +26,16 @@ define internal spir_func void @show.body(ptr byval(%pair) align 1 %given) #1 {
   %field = getelementptr inbounds %pair, ptr %given, i32 0, i32 1
   %number = load float, ptr %field, align 1
   %wide = fpext float %number to double
-  %1 = call spir_func i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format, double %wide) #0
+  %1 = call spir_func i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format, double %wide) #2
   ret void
 }
 
 ; parameter 0 points to i8
-declare spir_func i32 @printf(ptr addrspace(2), ...) #0
+declare spir_func i32 @printf(ptr addrspace(2), ...) #2
 
-attributes #0 = { convergent nounwind }
+attributes #0 = { convergent nounwind nobuiltin }
 attributes #1 = { nounwind convergent }
+attributes #2 = { convergent nounwind }
 
 !spirv.ExecutionMode = !{!0}
 !spirv.MemoryModel = !{!1}
