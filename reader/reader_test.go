@@ -12,7 +12,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -20,7 +19,7 @@ var samples = []string{"core", "kernels", "extensions"}
 
 func assemble(t testing.TB, text string) *spv.Module {
 	t.Helper()
-	m, err := spv.Decode(testtool.Run(t, []byte(text), "spirv-as", "--preserve-numeric-ids", "-", "-o", "-"))
+	m, err := spv.Assemble([]byte(text))
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -80,7 +80,7 @@ func TestEncodingsRoundTrip(t *testing.T) {
 	})
 }
 
-func TestAssemblerRestoresDisassembly(t *testing.T) {
+func TestSPIRVAsRestoresDisassembly(t *testing.T) {
 	assembler := testtool.Program(t, "spirv-as")
 	rapid.Check(t, func(rt *rapid.T) {
 		m := randomModule(rt)
@@ -199,12 +199,11 @@ func FuzzDecode(f *testing.F) {
 	text, _ := seed.EncodeText()
 	f.Add(seed.Encode())
 	f.Add(text)
+	assembly, _ := seed.Disassemble()
+	f.Add(assembly)
+	f.Add([]byte(numberTypes + "%x = OpConstant %f16 -0x1.8p+3 OpSwitch %x %y !1 2.5"))
 	f.Fuzz(func(t *testing.T, data []byte) {
-		decode := Decode
-		if IsText(data) {
-			decode = DecodeText
-		}
-		m, err := decode(data)
+		m, err := Parse(data)
 		if err != nil {
 			return
 		}

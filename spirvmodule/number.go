@@ -12,11 +12,13 @@ import (
 type numberType struct {
 	bits          uint32
 	float, signed bool
+	encoded       bool // a float that is not IEEE's
+	encoding      FPEncoding
 }
 
 // appendNumber writes a literal so that the assembler gives the same words back.
 func appendNumber(text []byte, t numberType, words []uint32) []byte {
-	if t.bits == 0 || t.bits > 64 || len(words) != int(t.bits+31)/32 {
+	if t.bits == 0 || t.bits > 64 || t.encoded || len(words) != int(t.bits+31)/32 {
 		return appendRaw(text, words)
 	}
 	value := uint64(words[0])

@@ -120,7 +120,7 @@ func sptExtInstName(set string, n uint32) string {
 	return strconv.FormatUint(uint64(n), 10)
 }
 
-func sptExtInstNumber(set, name string) (uint32, bool) {
+func extInstByName(set, name string) (uint32, bool) {
 	for _, e := range &sptExtInsts {
 		if e.set == set && e.name == name {
 			return e.number, true
@@ -214,7 +214,7 @@ func (p *sptParser) named(before Instruction, name string) (uint32, bool) {
 	case before.Op() == OpCapability:
 		return KindCapability.EnumerantByName(name)
 	case (before.Op() == OpExtInst || before.Op() == OpExtInstWithForwardRefsKHR) && len(before) == 4:
-		return sptExtInstNumber(p.sets[before[3]], name)
+		return extInstByName(p.sets[before[3]], name)
 	case before.Op().Info().Class != ClassAnnotation:
 		return 0, false
 	}

@@ -43,9 +43,11 @@ func (t *tracker) record(in Instruction) {
 	case OpTypeInt:
 		t.numbers[in[1]] = numberType{bits: in[2], signed: in[3] != 0}
 	case OpTypeFloat:
-		if isIEEE := len(in) == 3; isIEEE {
-			t.numbers[in[1]] = numberType{bits: in[2], float: true}
+		float := numberType{bits: in[2], float: true}
+		if len(in) > 3 {
+			float.encoded, float.encoding = true, FPEncoding(in[3])
 		}
+		t.numbers[in[1]] = float
 	default:
 		if n := t.numbers[in.TypeID()]; !n.float && n.bits != 0 {
 			t.numbers[in.ResultID()] = n

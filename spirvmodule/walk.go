@@ -95,17 +95,26 @@ func (w *walker) operand(kind OperandKind, visit visitor) {
 	case KindPairLiteralIntegerIdRef:
 		w.take(KindLiteralContextDependentNumber, max(1, (w.ctx.SelectorBits+31)/32), visit)
 		w.take(KindIdRef, 1, visit)
-	case KindPairIdRefLiteralInteger:
-		w.take(KindIdRef, 1, visit)
-		w.take(KindLiteralInteger, 1, visit)
-	case KindPairIdRefIdRef:
-		w.take(KindIdRef, 1, visit)
-		w.take(KindIdRef, 1, visit)
+	case KindPairIdRefLiteralInteger, KindPairIdRefIdRef:
+		for _, half := range halvesOf(kind) {
+			w.take(half, 1, visit)
+		}
 	default:
 		if w.take(kind, 1, visit) {
 			w.dependents(kind, w.in[w.next-1], visit)
 		}
 	}
+}
+
+// halvesOf returns the kinds in a pair.
+func halvesOf(pair OperandKind) [2]OperandKind {
+	switch pair {
+	case KindPairLiteralIntegerIdRef:
+		return [2]OperandKind{KindLiteralContextDependentNumber, KindIdRef}
+	case KindPairIdRefLiteralInteger:
+		return [2]OperandKind{KindIdRef, KindLiteralInteger}
+	}
+	return [2]OperandKind{KindIdRef, KindIdRef}
 }
 
 // dependents walks the operands that follow from the value of the one before.
