@@ -26,10 +26,13 @@ type debugInfo struct {
 	// These serve while the nodes are built.
 	unitOf       map[*ir.Metadata]*ir.Metadata // for what lies directly in a compile unit
 	definitions  map[recordKey]uint32
+	identified   map[uint32]uint32     // the records of non-semantic sets, by the id of their linkage name
 	described    map[*ir.Metadata]bool // the subprograms that have a function
+	listed       map[*ir.Metadata]bool // the methods that their record lists
 	subprograms  []*ir.Metadata
 	queue        []func()
 	nesting      int
+	nonSemantic  bool // the last compile unit was of such a set
 	dwarfVersion uint64
 }
 
@@ -56,6 +59,7 @@ func (d *decoder) readDebugInfo() {
 	g := &debugInfo{
 		shared: d.shared, debugSets: sets, nodes: map[uint32]*ir.Metadata{}, files: map[string]*ir.Metadata{},
 		unitOf: map[*ir.Metadata]*ir.Metadata{}, definitions: map[recordKey]uint32{}, described: map[*ir.Metadata]bool{},
+		listed: map[*ir.Metadata]bool{}, identified: map[uint32]uint32{},
 	}
 	var all []debugInstruction
 	for _, offset := range d.topLevel {
@@ -104,11 +108,18 @@ func (g *debugInfo) lookUp(id uint32) debugInstruction {
 func (in debugInstruction) survey() {
 	switch in.op {
 	case spv.ShaderDebugCompilationUnit:
-		in.nodes[in.id] = in.compileUnit()
+		if in.holdsBases() {
+			in.nodes[in.id] = in.units[0]
+			return
+		}
+		in.nodes[in.id], in.nonSemantic = in.compileUnit(), in.set.IsNonSemantic()
 	case spv.ShaderDebugTypeComposite:
 		in.noteDefinition()
 	}
 }
+
+// holdsBases reports whether a compile unit is only the parent of the base classes of version 200.
+func (in debugInstruction) holdsBases() bool { return in.nonSemantic && !in.set.IsNonSemantic() }
 
 func (g *debugInfo) buildAll(all []debugInstruction) {
 	for _, in := range all {

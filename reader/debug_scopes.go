@@ -17,6 +17,8 @@ func (in debugInstruction) newNode() *ir.Metadata {
 		return in.member()
 	case spv.ShaderDebugTypeInheritance:
 		return in.inheritance()
+	case spv.ShaderDebugTypeTemplateTemplateParameter, spv.ShaderDebugTypeTemplateParameterPack:
+		return in.packOrTemplate()
 	case spv.ShaderDebugTypeTemplateParameter:
 		return in.templateParameter()
 	case debuginfo.OpTypeSubrange:
@@ -187,6 +189,10 @@ func (in debugInstruction) enlist() {
 		in.describeUnit()
 	case in.op == spv.ShaderDebugFunction && !in.set.IsNonSemantic():
 		in.describe(in.operand(9), n)
+	case in.op == spv.ShaderDebugFunctionDeclaration && n.Node("scope").Is(ir.DICompositeType) && !in.listed[n]:
+		if record := n.Node("scope"); record.Distinct {
+			appendTo(record, "elements", n)
+		}
 	case in.op == spv.ShaderDebugLocalVariable:
 		appendTo(debuginfo.Subprogram(n.Node("scope")), "retainedNodes", n)
 	case in.op == spv.ShaderDebugGlobalVariable:
@@ -199,6 +205,9 @@ func (in debugInstruction) enlist() {
 		if unit, local := in.enclosing(n); !local {
 			appendTo(unit, "enums", n)
 		}
+	case in.op == spv.ShaderDebugImportedEntity && n.Is(ir.DIDerivedType):
+		unit, _ := in.enclosing(n)
+		appendTo(unit, "retainedTypes", n)
 	case in.op == spv.ShaderDebugImportedEntity:
 		if unit, local := in.enclosing(n); !local { // LLVM's versions disagree on where a local one goes
 			appendTo(unit, "imports", n.Set(nodeField("scope", cmp.Or(n.Node("scope"), unit))))
@@ -274,6 +283,9 @@ func (in debugInstruction) importedEntity() *ir.Metadata {
 		return nil
 	}
 	n := newNode(ir.DIImportedEntity, intField("tag", tag), textField("name", in.text(0)), nodeField("entity", entity))
+	if in.text(0) != "" && entity == in.debugType(at+1) { // a second name for a type
+		n = derivedType(debuginfo.TagTypedef, entity, textField("name", in.text(0)))
+	}
 	if file := in.file(in.operand(at)); file != nil {
 		n.Set(nodeField("file", file)).Set(intField("line", in.literal(at+2)))
 	}

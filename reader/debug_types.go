@@ -203,8 +203,7 @@ func (in debugInstruction) dynamicArray() *ir.Metadata {
 func (in debugInstruction) enumeration() *ir.Metadata {
 	const first, usualSize = 8, 32
 	base, size := in.debugType(1), in.integer(6)
-	encoding := debuginfo.Underlying(base).Int("encoding")
-	unsigned := encoding != 0 && encoding != debuginfo.EncodingSigned && encoding != debuginfo.EncodingSignedChar
+	unsigned := debuginfo.Underlying(base).Int("encoding") != 0 && !debuginfo.IsSigned(base)
 	var enumerators []*ir.Metadata
 	for i := first; i+1 < len(in.operands); i += 2 {
 		value := in.integer(i)
@@ -236,7 +235,11 @@ func (in debugInstruction) recordKey() recordKey {
 func (in debugInstruction) noteDefinition() {
 	if in.flags(8)&debuginfo.FlagForward != 0 {
 		return
-	} else if _, ambiguous := in.definitions[in.recordKey()]; ambiguous {
+	}
+	if in.set.IsNonSemantic() && in.text(6) != "" {
+		in.identified[in.operand(6)] = in.id
+	}
+	if _, ambiguous := in.definitions[in.recordKey()]; ambiguous {
 		in.definitions[in.recordKey()] = 0
 	} else {
 		in.definitions[in.recordKey()] = in.id
@@ -249,7 +252,11 @@ func (in debugInstruction) record() *ir.Metadata {
 	flags, tag := in.flags(8), in.translate(1, debuginfo.Composites)
 	if definition := in.definitions[in.recordKey()]; definition != 0 && flags&debuginfo.FlagForward != 0 {
 		return in.build(definition) // the declaration only stood in for a forward reference
-	} else if tag == 0 {
+	}
+	if twin := in.identified[in.operand(6)]; twin != 0 && !in.set.IsNonSemantic() {
+		return in.build(twin) // a base class, which version 200 describes in both sets
+	}
+	if tag == 0 {
 		tag = debuginfo.TagStructure
 	}
 	n := in.located(2, newNode(ir.DICompositeType, intField("tag", tag), textField("name", in.text(0)), intField("size", in.integer(7)),
@@ -263,6 +270,7 @@ func (in debugInstruction) record() *ir.Metadata {
 				appendTo(n, "elements", element.Set(nodeField("scope", n)))
 			} else if element.Is(ir.DISubprogram) && !element.Distinct {
 				appendTo(n, "elements", element)
+				in.listed[element] = true
 			}
 		}
 	})
@@ -276,6 +284,10 @@ func (in debugInstruction) member() *ir.Metadata {
 		at--
 	}
 	t, offset, size, flags := in.someType(1), in.integer(at), in.integer(at+1), in.flags(at+2)
+	// Where spirv-val takes no DebugTypeInheritance, a base class is a field with no name and no line.
+	if in.text(0) == "" && in.literal(3) == 0 && t.Is(ir.DICompositeType) && t.Str("name") != "" && in.set == debuginfo.Shader100 {
+		return derivedType(debuginfo.TagInheritance, t, intField("offset", offset), intField("flags", flags))
+	}
 	var extra *ir.Metadata
 	if whole := sizeOf(t); flags&debuginfo.FlagStaticMember != 0 {
 		extra = in.scalar(at + 3)
@@ -300,16 +312,30 @@ func (in debugInstruction) template() *ir.Metadata {
 	if target == nil {
 		return nil
 	}
-	in.later(func() {
-		var parameters []*ir.Metadata
-		for i := 1; i < len(in.operands); i++ {
-			if n := in.node(i, ir.DITemplateTypeParameter, ir.DITemplateValueParameter); n != nil {
-				parameters = append(parameters, n)
-			}
-		}
-		target.Set(nodeField("templateParams", ir.NewTuple(parameters...)))
-	})
+	in.later(func() { target.Set(nodeField("templateParams", in.templateParameters(1))) })
 	return target
+}
+
+// templateParameters returns those among the operands from one on, as a tuple.
+func (in debugInstruction) templateParameters(first int) *ir.Metadata {
+	var parameters []*ir.Metadata
+	for i := first; i < len(in.operands); i++ {
+		if n := in.node(i, ir.DITemplateTypeParameter, ir.DITemplateValueParameter); n != nil {
+			parameters = append(parameters, n)
+		}
+	}
+	return ir.NewTuple(parameters...)
+}
+
+// packOrTemplate reads a pack of arguments, or one that is a template. The operands tell which, since the Khronos
+// translator swaps the two opcodes.
+func (in debugInstruction) packOrTemplate() *ir.Metadata {
+	const firstInPack = 4
+	tag, value := uint32(debuginfo.TagTemplateTemplate), textField("value", in.text(1))
+	if value.Node == nil {
+		tag, value = debuginfo.TagTemplatePack, nodeField("value", in.templateParameters(firstInPack))
+	}
+	return newNode(ir.DITemplateValueParameter, intField("tag", tag), textField("name", in.text(0)), value)
 }
 
 func (in debugInstruction) templateParameter() *ir.Metadata {

@@ -30,37 +30,37 @@ func describedBody(body, nodes string) []byte {
 }
 
 func TestDebugExpressions(t *testing.T) {
-	const long, lost = `!10 = !DIBasicType(name: "long", size: 64, encoding: DW_ATE_signed)`, "the values of some variables"
+	const long = `!10 = !DIBasicType(name: "long", size: 64, encoding: DW_ATE_signed)`
 	const shift = "DW_OP_constu, 3, DW_OP_shl, DW_OP_stack_value, DW_OP_LLVM_fragment, 32, 32"
 	extra := translator.SPIRVOptions{DebugInfo: translator.DebugShader100, ExtraDebugExpressions: true}
 	for _, c := range []struct {
-		name, body    string
-		options       translator.SPIRVOptions
-		want, warning string
+		name, body string
+		options    translator.SPIRVOptions
+		want       string
+		lost       bool
 	}{
 		{name: "plain", body: "#dbg_value(i32 %a, !4, !DIExpression(DW_OP_plus_uconst, 4096, DW_OP_plus, DW_OP_stack_value), !5)",
 			want: "!DIExpression(DW_OP_plus_uconst, 4096, DW_OP_plus, DW_OP_stack_value)"},
 		{name: "list of one", body: "#dbg_value(!DIArgList(i32 %a), !4, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_stack_value), !5)",
 			want: "!DIExpression(DW_OP_stack_value)"},
-		{name: "list of two", warning: lost, want: "!DIExpression()",
+		{name: "list of two", lost: true, want: "!DIExpression()",
 			body: "#dbg_value(!DIArgList(i32 %a, i32 %b), !4, !DIExpression(DW_OP_LLVM_arg, 0, DW_OP_LLVM_arg, 1, DW_OP_plus), !5)"},
-		{name: "extra", body: "#dbg_value(i32 %a, !4, !DIExpression(" + shift + "), !5)", warning: lost, want: "!DIExpression(DW_OP_LLVM_fragment, 32, 32)"},
+		{name: "extra", body: "#dbg_value(i32 %a, !4, !DIExpression(" + shift + "), !5)", lost: true, want: "!DIExpression(DW_OP_LLVM_fragment, 32, 32)"},
 		{name: "extra allowed", body: "#dbg_value(i32 %a, !4, !DIExpression(" + shift + "), !5)", options: extra, want: shift},
 		{name: "computed address", body: "%q = getelementptr i8, ptr %p, i32 %a\nstore i8 0, ptr %q\n#dbg_declare(ptr %q, !4, !DIExpression(), !5)",
 			want: "!DIExpression(DW_OP_deref)"},
-		{name: "before its value", body: "#dbg_value(i32 %c, !4, !DIExpression(), !5)\n%c = add i32 %a, %b\nstore i32 %c, ptr %p", warning: lost, want: "!DIExpression()"},
-		{name: "a type that the code lacks", body: "#dbg_value(double 1.0, !4, !DIExpression(), !5)", warning: lost, want: "!DIExpression()"},
+		{name: "before its value", body: "#dbg_value(i32 %c, !4, !DIExpression(), !5)\n%c = add i32 %a, %b\nstore i32 %c, ptr %p", lost: true, want: "!DIExpression()"},
+		{name: "a type that the code lacks", body: "#dbg_value(double 1.0, !4, !DIExpression(), !5)", lost: true, want: "!DIExpression()"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			var warned string
-			c.options.Warn = func(message string) { _, warned, _ = strings.Cut(message, "left out: ") }
+			c.options.Warn = func(message string) { t.Errorf("a warning: %s", message) }
 			module := toSPIRV(t, describedBody(c.body, long), c.options)
 			testtool.Validate(t, module)
 			back := toLLVM(t, module, translator.LLVMOptions{Text: true})
 			verifyQuietly(t, 22, back)
 			mustHold(t, string(back), c.want)
-			if located := len(locatedVariables(t, back)) > 0; warned != c.warning || located != (c.warning == "") {
-				t.Errorf("the warning is %q, and the variable is located: %t", warned, located)
+			if located := len(locatedVariables(t, back)) > 0; located == c.lost {
+				t.Errorf("the variable is located: %t", located)
 			}
 		})
 	}

@@ -88,7 +88,7 @@ func spell(n *ir.Metadata, nested bool) string {
 		}
 	case debuginfo.TagStructure:
 		for _, each := range n.Node("elements").Elements() {
-			if !nested {
+			if !nested && !each.Is(ir.DISubprogram) {
 				parts = append(parts, fmt.Sprintf("%s %s@%d", spell(each.Node("baseType"), true), each.Str("name"), each.Int("offset")))
 			}
 		}
@@ -172,10 +172,8 @@ func TestClassesSurviveARoundTrip(t *testing.T) {
 		verifyQuietly(t, 22, back)
 		mustHold(t, strings.Join(locatedVariables(t, back), "\n"), "4 field: int Base::*",
 			"4 d: Derived<float, 2>{Base @0, float[2] a@32, Derived<float, 2> *1 next@128, Nested nested@192} &")
-		mustHold(t, string(back), `DINamespace(name: "outer"`, `DITemplateValueParameter(name: "N"`, "declaration: !", "not DIFlagFwdDecl")
-		if options.DebugInfo == translator.DebugOpenCL100 {
-			mustHold(t, string(back), "DW_TAG_inheritance")
-		} else {
+		mustHold(t, string(back), `DINamespace(name: "outer"`, `DITemplateValueParameter(name: "N"`, "declaration: !", "not DIFlagFwdDecl", "DW_TAG_inheritance")
+		if options.DebugInfo != translator.DebugOpenCL100 {
 			mustHold(t, string(back), "DW_TAG_imported_module")
 		}
 	})

@@ -22,19 +22,35 @@ const maxDebugWork = 1 << 25
 // debugWriter turns debug metadata into instructions. Its ids are plain words: every function is merged by now.
 type debugWriter struct {
 	*writer
-	set       debuginfo.Set
-	void      ref
-	written   map[*ir.Metadata]uint32
-	open      map[*ir.Metadata]uint32 // the scopes being written, with a Parent for their forward declarations
-	typedefs  map[*ir.Metadata]string // what each nameless composite is called
-	bodies    map[*ir.Metadata]*ir.Function
-	storage   map[*ir.Metadata]*ir.Global // by DIGlobalVariableExpression
-	paths     map[*ir.Metadata]uint32
-	unit      *ir.Metadata // the compile unit of what names none
-	queue     []func()
-	depth     int
-	work      int
-	omissions []string
+	set      debuginfo.Set
+	void     ref
+	written  map[*ir.Metadata]uint32
+	open     map[*ir.Metadata]uint32 // the scopes being written, with a Parent for their forward declarations
+	typedefs map[*ir.Metadata]string // what each nameless composite is called
+	bodies   map[*ir.Metadata]*ir.Function
+	storage  map[*ir.Metadata]*ir.Global // by DIGlobalVariableExpression
+	paths    map[*ir.Metadata]uint32
+	unit     *ir.Metadata // the compile unit of what names none
+	// bases writes base classes for version 200, and is nil until there is one.
+	bases *debugWriter
+	// typesOnly is set in that writer. The functions are in the other set, to which it cannot refer.
+	typesOnly bool
+	*debugProgress
+}
+
+// debugProgress is shared by the writers of one module.
+type debugProgress struct {
+	queue       []func()
+	depth, work int
+	cuts        []string // what passed a limit
+}
+
+func newDebugWriter(w *writer, set debuginfo.Set, progress *debugProgress) *debugWriter {
+	return &debugWriter{
+		writer: w, set: set, debugProgress: progress, written: map[*ir.Metadata]uint32{}, open: map[*ir.Metadata]uint32{},
+		typedefs: map[*ir.Metadata]string{}, bodies: map[*ir.Metadata]*ir.Function{}, storage: map[*ir.Metadata]*ir.Global{},
+		paths: map[*ir.Metadata]uint32{},
+	}
 }
 
 func hasDebugInfo(m *ir.Module) bool { return len(compileUnits(m)) > 0 }
@@ -48,19 +64,15 @@ func (w *writer) addDebugInfo(ctx context.Context) {
 	before, needs := *w, spv.Requirements{}
 	needs.Merge(&w.needs)
 	set, _ := debuginfo.SetByName(w.target.DebugSet)
-	d := &debugWriter{
-		writer: w, set: set, written: map[*ir.Metadata]uint32{}, open: map[*ir.Metadata]uint32{},
-		typedefs: map[*ir.Metadata]string{}, bodies: map[*ir.Metadata]*ir.Function{}, storage: map[*ir.Metadata]*ir.Global{},
-		paths: map[*ir.Metadata]uint32{},
-	}
+	d := newDebugWriter(w, set, &debugProgress{})
 	w.units = slices.Clone(w.units)
 	err := fault.Catch(func() { d.describe(ctx) })
 	fault.Check(ctx.Err())
 	if err != nil {
 		*w, w.needs = before, needs
 		w.warn("all debug info is left out: " + err.Error())
-	} else if len(d.omissions) > 0 {
-		w.warn("debug info that " + d.set.String() + " cannot express is left out: " + strings.Join(d.omissions, ", "))
+	} else if len(d.cuts) > 0 {
+		w.warn("some debug info is left out: " + strings.Join(d.cuts, ", "))
 	}
 }
 
@@ -70,9 +82,10 @@ func (w *writer) warn(message string) {
 	}
 }
 
-func (d *debugWriter) omit(what string) {
-	if !slices.Contains(d.omissions, what) {
-		d.omissions = append(d.omissions, what)
+// cut notes what is left out for its size. What a set can never express is in the docs, and gets no warning.
+func (d *debugWriter) cut(what string) {
+	if !slices.Contains(d.cuts, what) {
+		d.cuts = append(d.cuts, what)
 	}
 }
 
@@ -131,7 +144,7 @@ func (d *debugWriter) compileUnit(n *ir.Metadata, dwarfVersion uint64) {
 	operands := []uint32{d.literal(version), d.literal(dwarfVersion), d.source(n.Node("file")), d.literal(uint64(language))}
 	if d.set == debuginfo.Shader200 {
 		operands = append(operands, d.text(n.Str("producer")))
-	} else if d.set == debuginfo.OpenCL100 && d.producer == "" {
+	} else if d.set == debuginfo.OpenCL100 && d.producer == "" && !d.typesOnly {
 		d.producer = n.Str("producer")
 	}
 	d.written[n] = d.add(spv.ShaderDebugCompilationUnit, operands...)
@@ -158,11 +171,8 @@ func (w *writer) appendProducer(sections [][]uint32, version spv.Version) [][]ui
 func (d *debugWriter) contents(unit *ir.Metadata) {
 	for _, list := range [...]string{"enums", "retainedTypes", "globals", "imports"} {
 		for _, n := range d.list(unit, list) {
-			d.entity(n)
+			d.retain(n)
 		}
-	}
-	if len(d.list(unit, "macros")) > 0 {
-		d.omit("macros")
 	}
 	d.drain()
 }
@@ -271,9 +281,6 @@ func (d *debugWriter) source(file *ir.Metadata) uint32 {
 		return d.share(spv.ShaderDebugSource, d.path(nil))
 	}
 	if d.written[file] == 0 {
-		if file.Str("source") != "" {
-			d.omit("embedded source text")
-		}
 		d.written[file] = d.share(spv.ShaderDebugSource, d.path(file))
 	}
 	return d.written[file]

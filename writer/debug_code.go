@@ -231,7 +231,6 @@ func (a *annotator) locate(v *ir.Value) {
 func (a *annotator) variable(m mark) {
 	v, record := m.v, m.v.DebugRecord()
 	if v.Op == ir.OpDebugLabel {
-		a.omit("labels")
 		return
 	}
 	variable := a.local(record.Variable)
@@ -248,9 +247,6 @@ func (a *annotator) variable(m mark) {
 		expression.Steps = append(slices.Clip(expression.Steps), debuginfo.Deref)
 	}
 	if !ok || operand == 0 || !a.canExpress(expression.Steps) {
-		if len(v.Args) > 0 && !slices.ContainsFunc(v.Args, (*ir.Value).IsUndef) {
-			a.omit("the values of some variables")
-		}
 		if v.Op == ir.OpDebugDeclare {
 			return
 		}
@@ -271,8 +267,6 @@ func (a *annotator) operand(m mark) uint32 {
 		return 0
 	}
 	switch arg := m.v.Args[0]; {
-	case arg.Op == ir.OpConstNull && arg.Type.IsPointer():
-		return a.integer(0)
 	case (arg.Op == ir.OpConstNull || arg.Op == ir.OpConstData) && a.isDeclared(arg.Type) && arg.Type.IsVector() && arg.Type.Elem.Bits != 16:
 		return uint32(a.constant(arg))
 	default:

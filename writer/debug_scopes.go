@@ -19,8 +19,8 @@ func (d *debugWriter) entity(n *ir.Metadata) uint32 {
 		return d.debugType(n)
 	case n.Is(ir.DIGlobalVariableExpression):
 		return d.global(n)
-	case n.Is(ir.DIGlobalVariable):
-		return d.written[n]
+	case n.Is(ir.DIGlobalVariable): // only an import names one so, and it may be a mere declaration
+		return d.global(&ir.Metadata{Kind: ir.DIGlobalVariableExpression, Fields: []ir.Field{{Name: "var", Node: n}}})
 	case n.Is(ir.DILocalVariable):
 		return d.local(n)
 	case n.Is(ir.DIImportedEntity):
@@ -32,28 +32,8 @@ func (d *debugWriter) entity(n *ir.Metadata) uint32 {
 	case n.Is(ir.DIModule) && d.set == debuginfo.Shader200:
 		return d.share(debuginfo.OpModule, d.text(n.Str("name")), d.source(n.Node("file")), d.literal(n.Int("line")), d.parent(n)[0],
 			d.text(n.Str("configMacros")), d.text(n.Str("includePath")), d.text(n.Str("apinotes")), d.literal(n.Int("isDecl")))
-	case n.Is(ir.DILabel):
-		d.omit("labels")
 	}
 	return 0
-}
-
-// imported writes a using declaration or directive. In OpenCL.DebugInfo.100, the Khronos translator expects one more
-// operand than spirv-val takes.
-func (d *debugWriter) imported(n *ir.Metadata) {
-	tag, known := debuginfo.Imports.ToSPIRV(n.Int("tag"))
-	target := n.Node("entity")
-	var entity uint32
-	if d.set.IsNonSemantic() && known && !target.Is(ir.DIImportedEntity) &&
-		(n.Int("tag") == debuginfo.TagImportedDecl || target.Is(ir.DINamespace) || target.Is(ir.DIModule)) {
-		entity = d.entity(target)
-	}
-	if entity == 0 {
-		d.omit("imported names")
-		return
-	}
-	d.share(spv.ShaderDebugImportedEntity, d.text(n.Str("name")), d.literal(uint64(tag)), d.source(n.Node("file")), entity,
-		d.literal(n.Int("line")), d.literal(0), d.parent(n)[0])
 }
 
 // parent returns the Parent operand for a node: its scope, or failing that a compile unit.
@@ -85,6 +65,8 @@ func (d *debugWriter) scope(n *ir.Metadata) uint32 {
 		delete(d.open, n)
 	}()
 	switch {
+	case isDefinition(n) && d.typesOnly:
+		return 0
 	case isDefinition(n):
 		d.written[n] = d.subprogram(n)
 	case n.Is(ir.DINamespace):
@@ -212,8 +194,6 @@ func (d *debugWriter) whereabouts(located *ir.Metadata) uint32 {
 		return uint32(d.symbol(&g.Value))
 	case len(steps) == 3 && steps[0] == debuginfo.Constu && steps[2] == debuginfo.StackValue:
 		return d.integer(steps[1])
-	default:
-		d.omit("where some global variables are")
 	}
 	return d.none()
 }

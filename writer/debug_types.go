@@ -39,7 +39,7 @@ func (d *debugWriter) debugType(n *ir.Metadata) uint32 {
 	case isRecord(n):
 		return d.record(n)
 	case d.depth >= debuginfo.MaxDepth:
-		d.omit("types that nest too deeply")
+		d.cut("types that nest too deeply")
 		return d.debugType(nil)
 	}
 	d.depth++
@@ -62,7 +62,6 @@ func (d *debugWriter) newType(n *ir.Metadata) uint32 {
 	case tag == debuginfo.TagEnumeration:
 		return d.enumeration(n)
 	}
-	d.omit("the layout of strings and variants")
 	return d.basicType(n.Str("name"), n.Int("size"), 0)
 }
 
@@ -75,7 +74,7 @@ func (d *debugWriter) basicType(name string, size, encoding uint64) uint32 {
 }
 
 func (d *debugWriter) functionType(n *ir.Metadata) uint32 {
-	types := d.capped(d.list(n, "types"))
+	types := capped(d, d.list(n, "types"))
 	operands := []uint32{d.flags(n, 0), uint32(d.void)}
 	for i, t := range types {
 		if i > 0 {
@@ -87,9 +86,9 @@ func (d *debugWriter) functionType(n *ir.Metadata) uint32 {
 	return d.share(spv.ShaderDebugTypeFunction, operands...)
 }
 
-func (d *debugWriter) capped(list []*ir.Metadata) []*ir.Metadata {
+func capped[T any](d *debugWriter, list []T) []T {
 	if len(list) > maxDebugList {
-		d.omit("the ends of very long lists")
+		d.cut("the ends of very long lists")
 	}
 	return list[:min(len(list), maxDebugList)]
 }
@@ -123,20 +122,6 @@ func (d *debugWriter) pointerType(n *ir.Metadata, flags spv.DebugInfoFlags) uint
 		d.needs.AddEnumerant(spv.KindStorageClass, class)
 	}
 	return d.share(spv.ShaderDebugTypePointer, d.debugType(n.Node("baseType")), d.literal(uint64(class)), d.flags(n, flags))
-}
-
-// typedef names a basic type. spirv-val takes no other typedef, so any other stands for its base, which gets the name
-// if it has none.
-func (d *debugWriter) typedef(n *ir.Metadata) uint32 {
-	base := n.Node("baseType")
-	for i := 0; i < debuginfo.MaxDepth && base.Is(ir.DIDerivedType) && base.Int("tag") == debuginfo.TagTypedef; i++ {
-		base = base.Node("baseType")
-	}
-	if base != nil && !base.Is(ir.DIBasicType) {
-		d.typedefs[base] = cmp.Or(d.typedefs[base], n.Str("name"))
-		return d.debugType(base)
-	}
-	return d.share(spv.ShaderDebugTypedef, slices.Concat([]uint32{d.text(n.Str("name")), d.debugType(base)}, d.position(n), d.parent(n))...)
 }
 
 func (d *debugWriter) typeName(n *ir.Metadata) uint32 {
@@ -173,9 +158,6 @@ func (d *debugWriter) count(subrange *ir.Metadata) uint64 {
 	count, counted := subrange.Field("count")
 	lower, hasLower := subrange.Field("lowerBound")
 	upper, hasUpper := subrange.Field("upperBound")
-	if count.Node != nil || lower.Node != nil || upper.Node != nil || lower.Int != 0 || hasUpper && !hasLower {
-		d.omit("array bounds that are computed or do not start at 0")
-	}
 	if !counted && hasLower && hasUpper && lower.Node == nil && upper.Node == nil {
 		count.Int = upper.Int - lower.Int + 1
 	}
@@ -195,7 +177,7 @@ func (d *debugWriter) enumeration(n *ir.Metadata) uint32 {
 	}
 	size := cmp.Or(uint32(n.Int("size")), usualSize)
 	operands := slices.Concat([]uint32{d.typeName(n), underlying}, d.position(n), d.parent(n), []uint32{d.integer(uint64(size)), d.flags(n, 0)})
-	for _, each := range d.capped(d.list(n, "elements")) {
+	for _, each := range capped(d, d.list(n, "elements")) {
 		if each.Is(ir.DIEnumerator) {
 			operands = append(operands, d.integer(each.Int("value")), d.text(each.Str("name")))
 		}
@@ -203,81 +185,25 @@ func (d *debugWriter) enumeration(n *ir.Metadata) uint32 {
 	return d.share(spv.ShaderDebugTypeEnum, operands...)
 }
 
-// record writes a class, a struct or a union. In OpenCL.DebugInfo.100 it comes before its members, so they can refer
-// to it. In the other sets it comes after them, and they refer to a declaration of it.
-func (d *debugWriter) record(n *ir.Metadata) uint32 {
-	parent, open := d.open[n]
-	if !open && d.depth >= debuginfo.MaxDepth {
-		d.later(func() { d.debugType(n) })
-		parent, open = d.written[d.unit], true
-	}
-	if open {
-		return d.share(spv.ShaderDebugTypeComposite, d.recordHead(n, parent, spv.DebugInfoFlagsFlagFwdDecl)...)
-	}
-	d.depth++
-	d.open[n] = d.written[d.unit]
-	parent = d.parent(n)[0]
-	d.open[n] = parent
-	operands := d.recordHead(n, parent, 0)
-	for _, member := range d.capped(d.list(n, "elements")) {
-		if !isMember(member) {
-			continue
-		}
-		id := uint32(d.newID())
-		if operands = append(operands, id); d.set.IsNonSemantic() {
-			d.member(id, member, n)
-		} else {
-			d.later(func() { d.member(id, member, n) })
-		}
-	}
-	id := d.add(spv.ShaderDebugTypeComposite, operands...)
-	d.depth--
-	delete(d.open, n)
-	d.written[n] = id
-	d.template(id, n)
-	return id
-}
-
-func (d *debugWriter) recordHead(n *ir.Metadata, parent uint32, flags spv.DebugInfoFlags) []uint32 {
-	tag, _ := debuginfo.Composites.ToSPIRV(n.Int("tag"))
-	return slices.Concat([]uint32{d.typeName(n), d.literal(uint64(tag))}, d.position(n),
-		[]uint32{parent, d.text(n.Str("identifier")), d.integer(n.Int("size")), d.flags(n, flags)})
-}
-
-// member writes a field or a base class. In the non-semantic sets spirv-val takes no DebugTypeInheritance, so there a
-// base class is a member with no name.
-func (d *debugWriter) member(id uint32, n, owner *ir.Metadata) {
-	t, size := n.Node("baseType"), n.Int("size")
-	if n.Int("tag") == debuginfo.TagInheritance {
-		t = debuginfo.Underlying(t)
-		if size = t.Int("size"); !d.set.IsNonSemantic() && isRecord(t) && t.Int("tag") != debuginfo.TagUnion && owner.Int("tag") != debuginfo.TagUnion {
-			d.put(&d.declarations, id, spv.ShaderDebugTypeInheritance, d.written[owner], d.debugType(t), d.integer(n.Int("offset")), d.integer(size), d.flags(n, 0))
-			return
-		}
-	}
-	operands := append([]uint32{d.text(n.Str("name")), d.debugType(t)}, d.position(n)...)
-	if !d.set.IsNonSemantic() {
-		operands = append(operands, d.written[owner])
-	}
-	operands = append(operands, d.integer(n.Int("offset")), d.integer(size), d.flags(n, 0))
-	if value := d.scalar(n.Node("extraData")); value != 0 && n.Int("flags")&debuginfo.FlagStaticMember != 0 {
-		operands = append(operands, value)
-	}
-	d.written[n] = d.put(&d.declarations, id, spv.ShaderDebugTypeMember, operands...)
-}
-
-// scalar returns the OpConstant for a number in metadata, or 0.
-func (d *debugWriter) scalar(n *ir.Metadata) uint32 {
+// scalar returns the OpConstant for a number or a null pointer in metadata, whose debug type is t, or 0.
+func (d *debugWriter) scalar(n, t *ir.Metadata) uint32 {
 	if !n.Is(ir.MDValue) || n.Value == nil {
 		return 0
 	}
-	return d.scalarConstant(n.Value)
+	v := n.Value
+	if v.Op == ir.OpConstInt && v.Type.Bits < 32 && debuginfo.IsSigned(t) { // readers extend it from the constant's own width
+		unused := 32 - v.Type.Bits
+		return d.integer(uint64(uint32(int32(v.Imm) << unused >> unused)))
+	}
+	return d.scalarConstant(v)
 }
 
 // scalarConstant returns a number as an OpConstant that needs no new capability, or 0. The type of the variable says
 // how many of an integer's bits count.
 func (d *debugWriter) scalarConstant(v *ir.Value) uint32 {
 	switch {
+	case v.Op == ir.OpConstNull && v.Type.IsPointer():
+		return d.integer(0)
 	case !v.IsNumber() || v.Type.Bits > 64:
 		return 0
 	case v.Type.IsBool():
@@ -292,34 +218,4 @@ func (d *debugWriter) scalarConstant(v *ir.Value) uint32 {
 
 func (d *debugWriter) isDeclared(t *ir.Type) bool {
 	return int(t.ID) < len(d.types) && d.types[t.ID] != 0
-}
-
-// template gives a record or a function its template arguments. Those in a pack join the others.
-func (d *debugWriter) template(target uint32, n *ir.Metadata) {
-	if len(n.Node("templateParams").Elements()) == 0 {
-		return
-	}
-	d.later(func() {
-		var parameters []*ir.Metadata
-		for _, each := range d.list(n, "templateParams") {
-			if each.Node("value").Is(ir.MDTuple) {
-				parameters = append(parameters, d.list(each, "value")...)
-			} else {
-				parameters = append(parameters, each)
-			}
-		}
-		operands := []uint32{target}
-		for _, each := range d.capped(parameters) {
-			value := d.scalar(each.Node("value"))
-			if each.Is(ir.DITemplateTypeParameter) {
-				value = d.none()
-			} else if value == 0 {
-				d.omit("template arguments that are neither types nor numbers")
-				continue
-			}
-			head := []uint32{d.text(each.Str("name")), d.debugType(each.Node("type")), value}
-			operands = append(operands, d.share(spv.ShaderDebugTypeTemplateParameter, append(head, d.position(each)...)...))
-		}
-		d.add(spv.ShaderDebugTypeTemplate, operands...)
-	})
 }

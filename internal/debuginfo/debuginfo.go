@@ -149,3 +149,9 @@ func Underlying(t *ir.Metadata) *ir.Metadata {
 	}
 	return nil
 }
+
+// IsSigned reports whether t is a signed integer type.
+func IsSigned(t *ir.Metadata) bool {
+	encoding := Underlying(t).Int("encoding")
+	return encoding == EncodingSigned || encoding == EncodingSignedChar
+}

@@ -7,34 +7,37 @@ import (
 
 // DWARF's tags.
 const (
-	TagArray           = 0x01
-	TagClass           = 0x02
-	TagEnumeration     = 0x04
-	TagImportedDecl    = 0x08
-	TagMember          = 0x0d
-	TagPointer         = 0x0f
-	TagReference       = 0x10
-	TagString          = 0x12
-	TagStructure       = 0x13
-	TagTypedef         = 0x16
-	TagUnion           = 0x17
-	TagInheritance     = 0x1c
-	TagPointerToMember = 0x1f
-	TagBase            = 0x24
-	TagConst           = 0x26
-	TagTemplateValue   = 0x30
-	TagVariable        = 0x34
-	TagVolatile        = 0x35
-	TagRestrict        = 0x37
-	TagImportedModule  = 0x3a
-	TagUnspecified     = 0x3b
-	TagRvalueReference = 0x42
-	TagAtomic          = 0x47
+	TagArray            = 0x01
+	TagClass            = 0x02
+	TagEnumeration      = 0x04
+	TagImportedDecl     = 0x08
+	TagMember           = 0x0d
+	TagPointer          = 0x0f
+	TagReference        = 0x10
+	TagString           = 0x12
+	TagStructure        = 0x13
+	TagTypedef          = 0x16
+	TagUnion            = 0x17
+	TagInheritance      = 0x1c
+	TagPointerToMember  = 0x1f
+	TagBase             = 0x24
+	TagConst            = 0x26
+	TagTemplateValue    = 0x30
+	TagVariable         = 0x34
+	TagVolatile         = 0x35
+	TagRestrict         = 0x37
+	TagImportedModule   = 0x3a
+	TagUnspecified      = 0x3b
+	TagRvalueReference  = 0x42
+	TagAtomic           = 0x47
+	TagTemplateTemplate = 0x4106
+	TagTemplatePack     = 0x4107
 )
 
 // Some of LLVM's DIFlags and DISPFlags.
 const (
 	FlagForward         = 1 << 2
+	FlagVirtual         = 1 << 5
 	FlagVector          = 1 << 11
 	FlagStaticMember    = 1 << 12
 	FlagLvalueReference = 1 << 13
