@@ -11,7 +11,7 @@ import (
 	"time"
 	"unsafe"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
 )
 
@@ -218,7 +218,7 @@ func cudaParameters(args []Arg) (parameters []unsafe.Pointer, sharedBytes int, e
 		case *Memory:
 			value = Bytes(arg.resource.handle)
 		case Local:
-			offset := cltype.RoundUp(sharedBytes, localAlignment)
+			offset := ir.AlignUp(sharedBytes, localAlignment)
 			if int(arg) > math.MaxInt32-offset {
 				return nil, 0, fmt.Errorf("argument %d: %d bytes is too much local memory", i, arg)
 			}

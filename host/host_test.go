@@ -127,7 +127,7 @@ func TestMisuse(t *testing.T) {
 		"CL_INVALID_WORK_GROUP_SIZE":              launch(Range{Global: []int{4}, Local: []int{3}}, a, buffer, buffer),
 		`no kernel "daxpy": the module has saxpy`: errorOf(program.Launch("daxpy", four)),
 		`no route "spir", only [il]`:              errorOf(c.Load(t.Context(), module, LoadOptions{Route: RouteSPIR})),
-		"not a SPIR-V module":                     errorOf(c.Load(t.Context(), []byte(saxpy), LoadOptions{})),
+		"this is OpenCL C":                        errorOf(c.Load(t.Context(), []byte(saxpy), LoadOptions{})),
 		"17 bytes do not match a buffer of 16":    buffer.Read(make([]byte, 17)),
 		"used after Close":                        closed.Write([]byte{0}),
 		"cannot be empty":                         errorOf(c.NewBuffer(nil)),

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // A Program is a module that a driver has built.
@@ -20,7 +20,7 @@ type Program struct {
 	Log   string // from the driver's compiler
 
 	resource *resource
-	info     *spvinfo.Module // nil for a program from source
+	module   *translator.Module // nil if the kernels' parameters are not known
 }
 
 // A BuildError reports that a driver refused a program.
@@ -40,35 +40,67 @@ type LoadOptions struct {
 	Route Route // one of the device's Routes; empty for the first
 	// Tuning holds on the routes on which we lower the module ourselves.
 	translator.Tuning
+	// SpecConstants are values for specialization constants. The others take their defaults.
+	SpecConstants []translator.SpecConstant
 }
 
-// Load builds a SPIR-V module for the device, translating it first if the route calls for that. ctx can cancel the
+// Load is [Context.LoadModule] for a SPIR-V module as bytes. One that uses what the translator cannot read still loads
+// if the driver takes it as it is.
+func (c *Context) Load(ctx context.Context, spirv []byte, options LoadOptions) (*Program, error) {
+	needs, err := translator.DeclaredRequirements(spirv)
+	if err != nil {
+		return nil, err
+	}
+	route, err := c.chooseRoute(options.Route, needs.AddressBits)
+	if err != nil {
+		return nil, err
+	}
+	module, err := translator.Load(ctx, spirv, translator.LoadOptions{})
+	if err == nil {
+		return c.LoadModule(ctx, module, options)
+	}
+	refusal, _ := errors.AsType[*translator.Error](err)
+	if refusal == nil || refusal.Kind != translator.Unsupported || route != RouteIL || !c.device.Reads(needs) || len(options.SpecConstants) > 0 {
+		return nil, err
+	}
+	return c.buildModule(ilCode(c.device, spirv, needs), &Program{Route: route}, slices.Contains(needs.Capabilities, spirvmodule.CapabilityDeviceEnqueue))
+}
+
+// LoadModule builds a module for the device, translating it first if the route calls for that. ctx can cancel the
 // translation, but not the driver's compiler. If the driver refuses the module, the error is a [*BuildError].
-func (c *Context) Load(ctx context.Context, module []byte, options LoadOptions) (*Program, error) {
-	if c.driver == nil {
-		return nil, errClosed
-	}
-	route, err := c.device.chooseRoute(options.Route)
+func (c *Context) LoadModule(ctx context.Context, module *translator.Module, options LoadOptions) (*Program, error) {
+	route, err := c.chooseRoute(options.Route, module.AddressBits())
 	if err != nil {
 		return nil, err
 	}
-	info, err := spvinfo.Read(module)
+	module, err = module.Specialize(ctx, options.SpecConstants...)
 	if err != nil {
 		return nil, err
 	}
-	if info.AddressBits != c.device.AddressBits {
-		return nil, fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", info.AddressBits, c.device, c.device.AddressBits)
-	}
-	code, err := route.prepare(ctx, c.device, module, info, options.Tuning)
+	code, err := route.prepare(ctx, c.device, module, options.Tuning)
 	if err != nil {
 		return nil, err
 	}
-	if slices.Contains(info.Capabilities, spirvmodule.CapabilityDeviceEnqueue) {
+	return c.buildModule(code, &Program{Route: route, module: module}, module.Enqueues())
+}
+
+func (c *Context) buildModule(code deviceCode, p *Program, enqueues bool) (*Program, error) {
+	if enqueues {
 		if _, err := c.DefaultQueue(); err != nil {
 			return nil, err
 		}
 	}
-	return c.build(code, &Program{Route: route, info: info})
+	return c.build(code, p)
+}
+
+func (c *Context) chooseRoute(wanted Route, addressBits int) (Route, error) {
+	switch {
+	case c.driver == nil:
+		return "", errClosed
+	case addressBits != c.device.AddressBits:
+		return "", fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", addressBits, c.device, c.device.AddressBits)
+	}
+	return c.device.chooseRoute(wanted)
 }
 
 // Compile builds OpenCL C with the driver's own compiler, given options as for clBuildProgram. CUDA has none.
@@ -130,8 +162,8 @@ func (p *Program) Launch(kernel string, work Range, args ...Arg) (time.Duration,
 			return 0, fmt.Errorf("argument %d: %w", i, err)
 		}
 	}
-	if p.info != nil {
-		signature, err := p.info.Kernel(kernel)
+	if p.module != nil {
+		signature, err := p.module.Kernel(kernel)
 		if err != nil {
 			return 0, err
 		}
@@ -144,7 +176,7 @@ func (p *Program) Launch(kernel string, work Range, args ...Arg) (time.Duration,
 	}
 	elapsed, err := owner.driver.launch(p.resource.handle, p.Route.entryName(kernel), work, args)
 	if err != nil {
-		return 0, fmt.Errorf("kernel %s: %w", spvinfo.Printable(kernel), err)
+		return 0, fmt.Errorf("kernel %s: %w", fault.Printable(kernel), err)
 	}
 	return elapsed, nil
 }
@@ -164,7 +196,7 @@ func (c *Context) checkArg(arg Arg) error {
 }
 
 // checkSignature catches what would crash a driver: few can tell a number from a buffer of the same size.
-func checkSignature(kernel *spvinfo.Kernel, args []Arg) error {
+func checkSignature(kernel translator.Kernel, args []Arg) error {
 	if len(args) != len(kernel.Params) {
 		return fmt.Errorf("got %d arguments for %d parameters", len(args), len(kernel.Params))
 	}
@@ -179,18 +211,20 @@ func checkSignature(kernel *spvinfo.Kernel, args []Arg) error {
 	return nil
 }
 
-func isBuffer(p spvinfo.Param) bool { return p.Kind == spvinfo.Global || p.Kind == spvinfo.Constant }
+func isBuffer(p translator.Param) bool {
+	return p.Kind == translator.ParamGlobal || p.Kind == translator.ParamConstant
+}
 
-func fits(arg Arg, p spvinfo.Param) bool {
+func fits(arg Arg, p translator.Param) bool {
 	switch arg := arg.(type) {
 	case Value:
-		return p.Kind == spvinfo.Value && (len(arg) == p.Type.Size || p.Type.Kind == cltype.KindOpaque)
+		return p.Kind == translator.ParamValue && (len(arg) == p.Type.Size || p.Type.Kind == cltype.KindOpaque)
 	case Local:
-		return p.Kind == spvinfo.Local
+		return p.Kind == translator.ParamLocal
 	case Sampler:
-		return p.Kind == spvinfo.Sampler
+		return p.Kind == translator.ParamSampler
 	case *Memory:
-		return arg.kind == memoryBuffer && isBuffer(p) || arg.kind == memoryImage && p.Kind == spvinfo.Image || arg.kind == memoryPipe && p.Kind == spvinfo.Pipe
+		return arg.kind == memoryBuffer && isBuffer(p) || arg.kind == memoryImage && p.Kind == translator.ParamImage || arg.kind == memoryPipe && p.Kind == translator.ParamPipe
 	}
-	return p.Kind == spvinfo.Queue
+	return p.Kind == translator.ParamQueue
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -54,10 +53,10 @@ func (d *Device) chooseRoute(route Route) (Route, error) {
 }
 
 // prepare turns a module into what the route hands to the driver.
-func (r Route) prepare(ctx context.Context, d *Device, module []byte, info *spvinfo.Module, tuning translator.Tuning) (deviceCode, error) {
+func (r Route) prepare(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (deviceCode, error) {
 	switch r {
 	case RouteIL:
-		return prepareIL(ctx, d, module, info)
+		return prepareIL(ctx, d, module)
 	case RouteSPIR:
 		return prepareSPIR(ctx, module)
 	case RoutePTX, RouteCUDA:
@@ -68,29 +67,42 @@ func (r Route) prepare(ctx context.Context, d *Device, module []byte, info *spvi
 	return deviceCode{}, fmt.Errorf("unknown route %q", r)
 }
 
-func prepareIL(ctx context.Context, d *Device, module []byte, info *spvinfo.Module) (deviceCode, error) {
+// Reads reports whether the driver itself takes SPIR-V of this version, with these extensions.
+func (d *Device) Reads(needs *translator.Requirements) bool {
 	unknown := func(extension string) bool { return !slices.Contains(d.SPIRVExtensions, extension) }
-	if info.Version > d.SPIRVVersion || slices.ContainsFunc(info.Extensions, unknown) {
-		var err error
-		module, err = translator.Rewrite(ctx, module, translator.SPIRVOptions{MaxVersion: d.SPIRVVersion, Extensions: d.SPIRVExtensions})
-		if err != nil {
-			return deviceCode{}, fmt.Errorf("rewriting the module for the driver's SPIR-V %s and extensions: %w", d.SPIRVVersion, err)
-		}
-	}
-	return deviceCode{form: formIL, bytes: module, options: languageOption(d, info)}, nil
+	return needs.Version <= d.SPIRVVersion && !slices.ContainsFunc(needs.Extensions, unknown)
 }
 
-// languageOption tells a driver that a module is beyond OpenCL C 1.2. Without it, Intel's CPU runtime looks for the
-// atomics of 1.2, which take no generic pointers.
-func languageOption(d *Device, info *spvinfo.Module) string {
-	if slices.Contains(info.Capabilities, spirvmodule.CapabilityGenericPointer) && slices.Contains(d.OpenCLC, "2.0") {
-		return "-cl-std=CL2.0"
+// prepareIL passes on the SPIR-V that was loaded, if the driver reads it.
+func prepareIL(ctx context.Context, d *Device, module *translator.Module) (deviceCode, error) {
+	spirv := module.Binary()
+	needs, err := translator.DeclaredRequirements(spirv)
+	if err == nil && d.Reads(needs) {
+		return ilCode(d, spirv, needs), nil
 	}
-	return ""
+	spirv, err = module.ToSPIRV(ctx, translator.SPIRVOptions{MaxVersion: d.SPIRVVersion, Extensions: d.SPIRVExtensions, KernelArgTypes: true})
+	if err != nil {
+		return deviceCode{}, fmt.Errorf("rewriting the module for the driver's SPIR-V %s and extensions: %w", d.SPIRVVersion, err)
+	}
+	needs, err = translator.DeclaredRequirements(spirv)
+	if err != nil {
+		return deviceCode{}, err
+	}
+	return ilCode(d, spirv, needs), nil
 }
 
-func prepareSPIR(ctx context.Context, module []byte) (deviceCode, error) {
+// ilCode tells a driver when a module is beyond OpenCL C 1.2. Without that, Intel's CPU runtime looks for the atomics of
+// 1.2, which take no generic pointers.
+func ilCode(d *Device, spirv []byte, needs *translator.Requirements) deviceCode {
+	code := deviceCode{form: formIL, bytes: spirv}
+	if slices.Contains(needs.Capabilities, spirvmodule.CapabilityGenericPointer) && slices.Contains(d.OpenCLC, "2.0") {
+		code.options = "-cl-std=CL2.0"
+	}
+	return code
+}
+
+func prepareSPIR(ctx context.Context, module *translator.Module) (deviceCode, error) {
 	// SPIR has typed pointers, and LLVM 14 is the last release that writes them.
-	bitcode, err := translator.ToLLVM(ctx, module, translator.LLVMOptions{LLVMVersion: 14})
+	bitcode, err := module.ToLLVM(ctx, translator.LLVMOptions{LLVMVersion: 14})
 	return deviceCode{form: formBinary, bytes: bitcode, options: "-x spir -spir-std=1.2"}, err
 }

@@ -23,12 +23,12 @@ func (r Route) entryName(kernel string) string {
 }
 
 // preparePTX lowers a module for d.Target, with the calling convention of the route's driver.
-func preparePTX(ctx context.Context, d *Device, module []byte, route Route, tuning translator.Tuning) (deviceCode, error) {
+func preparePTX(ctx context.Context, d *Device, module *translator.Module, route Route, tuning translator.Tuning) (deviceCode, error) {
 	options := translator.PTXOptions{Target: d.Target, Tuning: tuning}
 	if route == RoutePTX {
 		options.ABI = translator.OpenCLABI
 	}
-	text, err := translator.ToPTX(ctx, module, options)
+	text, err := module.ToPTX(ctx, options)
 	if route == RoutePTX {
 		text = append(text, 0) // as in the binaries that the driver gives out
 	}

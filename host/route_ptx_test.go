@@ -21,7 +21,7 @@ func TestPTXRoutes(t *testing.T) {
 		t.Errorf("by the %s route, the driver saw %v, %v", program.Route, seen, err)
 	}
 
-	code := must(preparePTX(t.Context(), &Device{Target: nvidiaTarget(9, 5)}, module, RoutePTX, translator.Tuning{}))(t)
+	code := must(preparePTX(t.Context(), &Device{Target: nvidiaTarget(9, 5)}, must(translator.Load(t.Context(), module, translator.LoadOptions{}))(t), RoutePTX, translator.Tuning{}))(t)
 	if text := string(code.bytes); !strings.Contains(text, ".target sm_90, texmode_independent") || !strings.HasSuffix(text, "}\n\x00") {
 		t.Errorf("NVIDIA's OpenCL would get %q", text)
 	}

@@ -53,22 +53,32 @@ func attachMode(f *ir.Function, mode ir.Mode) bool {
 			return true
 		}
 	}
-	if mode.Mode != spv.ExecutionModeVecTypeHint || len(mode.Operands) != 1 {
+	if mode.Mode != spv.ExecutionModeVecTypeHint {
 		return false
 	}
-	scalars, code, lanes := hintScalars(types), int(mode.Operands[0]&0xffff), int(mode.Operands[0]>>16)
-	if code >= len(scalars) {
+	t := hintedType(types, mode.Operands)
+	if t == nil {
 		return false
 	}
-	t, signed := scalars[code], ir.Null(types.I32)
-	if t.IsInt() {
+	signed := ir.Null(types.I32)
+	if t.Scalar().IsInt() {
 		signed = ir.Int(types.I32, 1)
-	}
-	if lanes > 1 {
-		t = types.Vector(t, lanes)
 	}
 	f.Attach(vectorHint, ir.NewTuple(ir.NewConstant(ir.Undef(t)), ir.NewConstant(signed)))
 	return true
+}
+
+// hintedType returns the type that the operands of VecTypeHint name, or nil.
+func hintedType(types *ir.Types, operands []uint32) *ir.Type {
+	scalars := hintScalars(types)
+	if len(operands) != 1 || int(operands[0]&0xffff) >= len(scalars) {
+		return nil
+	}
+	t := scalars[operands[0]&0xffff]
+	if lanes := int(operands[0] >> 16); lanes > 1 {
+		return types.Vector(t, lanes)
+	}
+	return t
 }
 
 func writeKernelArgs(f *ir.Function, options ExpandOptions) {

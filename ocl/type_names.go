@@ -110,11 +110,19 @@ func keywordOfType(t *ir.Type, unsigned bool) string {
 
 // typeOfSpelling reads a number or vector type as kernel_arg_base_type spells it, or returns nil.
 func typeOfSpelling(types *ir.Types, spelling string) *ir.Type {
+	return typeOfKeyword(types, numberSpelling(spelling))
+}
+
+// numberSpelling turns clang's spelling of a number or vector type into OpenCL C's keyword.
+func numberSpelling(spelling string) string {
 	if inner, ok := strings.CutPrefix(spelling, "_Atomic("); ok {
 		spelling = strings.TrimSuffix(inner, ")")
 	}
 	if scalar, lanes, ok := strings.Cut(spelling, " __attribute__((ext_vector_type("); ok {
 		spelling = scalar + strings.TrimSuffix(lanes, ")))")
 	}
-	return typeOfKeyword(types, strings.TrimPrefix(strings.TrimPrefix(spelling, "unsigned "), "signed "))
+	if rest, ok := strings.CutPrefix(spelling, "unsigned "); ok {
+		return "u" + rest
+	}
+	return strings.TrimPrefix(spelling, "signed ")
 }

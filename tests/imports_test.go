@@ -21,10 +21,10 @@ var layers = [][]string{
 	{"ocl"},
 	{"internal/passes", "internal/debuginfo"},
 	{"internal/llvm"},
-	{"internal/ir", "internal/target", "internal/spvinfo"},
+	{"internal/ir", "internal/target"},
 	{"internal/parallel", "internal/clang"},
 	{"internal/fault"},
-	{"spirvmodule", "mangling", "internal/cltype", "internal/prefault"},
+	{"spirvmodule", "mangling", "internal/prefault"},
 	{"internal/extension"},
 }
 

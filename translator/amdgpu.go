@@ -46,12 +46,17 @@ const (
 // ToAMDGPU lowers SPIR-V or LLVM IR, with 64-bit addresses, for one of AMD's GPUs. An outside program or library that is
 // missing or fails gives an error that is no [*Error], with that program's messages.
 func ToAMDGPU(ctx context.Context, input []byte, options AMDGPUOptions) ([]byte, error) {
+	return unread(input).ToAMDGPU(ctx, options)
+}
+
+// ToAMDGPU is [ToAMDGPU] for a module.
+func (m *Module) ToAMDGPU(ctx context.Context, options AMDGPUOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		target := must(amdgpu.NewTarget(options.Target, options.WavefrontSize))
 		if options.Format > AMDGPUText {
 			badOption("unknown AMDGPU format %d", options.Format)
 		}
-		lowered := must(amdgpu.Lower(ctx, canonical(ctx, input), amdgpu.Options{
+		lowered := must(amdgpu.Lower(ctx, m.forDevice(ctx), amdgpu.Options{
 			Target: target, Options: options.options(lower.Options{CorrectlyRounded: options.CorrectlyRounded, FlushDenormals: options.FlushDenormals}),
 		}))
 		switch tools := (amdgpu.Tools{Clang: options.Clang, ROCmPath: options.ROCmPath}); options.Format {

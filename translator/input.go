@@ -30,14 +30,6 @@ func checkSize(input []byte) {
 
 func isSPIRV(input []byte) bool { return spirvmodule.IsBinary(input) || spirvmodule.IsText(input) }
 
-// canonical reads input of any of our formats.
-func canonical(ctx context.Context, input []byte) *ir.Module {
-	if isSPIRV(input) {
-		return fromSPIRV(ctx, decode(input), reader.Options{})
-	}
-	return fromLLVM(ctx, input)
-}
-
 // fromLLVM reads bitcode or text into canonical IR.
 func fromLLVM(ctx context.Context, input []byte) *ir.Module {
 	checkSize(input)

@@ -2,7 +2,6 @@ package translator
 
 import (
 	"context"
-	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -12,7 +11,6 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // oldestLLVM is the first that we write for, and the only one that needs typed pointers.
@@ -51,60 +49,40 @@ const (
 	SPVIR = TargetEnv(ocl.SPVIR)
 )
 
-// SpecConstant is a scalar specialization constant and a value for it.
-type SpecConstant struct {
-	ID   uint32 // its SpecId
-	Size int    // in bytes; a boolean has 1
-	Bits uint64 // the value
-	// Type is i1, i8, i16, i32, i64, f16, f32 or f64. [SpecConstants] tells it, and [ToLLVM] does not look at it.
-	Type string
-}
-
 // ToLLVM translates a SPIR-V module, binary or in the .spt form, into LLVM IR.
 func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, error) {
 	return attempt(func() []byte {
-		if options.LLVMVersion != 0 && options.LLVMVersion < oldestLLVM {
-			badOption("LLVM %d is too old: the oldest that can be written for is %d", options.LLVMVersion, oldestLLVM)
-		} else if options.TargetEnv > SPVIR {
-			badOption("unknown target environment %d", options.TargetEnv)
-		}
-		module := decode(spirv)
-		reading := reader.Options{SpecConstants: specialize(module, options.SpecConstants), AuxData: options.PreserveAuxData}
-		if len(options.Extensions) > 0 {
-			allowed := allowedExtensions(options.Extensions, true)
-			reading.AllowedExtension = func(name string) bool { return allowed[name] }
+		reading, module := options.reading(), decode(spirv)
+		if len(options.SpecConstants) > 0 {
+			reading.SpecConstants = checkValues(declaredConstants(module), options.SpecConstants)
 		}
 		return options.write(ctx, openSPIRV(ctx, module, reading))
 	})
 }
 
-// SpecConstants lists a module's scalar specialization constants, with their defaults.
-func SpecConstants(spirv []byte) ([]SpecConstant, error) {
-	return attempt(func() (list []SpecConstant) {
-		for _, each := range must(reader.SpecConstants(decode(spirv))) {
-			list = append(list, SpecConstant{ID: each.ID, Size: each.Size, Bits: each.Default, Type: each.Type})
-		}
-		return list
+// ToLLVM writes the module as LLVM IR.
+func (m *Module) ToLLVM(ctx context.Context, options LLVMOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		reading := options.reading()
+		reading.SpecConstants = checkValues(m.specConstants, options.SpecConstants)
+		return options.write(ctx, m.take(ctx, reading).Stream())
 	})
 }
 
-// specialize checks values against the module's constants, and returns their bits by ID.
-func specialize(module *spirvmodule.Module, values []SpecConstant) map[uint32]uint64 {
-	if len(values) == 0 {
-		return nil
+// reading checks the options, and returns those that are for the reader.
+func (o *LLVMOptions) reading() reader.Options {
+	if o.LLVMVersion != 0 && o.LLVMVersion < oldestLLVM {
+		badOption("LLVM %d is too old: the oldest that can be written for is %d", o.LLVMVersion, oldestLLVM)
 	}
-	declared, bits := must(reader.SpecConstants(module)), map[uint32]uint64{}
-	for _, value := range values {
-		at := slices.IndexFunc(declared, func(c reader.SpecConstant) bool { return c.ID == value.ID })
-		if at < 0 {
-			fault.NeedSetting(fault.Option, fault.SpecConstantID, "the module has no specialization constant %d", value.ID)
-		}
-		if declared[at].Size != value.Size {
-			badOption("specialization constant %d is an %s of %d bytes, but its value has %d", value.ID, declared[at].Type, declared[at].Size, value.Size)
-		}
-		bits[value.ID] = value.Bits
+	if o.TargetEnv > SPVIR {
+		badOption("unknown target environment %d", o.TargetEnv)
 	}
-	return bits
+	reading := reader.Options{AuxData: o.PreserveAuxData}
+	if len(o.Extensions) > 0 {
+		allowed := allowedExtensions(o.Extensions, true)
+		reading.AllowedExtension = func(name string) bool { return allowed[name] }
+	}
+	return reading
 }
 
 // write is the pipeline from canonical IR to LLVM's.

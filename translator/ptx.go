@@ -34,6 +34,11 @@ const (
 
 // ToPTX lowers LLVM IR or SPIR-V, in any of their forms, to PTX for NVIDIA's GPUs.
 func ToPTX(ctx context.Context, input []byte, options PTXOptions) ([]byte, error) {
+	return unread(input).ToPTX(ctx, options)
+}
+
+// ToPTX is [ToPTX] for a module.
+func (m *Module) ToPTX(ctx context.Context, options PTXOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		target, known := ptx.FindTarget(options.Target)
 		if !known {
@@ -41,7 +46,7 @@ func ToPTX(ctx context.Context, input []byte, options PTXOptions) ([]byte, error
 		} else if options.ABI > OpenCLABI {
 			badOption("unknown calling convention %d", options.ABI)
 		}
-		return must(ptx.Lower(ctx, canonical(ctx, input), ptx.Options{
+		return must(ptx.Lower(ctx, m.forDevice(ctx), ptx.Options{
 			Target: target, OpenCL: options.ABI == OpenCLABI, Libdevice: options.Libdevice,
 			Options: options.options(lower.Options{CorrectlyRounded: options.CorrectlyRounded}),
 		}))

@@ -90,6 +90,14 @@ func Rewrite(ctx context.Context, spirv []byte, options SPIRVOptions) ([]byte, e
 	})
 }
 
+// ToSPIRV writes the module as binary SPIR-V.
+func (m *Module) ToSPIRV(ctx context.Context, options SPIRVOptions) ([]byte, error) {
+	return attempt(func() []byte {
+		to := options.target()
+		return options.write(ctx, m.take(ctx, reader.Options{AuxData: options.PreserveAuxData}), to)
+	})
+}
+
 // Regularize returns the bitcode of what [ToSPIRV] would write: legalized, and with builtins under their SPIR-V names.
 func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {

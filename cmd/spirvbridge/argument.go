@@ -8,8 +8,9 @@ import (
 	"unicode"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/translator"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // maxArgumentBytes bounds what a few characters on the command line can make us allocate.
@@ -17,7 +18,7 @@ const maxArgumentBytes = min(8<<30, 1<<(strconv.IntSize-1)-1)
 
 // An argument is the text of an --arg, read as its parameter's type.
 type argument struct {
-	spvinfo.Param
+	translator.Param
 	data   []byte   // of a value, buffer or image; nil for a null pointer
 	shape  []int    // of a buffer or image, in elements, outermost first
 	direct host.Arg // local memory or a sampler
@@ -26,7 +27,7 @@ type argument struct {
 // count is the number of elements in data.
 func (a *argument) count() int { return len(a.data) / a.Type.Size }
 
-func parseArguments(kernel *spvinfo.Kernel, texts []string) ([]argument, error) {
+func parseArguments(kernel translator.Kernel, texts []string) ([]argument, error) {
 	if len(texts) != len(kernel.Params) {
 		return nil, fmt.Errorf("got %d --arg for the %d parameters of\n  %s", len(texts), len(kernel.Params), kernel)
 	}
@@ -42,7 +43,7 @@ func parseArguments(kernel *spvinfo.Kernel, texts []string) ([]argument, error) 
 
 func (a *argument) parse(text string) error {
 	switch a.Kind {
-	case spvinfo.Local:
+	case translator.ParamLocal:
 		bytes, ok := strings.CutPrefix(text, "local:")
 		size, err := strconv.ParseUint(bytes, 0, 31)
 		if !ok || err != nil || size == 0 {
@@ -50,26 +51,26 @@ func (a *argument) parse(text string) error {
 		}
 		a.direct = host.Local(size)
 		return nil
-	case spvinfo.Sampler:
+	case translator.ParamSampler:
 		return a.parseSampler(text)
-	case spvinfo.Image:
+	case translator.ParamImage:
 		return a.parseImage(text)
-	case spvinfo.Queue:
+	case translator.ParamQueue:
 		if text != "queue" {
 			return errors.New(`expected "queue"`)
 		}
 		return nil
-	case spvinfo.Pipe:
+	case translator.ParamPipe:
 		return errors.New("a pipe needs a kernel at each end, and run launches one; use the host package")
 	}
-	if text == "null" && a.Kind != spvinfo.Value {
+	if text == "null" && a.Kind != translator.ParamValue {
 		return nil
 	}
 	size := a.Type.Size
 	if err := a.parseData(text); err != nil {
 		return err
 	}
-	if a.Kind == spvinfo.Value && len(a.data) != size {
+	if a.Kind == translator.ParamValue && len(a.data) != size {
 		return fmt.Errorf("expected one value of %d bytes, and got %d bytes", size, len(a.data))
 	}
 	return nil
@@ -116,9 +117,9 @@ func (a *argument) parseNumbers(text string) error {
 	}
 	numbers := strings.FieldsFunc(text, func(r rune) bool { return r == '[' || r == ']' || r == ',' || unicode.IsSpace(r) })
 	if len(numbers) == 0 || len(numbers)%a.Type.Numbers != 0 {
-		return fmt.Errorf("got %d numbers, and each %s takes %d", len(numbers), spvinfo.Printable(a.Type.Name), a.Type.Numbers)
+		return fmt.Errorf("got %d numbers, and each %s takes %d", len(numbers), fault.Printable(a.Type.Name), a.Type.Numbers)
 	}
-	if a.Kind != spvinfo.Value && !strings.HasPrefix(strings.TrimSpace(text), "[") {
+	if a.Kind != translator.ParamValue && !strings.HasPrefix(strings.TrimSpace(text), "[") {
 		return errors.New("a buffer takes a list in brackets, zeros:N or a .npy file")
 	}
 	count := len(numbers) / a.Type.Numbers
@@ -180,11 +181,11 @@ func channelType(s cltype.Scalar) string {
 // toDevice makes the argument in a context.
 func (a *argument) toDevice(context *host.Context) (host.Arg, error) {
 	switch {
-	case a.Kind == spvinfo.Value:
+	case a.Kind == translator.ParamValue:
 		return host.Value(a.data), nil
-	case a.Kind == spvinfo.Queue:
+	case a.Kind == translator.ParamQueue:
 		return context.DefaultQueue()
-	case a.Kind == spvinfo.Image:
+	case a.Kind == translator.ParamImage:
 		return context.NewImage(host.Image{Width: a.shape[1], Height: a.shape[0], Order: "RGBA", Type: channelType(a.Type.Scalar)}, a.data)
 	case a.data != nil:
 		return context.NewBuffer(a.data)

@@ -7,12 +7,12 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/translator"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
-func parameter(kind spvinfo.ParamKind, typeName string) *argument {
-	return &argument{Param: spvinfo.Param{Name: "p", Kind: kind, Type: cltype.Named(typeName)}}
+func parameter(kind translator.ParamKind, typeName string) *argument {
+	return &argument{Param: translator.Param{Name: "p", Kind: kind, Type: cltype.Named(typeName)}}
 }
 
 // npyFile makes a small file as NumPy lays it out.
@@ -23,16 +23,16 @@ func npyFile(descr, shape string, data []byte) []byte {
 
 func TestParseArgument(t *testing.T) {
 	for _, c := range []struct {
-		kind           spvinfo.ParamKind
+		kind           translator.ParamKind
 		typeName, text string
 		want           []byte
 	}{
-		{spvinfo.Value, "short", "-2", []byte{0xfe, 0xff}},
-		{spvinfo.Value, "char3", "[1, 2, 3]", []byte{1, 2, 3, 0}},
-		{spvinfo.Global, "char3", "[[1,2,3],[4,5,6]]", []byte{1, 2, 3, 0, 4, 5, 6, 0}},
-		{spvinfo.Global, "short2", "zeros:2", make([]byte, 8)},
-		{spvinfo.Global, "char", "half:[1]", []byte{0, 0x3c}},
-		{spvinfo.Global, "int", "null", nil},
+		{translator.ParamValue, "short", "-2", []byte{0xfe, 0xff}},
+		{translator.ParamValue, "char3", "[1, 2, 3]", []byte{1, 2, 3, 0}},
+		{translator.ParamGlobal, "char3", "[[1,2,3],[4,5,6]]", []byte{1, 2, 3, 0, 4, 5, 6, 0}},
+		{translator.ParamGlobal, "short2", "zeros:2", make([]byte, 8)},
+		{translator.ParamGlobal, "char", "half:[1]", []byte{0, 0x3c}},
+		{translator.ParamGlobal, "int", "null", nil},
 	} {
 		a := parameter(c.kind, c.typeName)
 		if err := a.parse(c.text); err != nil || !bytes.Equal(a.data, c.want) {
@@ -40,26 +40,26 @@ func TestParseArgument(t *testing.T) {
 		}
 	}
 	for _, c := range []struct {
-		kind                 spvinfo.ParamKind
+		kind                 translator.ParamKind
 		typeName, text, want string
 	}{
-		{spvinfo.Value, "int", "[1,2]", "expected one value"},
-		{spvinfo.Value, "int", "2.5", "not a number of type int"},
-		{spvinfo.Value, "char", "300", "does not fit in char"},
-		{spvinfo.Global, "int", "4", "a buffer takes a list"},
-		{spvinfo.Global, "int", "[]", "got 0 numbers"},
-		{spvinfo.Global, "int", "[1,2", "brackets"},
-		{spvinfo.Global, "int4", "[1,2,3]", "each int4 takes 4"},
-		{spvinfo.Global, "int", "zeros:99999999999999", "positive count"},
-		{spvinfo.Global, "int", "local:4", "only for a local pointer"},
-		{spvinfo.Local, "int", "zeros:4", "expected local:BYTES"},
+		{translator.ParamValue, "int", "[1,2]", "expected one value"},
+		{translator.ParamValue, "int", "2.5", "not a number of type int"},
+		{translator.ParamValue, "char", "300", "does not fit in char"},
+		{translator.ParamGlobal, "int", "4", "a buffer takes a list"},
+		{translator.ParamGlobal, "int", "[]", "got 0 numbers"},
+		{translator.ParamGlobal, "int", "[1,2", "brackets"},
+		{translator.ParamGlobal, "int4", "[1,2,3]", "each int4 takes 4"},
+		{translator.ParamGlobal, "int", "zeros:99999999999999", "positive count"},
+		{translator.ParamGlobal, "int", "local:4", "only for a local pointer"},
+		{translator.ParamLocal, "int", "zeros:4", "expected local:BYTES"},
 	} {
 		wantIn(t, fmt.Sprint(parameter(c.kind, c.typeName).parse(c.text)), c.want)
 	}
 }
 
 func TestNPY(t *testing.T) {
-	a := parameter(spvinfo.Global, "short3")
+	a := parameter(translator.ParamGlobal, "short3")
 	if err := a.decodeNPY(npyFile(">u2", "2, 1, 3", []byte{0, 1, 0, 2, 0, 3, 0, 4, 0, 5, 0xff, 0xfe})); err != nil {
 		t.Fatal(err)
 	}
@@ -78,14 +78,14 @@ func TestNPY(t *testing.T) {
 		"header is damaged":            []byte("\x93NUMPY\x01\x00\x04\x00{   "),
 		"not a .npy file":              []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
 	} {
-		wantIn(t, fmt.Sprint(parameter(spvinfo.Global, "float2").decodeNPY(file)), want)
+		wantIn(t, fmt.Sprint(parameter(translator.ParamGlobal, "float2").decodeNPY(file)), want)
 	}
 }
 
 func FuzzDecodeNPY(f *testing.F) {
 	f.Add(npyFile("<f4", "2, 3", make([]byte, 24)))
 	f.Fuzz(func(t *testing.T, file []byte) {
-		a, again := parameter(spvinfo.Global, "float3"), parameter(spvinfo.Global, "float3")
+		a, again := parameter(translator.ParamGlobal, "float3"), parameter(translator.ParamGlobal, "float3")
 		if a.decodeNPY(file) != nil {
 			return
 		}
@@ -96,7 +96,7 @@ func FuzzDecodeNPY(f *testing.F) {
 }
 
 func TestCompareBuffers(t *testing.T) {
-	before, after := parameter(spvinfo.Global, "float3"), parameter(spvinfo.Global, "float3")
+	before, after := parameter(translator.ParamGlobal, "float3"), parameter(translator.ParamGlobal, "float3")
 	const one, nan = 0x3f800000, 0x7fc00000
 	before.data, after.data = host.Bytes[uint32](nan, 0, 0, 1, one, 0, 0, 0), host.Bytes[uint32](nan+1, 0, 0, 2, one, 0, 0, 0)
 	if diff := compareBuffers(before, after); diff != "" {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
@@ -9,8 +10,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 	"github.com/spirvbridge/spirvbridge/internal/clang"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -43,36 +42,64 @@ func readInput(c *cli.Context, path string) ([]byte, error) {
 	return clang.Compile(c.Context, path, clang.Options{Program: c.String("clang"), Flags: flags, Warnings: c.App.ErrWriter})
 }
 
-// A module is SPIR-V with its index.
-type module struct {
-	*spvinfo.Module
-	binary []byte
-}
-
-// readModule returns a file as SPIR-V. One that has to be translated keeps to the options if it can, and otherwise takes
-// what it needs, so that the caller can say what a device lacks.
-func readModule(c *cli.Context, path string, options translator.SPIRVOptions) (module, error) {
+// load reads a file.
+func load(c *cli.Context, path string) (*translator.Module, error) {
 	data, err := readInput(c, path)
 	if err != nil {
-		return module{}, err
+		return nil, err
 	}
-	m, err := toModule(c, data, filepath.Ext(path) == ".spv", options)
-	if refusal := (*translator.Error)(nil); errors.As(err, &refusal) && refusal.Kind == translator.Unsupported {
-		m, err = toModule(c, data, false, translator.SPIRVOptions{Extensions: []string{"+all"}})
+	if filepath.Ext(path) == ".spv" { // a damaged one should not be taken for LLVM's text
+		if _, err := translator.DeclaredRequirements(data); err != nil {
+			return nil, fmt.Errorf("%s: %w", path, err)
+		}
 	}
+	m, err := translator.Load(c.Context, data, translator.LoadOptions{Name: path})
 	if err != nil {
-		return module{}, fmt.Errorf("%s: %w", path, err)
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return m, nil
 }
 
-func toModule(c *cli.Context, data []byte, isSPIRV bool, options translator.SPIRVOptions) (m module, err error) {
-	if !isSPIRV && !spirvmodule.IsBinary(data) {
+// A spirvModule was loaded from binary SPIR-V.
+type spirvModule struct {
+	*translator.Module
+	needs *translator.Requirements
+}
+
+// asSPIRV returns a module as a driver would get it. One that has to be translated keeps to the options if it can, and
+// otherwise takes what it needs, so that the caller can say what a device lacks.
+func asSPIRV(ctx context.Context, m *translator.Module, options translator.SPIRVOptions) (spirvModule, error) {
+	written, err := writeAndLoad(ctx, m, options)
+	if refusal, ok := errors.AsType[*translator.Error](err); ok && refusal.Kind == translator.Unsupported {
+		written, err = writeAndLoad(ctx, m, translator.SPIRVOptions{Extensions: []string{"+all"}})
+	}
+	if err != nil {
+		return spirvModule{}, fmt.Errorf("%s: %w", m.Name(), err)
+	}
+	return written, nil
+}
+
+func writeAndLoad(ctx context.Context, m *translator.Module, options translator.SPIRVOptions) (spirvModule, error) {
+	if m.Binary() == nil {
 		options.KernelArgTypes = true // the signs of integers, and const
-		if data, err = translator.ToSPIRV(c.Context, data, options); err != nil {
-			return m, err
+		binary, err := m.ToSPIRV(ctx, options)
+		if err != nil {
+			return spirvModule{}, err
+		}
+		m, err = translator.Load(ctx, binary, translator.LoadOptions{Name: m.Name()})
+		if err != nil {
+			return spirvModule{}, err
 		}
 	}
-	info, err := spvinfo.Read(data)
-	return module{info, data}, err
+	needs, err := m.Requirements(ctx, options)
+	return spirvModule{m, needs}, err
+}
+
+// readModule returns a file as SPIR-V.
+func readModule(c *cli.Context, path string, options translator.SPIRVOptions) (spirvModule, error) {
+	m, err := load(c, path)
+	if err != nil {
+		return spirvModule{}, err
+	}
+	return asSPIRV(c.Context, m, options)
 }

@@ -9,10 +9,10 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 func inspectCommand() *cli.Command {
@@ -45,12 +45,12 @@ type (
 		Arguments []argumentReport `json:"arguments"`
 	}
 	argumentReport struct {
-		Name     string            `json:"name,omitempty"`
-		Kind     spvinfo.ParamKind `json:"kind"`
-		Type     string            `json:"type"`
-		Size     int               `json:"size,omitempty"`
-		Fields   []fieldReport     `json:"fields,omitempty"`
-		ReadOnly bool              `json:"readOnly,omitempty"`
+		Name     string               `json:"name,omitempty"`
+		Kind     translator.ParamKind `json:"kind"`
+		Type     string               `json:"type"`
+		Size     int                  `json:"size,omitempty"`
+		Fields   []fieldReport        `json:"fields,omitempty"`
+		ReadOnly bool                 `json:"readOnly,omitempty"`
 	}
 	fieldReport struct {
 		Offset int    `json:"offset"`
@@ -85,14 +85,14 @@ func inspect(c *cli.Context) error {
 		return err
 	}
 	report := inspection{
-		Version: m.Version.String(), AddressBits: m.AddressBits,
-		Capabilities: names(m.Capabilities), Extensions: names(m.Extensions), Kernels: []kernelReport{},
+		Version: m.needs.Version.String(), AddressBits: m.AddressBits(),
+		Capabilities: names(m.needs.Capabilities), Extensions: names(m.needs.Extensions), Kernels: []kernelReport{},
 	}
-	for _, k := range m.Kernels {
+	for _, k := range m.Kernels() {
 		report.Kernels = append(report.Kernels, describeKernel(k))
 	}
 	if device != nil {
-		report.Device = &deviceReport{device.String(), lacks(m.Module, device)}
+		report.Device = &deviceReport{device.String(), lacks(m.needs, device)}
 	}
 	if c.Bool("json") {
 		encoder := json.NewEncoder(c.App.Writer)
@@ -102,7 +102,7 @@ func inspect(c *cli.Context) error {
 	return output(c, report.String())
 }
 
-func describeKernel(k *spvinfo.Kernel) kernelReport {
+func describeKernel(k translator.Kernel) kernelReport {
 	report := kernelReport{k.Name, k.String(), k.LocalSize, []argumentReport{}}
 	for _, p := range k.Params {
 		argument := argumentReport{Name: p.Name, Kind: p.Kind, Type: p.Type.Name, Size: p.Type.Size, ReadOnly: p.ReadOnly}
@@ -118,7 +118,7 @@ func describeKernel(k *spvinfo.Kernel) kernelReport {
 
 // lacks lists what a module declares and a device does not report. Versions and extensions matter only to a driver
 // that reads SPIR-V itself.
-func lacks(m *spvinfo.Module, d *host.Device) []lack {
+func lacks(m *translator.Requirements, d *host.Device) []lack {
 	found := []lack{}
 	if m.AddressBits != d.AddressBits {
 		found = append(found, lack{Kind: "addressing", Name: fmt.Sprintf("Physical%d", m.AddressBits)})
@@ -140,7 +140,7 @@ func lacks(m *spvinfo.Module, d *host.Device) []lack {
 }
 
 func (l lack) String() string {
-	text := l.Kind + " " + spvinfo.Printable(l.Name)
+	text := l.Kind + " " + fault.Printable(l.Name)
 	if len(l.Functions) > 0 {
 		text += ", needed by " + printableList(l.Functions)
 	}
@@ -150,7 +150,7 @@ func (l lack) String() string {
 func printableList(items []string) string {
 	items = slices.Clone(items)
 	for i, item := range items {
-		items[i] = spvinfo.Printable(item)
+		items[i] = fault.Printable(item)
 	}
 	return list(items)
 }
@@ -169,10 +169,10 @@ func (r inspection) String() string {
 		for _, a := range k.Arguments {
 			var fields []string
 			for _, f := range a.Fields {
-				fields = append(fields, fmt.Sprintf("%s at %d", spvinfo.Printable(f.Type), f.Offset))
+				fields = append(fields, fmt.Sprintf("%s at %d", fault.Printable(f.Type), f.Offset))
 			}
 			if fields != nil {
-				lines = append(lines, fmt.Sprintf("   %s has %d bytes: %s", spvinfo.Printable(a.Type), a.Size, list(fields)))
+				lines = append(lines, fmt.Sprintf("   %s has %d bytes: %s", fault.Printable(a.Type), a.Size, list(fields)))
 			}
 		}
 	}

@@ -12,7 +12,8 @@ import (
 	"codeberg.org/sbinet/npyio/npy"
 
 	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // dtype returns NumPy's code for a type, without the byte order.
@@ -128,7 +129,7 @@ func (a *argument) encodeNPY() []byte {
 	}
 	header := fmt.Sprintf("{'descr': '<%s', 'fortran_order': False, 'shape': (%s,), }", dtype(t.Scalar), list(shape))
 	const prefix, alignment = 10, 64
-	header = fmt.Sprintf("%-*s\n", cltype.RoundUp(prefix+len(header)+1, alignment)-prefix-1, header)
+	header = fmt.Sprintf("%-*s\n", ir.AlignUp(prefix+len(header)+1, alignment)-prefix-1, header)
 	file := binary.LittleEndian.AppendUint16(append(npy.Magic[:len(npy.Magic):len(npy.Magic)], 1, 0), uint16(len(header)))
 	file = append(file, header...)
 	for offset, scalar := range t.Scalars(a.count()) {

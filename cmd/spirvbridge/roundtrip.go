@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math"
@@ -8,7 +9,7 @@ import (
 
 	"github.com/urfave/cli/v2"
 
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/cmd/spirvbridge/internal/spvdiff"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -62,24 +63,22 @@ func roundTripFile(c *cli.Context, path string, l *launcher) (report string, sam
 	if err != nil {
 		return "", false, err
 	}
-	// With the same version and extensions to choose from, the translator can say things as the module did.
-	options.MaxVersion, options.Extensions = before.Version, before.Extensions
-	ir, err := translator.ToLLVM(c.Context, before.binary, translator.LLVMOptions{})
+	after, err := thereAndBack(c.Context, before)
 	if err != nil {
-		return "", false, fmt.Errorf("%s: to LLVM IR: %w", path, err)
+		return "", false, fmt.Errorf("%s: %w", path, err)
 	}
-	after, err := toModule(c, ir, false, options)
+	diff, err := spvdiff.Compare(before.Binary(), after.Binary())
 	if err != nil {
-		return "", false, fmt.Errorf("%s: back to SPIR-V: %w", path, err)
+		return "", false, fmt.Errorf("%s: %w", path, err)
 	}
 	report, same = path+": same meaning\n", true
-	if diff := spvinfo.Diff(before.Module, after.Module); diff != "" {
+	if diff != "" {
 		report, same = path+": changed\n"+diff, false
 	}
 	if l == nil {
 		return report, same, nil
 	}
-	diff, err := l.compareRuns(before, after)
+	diff, err = l.compareRuns(before, after)
 	switch {
 	case err != nil:
 		return report, false, fmt.Errorf("%s: %w", path, err)
@@ -89,8 +88,25 @@ func roundTripFile(c *cli.Context, path string, l *launcher) (report string, sam
 	return report + path + ": same results\n", same, nil
 }
 
+func thereAndBack(ctx context.Context, before spirvModule) (spirvModule, error) {
+	bitcode, err := before.ToLLVM(ctx, translator.LLVMOptions{})
+	if err != nil {
+		return spirvModule{}, fmt.Errorf("to LLVM IR: %w", err)
+	}
+	between, err := translator.Load(ctx, bitcode, translator.LoadOptions{})
+	if err != nil {
+		return spirvModule{}, fmt.Errorf("reading the LLVM IR: %w", err)
+	}
+	// With the same version and extensions to choose from, the translator can say things as the module did.
+	after, err := writeAndLoad(ctx, between, translator.SPIRVOptions{MaxVersion: before.needs.Version, Extensions: before.needs.Extensions})
+	if err != nil {
+		return spirvModule{}, fmt.Errorf("back to SPIR-V: %w", err)
+	}
+	return after, nil
+}
+
 // compareRuns launches both modules on the same arguments, and describes the buffers that differ.
-func (l *launcher) compareRuns(before, after module) (diff string, err error) {
+func (l *launcher) compareRuns(before, after spirvModule) (diff string, err error) {
 	arguments, err := l.arguments(before)
 	if err != nil {
 		return "", err

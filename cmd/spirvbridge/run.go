@@ -13,7 +13,7 @@ import (
 	"github.com/urfave/cli/v2"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/spvinfo"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
 
 // launchFlags are the flags that describe a launch.
@@ -109,7 +109,7 @@ func newLauncher(c *cli.Context) (l *launcher, err error) {
 	return l, err
 }
 
-func (l *launcher) arguments(m module) ([]argument, error) {
+func (l *launcher) arguments(m spirvModule) ([]argument, error) {
 	kernel, err := m.Kernel(l.c.String("kernel"))
 	if err != nil {
 		return nil, fmt.Errorf("--kernel: %w", err)
@@ -123,15 +123,15 @@ type launchResult struct {
 	route   host.Route
 }
 
-func (l *launcher) launch(m module, arguments []argument) (result launchResult, err error) {
+func (l *launcher) launch(m spirvModule, arguments []argument) (result launchResult, err error) {
 	context, err := l.device.Open()
 	if err != nil {
 		return result, err
 	}
 	defer func() { err = errors.Join(err, context.Close()) }()
-	program, err := context.Load(l.c.Context, m.binary, host.LoadOptions{Route: host.Route(l.c.String("route")), Tuning: tuning(l.c)})
+	program, err := context.LoadModule(l.c.Context, m.Module, host.LoadOptions{Route: host.Route(l.c.String("route")), Tuning: tuning(l.c)})
 	if err != nil {
-		for _, missing := range lacks(m.Module, l.device) {
+		for _, missing := range lacks(m.needs, l.device) {
 			err = fmt.Errorf("%w\nthe device lacks %s", err, missing)
 		}
 		return result, err
@@ -185,6 +185,6 @@ func (a *argument) save(folder string, text *strings.Builder) error {
 		return err
 	}
 	path := filepath.Join(folder, a.Name+".npy")
-	fmt.Fprintf(text, "%s: %d of %s in %s\n", a.Name, a.count(), spvinfo.Printable(a.Type.Name), path)
+	fmt.Fprintf(text, "%s: %d of %s in %s\n", a.Name, a.count(), fault.Printable(a.Type.Name), path)
 	return a.writeNPY(path)
 }

@@ -108,7 +108,7 @@ func (l *Layout) of(t *Type) *aggregateLayout {
 }
 
 // AlignUp rounds size up to a multiple of align, a power of two.
-func AlignUp(size, align uint64) uint64 { return (size + align - 1) &^ (align - 1) }
+func AlignUp[N int | uint64](size, align N) N { return (size + align - 1) &^ (align - 1) }
 
 // AlignAt returns the alignment of an address that lies offset bytes after one aligned to align.
 func AlignAt(align, offset uint64) uint64 {

@@ -21,19 +21,7 @@ func Reach(roots ...*ir.Value) map[*ir.Value]bool {
 	for len(work) > 0 {
 		symbol := work[len(work)-1]
 		work = work[:len(work)-1]
-		if g := symbol.Global(); g != nil {
-			if g.Init != nil {
-				g.Init.References(searched, visit)
-			}
-			continue
-		}
-		for v := range symbol.Function().Instructions() {
-			for _, arg := range v.Args {
-				if arg.IsConstant() && !v.Op.IsDebug() {
-					arg.References(searched, visit)
-				}
-			}
-		}
+		mentions(symbolAt(symbol), searched, visit)
 	}
 	return reached
 }
@@ -42,16 +30,13 @@ func Reach(roots ...*ir.Value) map[*ir.Value]bool {
 // memory. In a module with no kernel, which can only be a library, the visible functions count as well.
 func Exports(m *ir.Module) (roots []*ir.Value) {
 	hasKernels := slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Kernel != nil && !f.IsDeclaration() })
-	visible := func(s *ir.Symbol) bool {
-		return !s.Linkage.IsLocal() && s.Linkage != ir.AvailableExternally && s.Linkage != ir.Appending
-	}
 	for _, f := range m.Functions {
-		if !f.IsDeclaration() && (f.Kernel != nil || !hasKernels && visible(&f.Symbol)) {
+		if !f.IsDeclaration() && f.Kernel != nil || !hasKernels && isVisible(&f.Symbol) {
 			roots = append(roots, &f.Value)
 		}
 	}
 	for _, g := range m.Globals {
-		if g.Init != nil && g.Type.Space == ir.SpaceGlobal && visible(&g.Symbol) {
+		if g.Type.Space == ir.SpaceGlobal && isVisible(&g.Symbol) {
 			roots = append(roots, &g.Value)
 		}
 	}
@@ -64,4 +49,15 @@ func Prune(m *ir.Module, roots []*ir.Value) {
 	m.Globals = slices.DeleteFunc(m.Globals, func(g *ir.Global) bool { return !reached[&g.Value] })
 	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return !reached[&f.Value] })
 	m.Renumber()
+}
+
+// Keep removes all but the chosen kernels and what they need.
+func Keep(m *ir.Module, chosen map[string]bool) {
+	var roots []*ir.Value
+	for _, f := range m.Functions {
+		if f.Kernel != nil && chosen[f.Name] {
+			roots = append(roots, &f.Value)
+		}
+	}
+	Prune(m, roots)
 }

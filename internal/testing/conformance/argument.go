@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // Bounds on what a header can ask for.

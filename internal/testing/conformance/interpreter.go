@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/host"
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/testing/ptxsim"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -89,7 +89,7 @@ func (s *simulation) launch(ctx context.Context, name string, work host.Range, a
 	launch, addresses := ptxsim.Launch{Args: make([]ptxsim.Arg, len(args))}, make([]uint64, len(args))
 	for i, arg := range args {
 		if arg.Data != nil && (arg.Kind == BufferArg || arg.Kind == ImageArg) {
-			if addresses[i], err = s.device.Alloc(cltype.RoundUp(len(arg.Data), s.granule)); err == nil {
+			if addresses[i], err = s.device.Alloc(ir.AlignUp(len(arg.Data), s.granule)); err == nil {
 				err = s.device.Write(addresses[i], arg.Data)
 			}
 		}
@@ -128,7 +128,7 @@ func (s *simulation) argument(arg Arg, address uint64, launch *ptxsim.Launch) (p
 		if s.openCL {
 			return ptxsim.Arg{Shared: arg.Size}, nil
 		}
-		offset := cltype.RoundUp(launch.SharedBytes, 128)
+		offset := ir.AlignUp(launch.SharedBytes, 128)
 		launch.SharedBytes = offset + arg.Size
 		return ptxsim.Uint32(uint32(offset)), nil
 	case ImageArg:

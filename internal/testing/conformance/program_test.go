@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 const sampleHeader = `// first line

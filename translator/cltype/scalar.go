@@ -9,6 +9,8 @@ import (
 	"math"
 	"strconv"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // A Scalar is one of OpenCL C's arithmetic types.
@@ -143,7 +145,7 @@ func (s Scalar) ToInt(bits uint64) int64 {
 func (s Scalar) ToFloat(bits uint64) float64 {
 	switch s {
 	case Half:
-		return halfToFloat(uint16(bits))
+		return ir.FromBits(&half, bits).Float64()
 	case Float:
 		return float64(math.Float32frombits(uint32(bits)))
 	}
@@ -154,7 +156,7 @@ func (s Scalar) ToFloat(bits uint64) float64 {
 func (s Scalar) FromFloat(value float64) uint64 {
 	switch s {
 	case Half:
-		return uint64(floatToHalf(value))
+		return ir.Float(&half, value).Imm
 	case Float:
 		return uint64(math.Float32bits(float32(value)))
 	}
@@ -175,41 +177,4 @@ func (s Scalar) Store(data []byte, bits uint64) {
 	copy(data[:s.Size()], word[:])
 }
 
-const (
-	halfSign     = 0x8000
-	halfInfinity = 0x7c00
-	halfQuietNaN = 0x7e00
-)
-
-func halfToFloat(bits uint16) float64 {
-	exponent, fraction := int(bits>>10&31), float64(bits&1023)
-	var value float64
-	switch {
-	case bits&^halfSign > halfInfinity:
-		value = math.NaN()
-	case exponent == 31:
-		value = math.Inf(1)
-	case exponent == 0:
-		value = math.Ldexp(fraction, -24)
-	default:
-		value = math.Ldexp(1024+fraction, exponent-25)
-	}
-	if bits&halfSign != 0 {
-		return math.Copysign(value, -1)
-	}
-	return value
-}
-
-func floatToHalf(value float64) uint16 {
-	sign := uint16(math.Float64bits(value)>>48) & halfSign
-	size := math.Abs(value)
-	switch {
-	case math.IsNaN(value):
-		return sign | halfQuietNaN
-	case size >= 65520:
-		return sign | halfInfinity
-	}
-	// Subnormal numbers share the least exponent. The leading one, and a carry out of rounding, add to the exponent.
-	exponent := max(math.Ilogb(size), -14)
-	return sign | (uint16(exponent+14)<<10 + uint16(math.RoundToEven(math.Ldexp(size, 10-exponent))))
-}
+var half = ir.Type{Kind: ir.KindFloat, Bits: 16}

@@ -1,4 +1,4 @@
-package spvinfo
+package spvdiff
 
 import (
 	"maps"
@@ -9,9 +9,21 @@ import (
 // maxShown bounds the lines shown for each side of one change.
 const maxShown = 12
 
-// Diff describes how two modules differ in meaning, and is empty if they do not. It errs towards reporting: two ways of
-// computing one value count as different.
-func Diff(before, after *Module) string {
+// Compare describes how two binary modules differ in meaning, and is empty if they do not. It errs towards reporting: two
+// ways of computing one value count as different.
+func Compare(before, after []byte) (string, error) {
+	a, err := read(before)
+	if err != nil {
+		return "", err
+	}
+	b, err := read(after)
+	if err != nil {
+		return "", err
+	}
+	return differences(a, b), nil
+}
+
+func differences(before, after *index) string {
 	a, b := before.meaning(), after.meaning()
 	titles := slices.AppendSeq(slices.Collect(maps.Keys(a.sections)), maps.Keys(b.sections))
 	slices.Sort(titles)

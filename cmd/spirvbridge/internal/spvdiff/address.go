@@ -1,10 +1,10 @@
-package spvinfo
+package spvdiff
 
 import (
 	"fmt"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // An address is a pointer as a sum in bytes, which no longer depends on the types that were indexed.

@@ -1,4 +1,4 @@
-package spvinfo
+package spvdiff
 
 import (
 	"fmt"
@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // addPure records the spelling of a value that depends on nothing but its operands.

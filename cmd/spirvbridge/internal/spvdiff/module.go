@@ -1,30 +1,30 @@
-// Package spvinfo answers questions about a SPIR-V module without translating it: what its kernels take, which
-// functions need a capability, and whether two modules mean the same.
-package spvinfo
+// Package spvdiff tells whether two SPIR-V modules mean the same. It judges the translator, and so reads modules by itself.
+package spvdiff
 
 import (
-	"cmp"
 	"fmt"
+	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
-// A Module is an index of a SPIR-V module.
-type Module struct {
-	Version      spv.Version
-	Capabilities []spv.Capability
-	Extensions   []string
-	AddressBits  int
-	Kernels      []*Kernel
-
+// An index finds the parts of a SPIR-V module.
+type index struct {
+	kernels     []kernel
 	definitions map[uint32]spv.Instruction
-	names       map[uint32]string
 	annotations map[uint32][]spv.Instruction // decorations and execution modes, by target
-	layouts     map[uint32]layout
-	structs     map[string]*cltype.Type // by tag
-	globals     []spv.Instruction       // all that is outside functions
+	ir          *ir.Module                   // for its types and their layout alone
+	types       map[uint32]*ir.Type
+	layouts     *cltype.Layouts
+	globals     []spv.Instruction // all that is outside functions
 	functions   []*function
+}
+
+type kernel struct {
+	name     string
+	function *function
 }
 
 type function struct {
@@ -32,17 +32,21 @@ type function struct {
 	body []spv.Instruction // from OpFunction to OpFunctionEnd
 }
 
-// Read indexes a binary module. It checks each instruction against the grammar, and no more.
-func Read(data []byte) (*Module, error) {
+func (f *function) parameters() []spv.Instruction {
+	return slices.DeleteFunc(slices.Clone(f.body), func(in spv.Instruction) bool { return in.Op() != spv.OpFunctionParameter })
+}
+
+// read indexes a binary module. It checks each instruction against the grammar, and no more.
+func read(data []byte) (*index, error) {
 	decoded, err := spv.Decode(data)
 	if err != nil {
 		return nil, err
 	}
-	m := &Module{
-		Version: decoded.Version, AddressBits: 64,
-		definitions: map[uint32]spv.Instruction{}, names: map[uint32]string{},
-		annotations: map[uint32][]spv.Instruction{}, layouts: map[uint32]layout{}, structs: map[string]*cltype.Type{},
+	m := &index{
+		definitions: map[uint32]spv.Instruction{}, annotations: map[uint32][]spv.Instruction{},
+		ir: ir.NewModule(), types: map[uint32]*ir.Type{},
 	}
+	m.layouts = cltype.NewLayouts(m.ir.Layout)
 	var current *function
 	for offset, in := range decoded.Instructions() {
 		if err := m.walk(in, func(spv.OperandKind, []uint32) {}); err != nil {
@@ -69,19 +73,13 @@ func Read(data []byte) (*Module, error) {
 	return m, m.readKernels()
 }
 
-func (m *Module) addGlobal(in spv.Instruction) {
+func (m *index) addGlobal(in spv.Instruction) {
 	m.globals = append(m.globals, in)
 	switch in.Op() {
-	case spv.OpCapability:
-		m.Capabilities = append(m.Capabilities, spv.Capability(in[1]))
-	case spv.OpExtension:
-		m.Extensions = append(m.Extensions, text(in[1:]))
 	case spv.OpMemoryModel:
 		if spv.AddressingModel(in[1]) == spv.AddressingModelPhysical32 {
-			m.AddressBits = 32
+			m.ir.Layout.PointerBits = 32
 		}
-	case spv.OpName:
-		m.names[in[1]] = text(in[2:])
 	case spv.OpDecorate, spv.OpDecorateId, spv.OpDecorateString, spv.OpExecutionMode, spv.OpExecutionModeId:
 		m.annotations[in[1]] = append(m.annotations[in[1]], in)
 	case spv.OpGroupDecorate:
@@ -92,9 +90,27 @@ func (m *Module) addGlobal(in spv.Instruction) {
 		}
 	default:
 		if in.Op().Info().Class == spv.ClassTypeDeclaration {
-			m.addLayout(in)
+			m.addType(in)
 		}
 	}
+}
+
+func (m *index) readKernels() error {
+	functions := map[uint32]*function{}
+	for _, f := range m.functions {
+		functions[f.id] = f
+	}
+	for _, in := range m.globals {
+		if in.Op() != spv.OpEntryPoint || spv.ExecutionModel(in[1]) != spv.ExecutionModelKernel {
+			continue
+		}
+		k := kernel{text(in[3:]), functions[in[2]]}
+		if k.function == nil {
+			return fmt.Errorf("the entry point %q is not a function", k.name)
+		}
+		m.kernels = append(m.kernels, k)
+	}
+	return nil
 }
 
 func text(words []uint32) string {
@@ -103,7 +119,7 @@ func text(words []uint32) string {
 }
 
 // walk visits an instruction's operands, with the context that the module gives.
-func (m *Module) walk(in spv.Instruction, visit func(spv.OperandKind, []uint32)) error {
+func (m *index) walk(in spv.Instruction, visit func(spv.OperandKind, []uint32)) error {
 	var context spv.WalkContext
 	if in.Op() == spv.OpSwitch && len(in) > 1 {
 		context.SelectorBits = 8 * m.typeOf(in[1]).Size
@@ -113,7 +129,7 @@ func (m *Module) walk(in spv.Instruction, visit func(spv.OperandKind, []uint32))
 }
 
 // extInstSet names the set of an extended instruction, and is empty for any other.
-func (m *Module) extInstSet(in spv.Instruction) string {
+func (m *index) extInstSet(in spv.Instruction) string {
 	if op := in.Op(); op != spv.OpExtInst && op != spv.OpExtInstWithForwardRefsKHR || len(in) < 5 {
 		return ""
 	}
@@ -124,7 +140,7 @@ func (m *Module) extInstSet(in spv.Instruction) string {
 }
 
 // definedBy returns the definition of an id if it has that opcode, or else nil.
-func (m *Module) definedBy(id uint32, op spv.Op) spv.Instruction {
+func (m *index) definedBy(id uint32, op spv.Op) spv.Instruction {
 	if in := m.definitions[id]; in != nil && in.Op() == op {
 		return in
 	}
@@ -132,17 +148,17 @@ func (m *Module) definedBy(id uint32, op spv.Op) spv.Instruction {
 }
 
 // typeID returns the id of a value's type, or 0.
-func (m *Module) typeID(value uint32) uint32 {
+func (m *index) typeID(value uint32) uint32 {
 	if in := m.definitions[value]; in != nil {
 		return in.TypeID()
 	}
 	return 0
 }
 
-func (m *Module) typeOf(value uint32) *cltype.Type { return m.layout(m.typeID(value)) }
+func (m *index) typeOf(value uint32) *cltype.Type { return m.layout(m.typeID(value)) }
 
 // decoration returns the parameters of a decoration, and whether the id has it.
-func (m *Module) decoration(id uint32, wanted spv.Decoration) ([]uint32, bool) {
+func (m *index) decoration(id uint32, wanted spv.Decoration) ([]uint32, bool) {
 	for _, in := range m.annotations[id] {
 		if in.Op() == spv.OpDecorate && spv.Decoration(in[2]) == wanted {
 			return in[3:], true
@@ -152,22 +168,13 @@ func (m *Module) decoration(id uint32, wanted spv.Decoration) ([]uint32, bool) {
 }
 
 // linkName is the name under which an id is imported or exported, if it is.
-func (m *Module) linkName(id uint32) string {
+func (m *index) linkName(id uint32) string {
 	words, _ := m.decoration(id, spv.DecorationLinkageAttributes)
 	return text(words)
 }
 
-func (m *Module) functionName(id uint32) string {
-	for _, k := range m.Kernels {
-		if k.function.id == id {
-			return k.Name
-		}
-	}
-	return cmp.Or(m.linkName(id), m.names[id], fmt.Sprintf("%%%d", id))
-}
-
 // integer returns the value of an integer constant, sign-extended.
-func (m *Module) integer(id uint32) (int64, bool) {
+func (m *index) integer(id uint32) (int64, bool) {
 	t := m.typeOf(id)
 	if t.Kind != cltype.KindScalar || t.Scalar.IsFloat() {
 		return 0, false

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 	"testing"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 func TestParseAndFormat(t *testing.T) {
@@ -52,9 +54,9 @@ func TestEveryHalfSurvivesText(t *testing.T) {
 }
 
 func TestLayout(t *testing.T) {
-	members := []*Type{Named("char"), Named("float3"), ArrayOf(Named("short"), 2)}
+	types, layouts := ir.NewTypes(), NewLayouts(&ir.Layout{PointerBits: 64})
 	for packed, want := range map[bool][]int{false: {0, 16, 20, 24, 32, 34, 48}, true: {0, 1, 5, 9, 17, 19, 21}} {
-		s := StructOf("struct s", members, packed)
+		s := layouts.Of(types.Struct(packed, types.I8, types.Vector(types.Float, 3), types.Array(types.I16, 2)))
 		var offsets []int
 		for offset := range s.Scalars(1) {
 			offsets = append(offsets, offset)
@@ -63,8 +65,8 @@ func TestLayout(t *testing.T) {
 			t.Errorf("packed=%v: offsets and size are %v, want %v", packed, offsets, want)
 		}
 	}
-	pair := StructOf("struct pair", []*Type{Named("char"), Named("uchar3")}, false)
-	if got := pair.Format([]byte{0xff, 9, 9, 9, 1, 2, 0xff, 9}); got != "[-1, [1, 2, 255]]" {
+	pair := layouts.Of(types.Struct(false, types.I8, types.Vector(types.I8, 3)))
+	if got := pair.Format([]byte{0xff, 9, 9, 9, 1, 2, 0xff, 9}); got != "[-1, [1, 2, -1]]" {
 		t.Errorf("Format = %s", got)
 	}
 	if Named("float5") != nil || Named("void") != nil {

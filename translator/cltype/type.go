@@ -4,6 +4,8 @@ import (
 	"iter"
 	"strconv"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // A Kind tells types apart by their shape.
@@ -30,6 +32,8 @@ type Type struct {
 	Align  int
 	// Numbers counts the scalars in a value, without the padding lane of a three-lane vector.
 	Numbers int
+
+	depth int // of the arrays and structs in it
 }
 
 // A Field is a member of a struct.
@@ -38,6 +42,9 @@ type Field struct {
 	Type   *Type
 }
 
+// Opaque returns a type that has only a name.
+func Opaque(name string) *Type { return &Type{Name: name, Align: 1} }
+
 // ScalarOf returns the type of a single number.
 func ScalarOf(s Scalar) *Type {
 	return &Type{Kind: KindScalar, Name: s.String(), Scalar: s, Size: s.Size(), Align: s.Size(), Numbers: 1}
@@ -45,10 +52,7 @@ func ScalarOf(s Scalar) *Type {
 
 // VectorOf returns a vector type. Three lanes take the room of four.
 func VectorOf(s Scalar, lanes int) *Type {
-	size := s.Size() * lanes
-	if lanes == 3 {
-		size += s.Size()
-	}
+	size := int(new(ir.Layout).Size(&ir.Type{Kind: ir.KindVector, Len: uint64(lanes), Elem: &ir.Type{Bits: uint32(8 * s.Size())}}))
 	return &Type{
 		Kind: KindVector, Name: s.String() + strconv.Itoa(lanes), Scalar: s, Count: lanes, Elem: ScalarOf(s),
 		Size: size, Align: size, Numbers: lanes,
@@ -59,28 +63,9 @@ func VectorOf(s Scalar, lanes int) *Type {
 func ArrayOf(elem *Type, count int) *Type {
 	return &Type{
 		Kind: KindArray, Name: elem.Name + "[" + strconv.Itoa(count) + "]", Count: count, Elem: elem,
-		Size: elem.Size * count, Align: elem.Align, Numbers: elem.Numbers * count,
+		Size: elem.Size * count, Align: elem.Align, Numbers: elem.Numbers * count, depth: elem.depth + 1,
 	}
 }
-
-// StructOf lays out a struct as C does.
-func StructOf(name string, members []*Type, packed bool) *Type {
-	t := &Type{Kind: KindStruct, Name: name, Align: 1}
-	for _, member := range members {
-		if !packed {
-			t.Size = RoundUp(t.Size, member.Align)
-			t.Align = max(t.Align, member.Align)
-		}
-		t.Fields = append(t.Fields, Field{t.Size, member})
-		t.Size += member.Size
-		t.Numbers += member.Numbers
-	}
-	t.Size = RoundUp(t.Size, t.Align)
-	return t
-}
-
-// RoundUp returns the first multiple of align that is at least n.
-func RoundUp(n, align int) int { return (n + align - 1) / align * align }
 
 // Named returns the scalar or vector type with a name such as "uint" or "float4", or nil.
 func Named(name string) *Type {

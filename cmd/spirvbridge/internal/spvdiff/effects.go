@@ -1,4 +1,4 @@
-package spvinfo
+package spvdiff
 
 import (
 	"fmt"
@@ -59,8 +59,11 @@ func (n *meaning) lines(f *function) []string {
 // spellParameter adds the size of a struct passed by value, which the pointer's spelling hides.
 func (n *meaning) spellParameter(in spv.Instruction) string {
 	spelled := n.value(in.TypeID()) + n.decorations(in.ResultID())
-	if n.hasAttribute(in.ResultID(), spv.FunctionParameterAttributeByVal) {
-		spelled += fmt.Sprintf(" of %d bytes", n.param(in).Type.Size)
+	byValue := slices.ContainsFunc(n.annotations[in.ResultID()], func(in spv.Instruction) bool {
+		return in.Op() == spv.OpDecorate && spv.Decoration(in[2]) == spv.DecorationFuncParamAttr && in[3] == uint32(spv.FunctionParameterAttributeByVal)
+	})
+	if pointer := n.definedBy(in.TypeID(), spv.OpTypePointer); byValue && pointer != nil {
+		spelled += fmt.Sprintf(" of %d bytes", n.layout(pointer[3]).Size)
 	}
 	return spelled
 }
@@ -101,7 +104,7 @@ func (n *meaning) reachableBlocks(f *function) (ordered [][]spv.Instruction) {
 		delete(unvisited, label)
 		ordered = append(ordered, block)
 		first := len(stack)
-		_ = n.walk(block[len(block)-1], func(kind spv.OperandKind, words []uint32) { // Read has checked it
+		_ = n.walk(block[len(block)-1], func(kind spv.OperandKind, words []uint32) { // read has checked it
 			if kind == spv.KindIdRef {
 				stack = append(stack, words[0])
 			}

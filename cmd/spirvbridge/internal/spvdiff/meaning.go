@@ -1,4 +1,4 @@
-package spvinfo
+package spvdiff
 
 import (
 	"cmp"
@@ -8,15 +8,16 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/spirvbridge/spirvbridge/internal/cltype"
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/translator/cltype"
 )
 
 // A meaning is a module in a normal form: for each function, its effects in order, with each operand spelled out as an
 // expression. So ids, the order and sharing of pure instructions, dead values, pointee types and pointer casts, debug
 // information and hints all vanish.
 type meaning struct {
-	*Module
+	*index
 	// sections holds the lines of each function and exported variable, under its title.
 	sections map[string][]string
 	// long holds expressions that are too long to repeat, under the digest that stands for them.
@@ -28,9 +29,9 @@ type meaning struct {
 	taken     map[string]int
 }
 
-func (m *Module) meaning() *meaning {
+func (m *index) meaning() *meaning {
 	n := &meaning{
-		Module: m, sections: map[string][]string{}, long: map[string]string{},
+		index: m, sections: map[string][]string{}, long: map[string]string{},
 		spelled: map[uint32]string{}, addresses: map[uint32]address{}, widened: map[uint32]widenedBool{}, taken: map[string]int{},
 	}
 	functions := n.nameFunctions()
@@ -41,7 +42,7 @@ func (m *Module) meaning() *meaning {
 		title := n.spelled[f.id]
 		n.sections[title] = append(n.sections[title], n.lines(f)...)
 	}
-	for _, k := range m.Kernels {
+	for _, k := range m.kernels {
 		title := n.spelled[k.function.id]
 		n.sections[title] = append(n.executionModes(k.function.id), n.sections[title]...)
 	}
@@ -60,17 +61,17 @@ func (n *meaning) unique(name string) string {
 // parameters to a function is one with that function.
 func (n *meaning) nameFunctions() []*function {
 	wrappers := map[uint32]bool{}
-	for _, k := range n.Kernels {
-		title := n.unique("kernel " + Printable(k.Name))
+	for _, k := range n.kernels {
+		title := n.unique("kernel " + fault.Printable(k.name))
 		n.spelled[k.function.id] = title
-		if callee := k.function.forwardsTo(); callee != 0 && n.spelled[callee] == "" && (n.linkName(callee) == k.Name || n.linkName(callee) == "") {
+		if callee := k.function.forwardsTo(); callee != 0 && n.spelled[callee] == "" && (n.linkName(callee) == k.name || n.linkName(callee) == "") {
 			n.spelled[callee], wrappers[k.function.id] = title, true
 		}
 	}
 	var counted []*function
 	for _, f := range n.functions {
 		if n.spelled[f.id] == "" {
-			n.spelled[f.id] = n.unique("function " + Printable(cmp.Or(n.linkName(f.id), "(internal)")))
+			n.spelled[f.id] = n.unique("function " + fault.Printable(cmp.Or(n.linkName(f.id), "(internal)")))
 		}
 		defined := slices.ContainsFunc(f.body, func(in spv.Instruction) bool { return in.Op() == spv.OpLabel })
 		if defined && !wrappers[f.id] {
@@ -106,7 +107,7 @@ func (n *meaning) addGlobal(in spv.Instruction) {
 		n.spelled[in[1]] = "ptr<" + spv.StorageClass(in[2]).String() + ">"
 	case id == 0 || n.isHint(in):
 	case op == spv.OpExtInstImport:
-		n.spelled[id] = Printable(text(in[2:]))
+		n.spelled[id] = fault.Printable(text(in[2:]))
 	case op == spv.OpVariable || op == spv.OpUntypedVariableKHR:
 		n.addVariable(in)
 	case op.Info().Class == spv.ClassTypeDeclaration:
@@ -121,8 +122,8 @@ func (n *meaning) addVariable(in spv.Instruction) {
 	if builtIn, ok := n.decoration(id, spv.DecorationBuiltIn); ok {
 		n.spelled[id] = spv.BuiltIn(builtIn[0]).String()
 	} else if name := n.linkName(id); name != "" {
-		n.spelled[id] = "@" + Printable(name)
-		n.sections["variable "+Printable(name)] = []string{description}
+		n.spelled[id] = "@" + fault.Printable(name)
+		n.sections["variable "+fault.Printable(name)] = []string{description}
 	} else {
 		n.spelled[id] = n.unique(n.shorten(description))
 	}
@@ -184,7 +185,7 @@ func (n *meaning) spell(in spv.Instruction) string {
 	name := strings.TrimPrefix(in.Op().String(), "Op")
 	var operands []string
 	skipAlignment := false
-	_ = n.walk(in, func(kind spv.OperandKind, words []uint32) { // Read has checked it
+	_ = n.walk(in, func(kind spv.OperandKind, words []uint32) { // read has checked it
 		switch {
 		case kind == spv.KindIdResult:
 		case kind == spv.KindIdResultType:
@@ -223,7 +224,7 @@ func (n *meaning) operand(kind spv.OperandKind, words []uint32) string {
 // annotation spells a decoration or an execution mode without its target.
 func (n *meaning) annotation(in spv.Instruction) string {
 	var parts []string
-	_ = n.walk(in, func(kind spv.OperandKind, words []uint32) { parts = append(parts, n.operand(kind, words)) }) // Read has checked it
+	_ = n.walk(in, func(kind spv.OperandKind, words []uint32) { parts = append(parts, n.operand(kind, words)) }) // read has checked it
 	return strings.Join(parts[1:], " ")
 }
 

@@ -1,0 +1,64 @@
+package translator
+
+import (
+	"context"
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/mangling"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// summary is what can be asked of a module.
+type summary struct {
+	addressBits      int
+	enqueues         bool
+	kernels          []Kernel
+	specConstants    []SpecConstant
+	imports, exports []Symbol
+}
+
+// Symbol is a function or a variable that a module shares with others.
+type Symbol struct {
+	Name     string // as it is linked
+	Variable bool
+	// UsedBy, for an import, is the name of a function that uses it, or of a variable that starts with its address.
+	UsedBy string
+}
+
+// String returns the name as the source had it.
+func (s Symbol) String() string { return mangling.Readable(s.Name) }
+
+// summarize completes a module with its IR, before anyone else can see it.
+func (m *Module) summarize(ctx context.Context, built *ir.Module) {
+	m.built, m.addressBits, m.kernels = built, int(built.Layout.PointerBits), describeKernels(ctx, built)
+	m.enqueues = built.Types.HasTargets() && slices.ContainsFunc(built.Functions, enqueues)
+	for _, each := range link.Undefined(built) {
+		m.imports = append(m.imports, Symbol{each.Symbol.Name, each.Symbol.Op == ir.OpGlobal, each.User.Name})
+	}
+	for _, each := range link.Visible(built) {
+		m.exports = append(m.exports, Symbol{Name: each.Name, Variable: each.Op == ir.OpGlobal})
+	}
+}
+
+func enqueues(f *ir.Function) bool {
+	for v := range f.Instructions() {
+		if v.Op == ir.OpBuiltin && v.Builtin().Op.Info().Class == spirvmodule.ClassDeviceSideEnqueue {
+			return true
+		}
+	}
+	return false
+}
+
+// Enqueues reports whether the module's kernels use queues on the device, and so need a default one.
+func (m *Module) Enqueues() bool { return m.enqueues }
+
+// AddressBits returns the width of the module's pointers: 32 or 64.
+func (m *Module) AddressBits() int { return m.addressBits }
+
+// Imports lists what the module uses and does not define. Builtins are not among them.
+func (m *Module) Imports() []Symbol { return slices.Clone(m.imports) }
+
+// Exports lists what the module defines for others, its kernels included.
+func (m *Module) Exports() []Symbol { return slices.Clone(m.exports) }
