@@ -40,7 +40,7 @@ type action struct {
 
 func (j *job) action() (action, error) {
 	llvm, spirv := ".bc", ".spv"
-	if j.llvm.Text = j.llvm.Text || strings.HasSuffix(j.output, ".ll"); j.llvm.Text {
+	if j.llvm.Text = j.llvm.Text || cmdline.Extension(j.output) == ".ll"; j.llvm.Text {
 		llvm = ".ll"
 	}
 	if j.spt {
@@ -103,7 +103,7 @@ func (j *job) outputFor(input, extension string) string {
 		return cmdline.Standard
 	case j.output != "":
 		return j.output
-	case filepath.Ext(input) == extension:
+	case cmdline.Extension(input) == extension:
 		return input + extension // never replace the input unasked
 	}
 	return strings.TrimSuffix(input, filepath.Ext(input)) + extension

@@ -23,6 +23,8 @@ func TestParseAndFormat(t *testing.T) {
 		{Float, "0.1", 0x3dcccccd, "0.1"},
 		{Float, "16777217.0000000001", 0x4b800001, "16777218"}, // by way of a double, it would tie and round down
 		{Float, "-inf", 0xff800000, "-inf"},
+		{Int, "010", 10, "10"},
+		{Char, "-008", 0xf8, "-8"},
 		{Float, "0x10", 0x41800000, "16"},
 		{Double, "1e100", 0x54b249ad2594c37d, "1e+100"},
 		{Half, "0.1", 0x2e66, "0.1"},

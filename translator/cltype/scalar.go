@@ -58,17 +58,21 @@ func (s Scalar) Unsigned() Scalar {
 	return s
 }
 
-// Parse returns the bits of a number written as in C, without a suffix; "inf" and "nan" are numbers too. An integer
-// must fit the width as either a signed or an unsigned value, since SPIR-V does not tell them apart.
+// Parse returns the bits of a number written as in C, without a suffix, except that a leading zero does not make it
+// octal; "inf" and "nan" are numbers too. An integer must fit the width as either a signed or an unsigned value, since
+// SPIR-V does not tell them apart.
 func (s Scalar) Parse(text string) (uint64, error) {
 	if s.IsFloat() {
 		return s.parseFloat(text)
 	}
-	width := 8 * s.Size()
-	bits, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), 0, width)
+	width, base := 8*s.Size(), 10
+	if strings.ContainsAny(text, "xXbBoO") {
+		base = 0 // as the prefix says
+	}
+	bits, err := strconv.ParseUint(strings.TrimPrefix(text, "+"), base, width)
 	if strings.HasPrefix(text, "-") {
 		var signed int64
-		signed, err = strconv.ParseInt(text, 0, width)
+		signed, err = strconv.ParseInt(text, base, width)
 		bits = uint64(signed) & (math.MaxUint64 >> (64 - width))
 	}
 	if err != nil {

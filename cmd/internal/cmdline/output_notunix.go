@@ -1,0 +1,12 @@
+//go:build !unix
+
+package cmdline
+
+import (
+	"io/fs"
+	"os"
+)
+
+func keepOwner(*os.File, fs.FileInfo) {}
+
+func writeDescriptor(path string, data []byte) error { return appendTo(path, data) }
