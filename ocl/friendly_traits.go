@@ -9,11 +9,13 @@ import (
 
 // isCallable reports whether a call can stand for an instruction.
 func isCallable(op spv.Op) bool {
+	if ir.Core(op).Operation() != nil {
+		return true
+	}
 	switch op.Info().Class {
-	case spv.ClassAnnotation, spv.ClassControlFlow, spv.ClassDebug, spv.ClassExtension, spv.ClassFunction, spv.ClassModeSetting, spv.ClassTypeDeclaration:
+	case spv.ClassAnnotation, spv.ClassControlFlow, spv.ClassDebug, spv.ClassExtension, spv.ClassFunction, spv.ClassModeSetting, spv.ClassTypeDeclaration,
+		spv.ClassConstantCreation:
 		return false
-	case spv.ClassConstantCreation:
-		return op == spv.OpConstantSampler || op == spv.OpSpecConstant || op == spv.OpSpecConstantComposite
 	}
 	return op != spv.OpVariable && op != spv.OpUntypedVariableKHR
 }

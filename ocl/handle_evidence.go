@@ -88,6 +88,9 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if f.IsDeclaration() {
 		claimsOfBuiltin(types, name, len(f.Params), claim)
 	}
+	if name == "__spirv_Image" && len(f.Params) == 1 && f.Params[0].Type.Is(ir.SampledImageType) {
+		claim(claimResult, types.Target(ir.ImageType, f.Params[0].Type.Fields, f.Params[0].Type.Ints))
+	}
 	// Demangling costs too much for the many names that hold no handle, or only those that the types show.
 	rest := strings.Replace(f.Name, name, "", 1)
 	if strings.Count(rest, "ocl_")+strings.Count(rest, friendlyPrefix) <= kindsOfHandle(f.Params) ||
@@ -111,7 +114,7 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(position int, handle *ir.Type)) {
 	has := func(part string) bool { return strings.Contains(name, part) }
 	switch {
-	case strings.HasPrefix(name, "async_work_group_"), name == "__spirv_GroupAsyncCopy":
+	case strings.HasPrefix(name, "async_work_group_"):
 		claim(claimResult, types.Handle(ir.EventType))
 		claim(params-1, types.Handle(ir.EventType))
 	case name == "__translate_sampler_initializer":
@@ -126,6 +129,9 @@ func claimsOfBuiltin(types *ir.Types, name string, params int, claim func(positi
 		claim(claimResult, types.Pipe(accessIf(has("_write"))))
 	case strings.HasPrefix(name, friendlyPrefix):
 		switch gives := friendlySignature(name).Gives; gives {
+		case ir.AnEvent: // an async copy, which takes one too
+			claim(claimResult, types.Handle(ir.EventType))
+			claim(slices.Index(friendlySignature(name).Takes, ir.AnEvent), types.Handle(ir.EventType))
 		case ir.ASampler, ir.AQueue, ir.ADeviceEvent, ir.APipeStorage, ir.AReserveID:
 			claim(claimResult, types.Handle(gives.Handle()))
 		}

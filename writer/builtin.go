@@ -65,7 +65,7 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 			return
 		}
 		if arg := args[position-first]; kind.Category() == spv.CategoryId {
-			e.body.patch(position, e.builtinOperand(kind, arg))
+			e.body.patch(position, e.builtinOperand(b.Op, kind, arg))
 		} else if arg.Op != ir.OpConstInt || kind == spv.KindLiteralString {
 			fault.Refuse("operand %d of %s must be a constant integer", position-first+1, b)
 		} else {
@@ -78,8 +78,10 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	e.needs.AddOp(b.Op)
 }
 
-func (e *encoder) builtinOperand(kind spv.OperandKind, arg *ir.Value) ref {
+func (e *encoder) builtinOperand(op spv.Op, kind spv.OperandKind, arg *ir.Value) ref {
 	switch {
+	case op == spv.OpCooperativeMatrixLengthKHR: // a value stands for its type
+		return e.typeID(arg.Type)
 	case arg.Op == ir.OpFunction:
 		return e.symbol(arg)
 	case arg.Op == ir.OpConstInt && kind == spv.KindIdScope:

@@ -13,6 +13,9 @@ func (e *encoder) encode(w *writer, f *ir.Function) unit {
 	if isInstruction(f) {
 		return unit{}
 	}
+	if w.module.Types.HasTargets() {
+		placeSampledImages(f)
+	}
 	e.start(w, f)
 	specSized := e.survey(f)
 	e.unknownCode = f.IsDeclaration()

@@ -111,6 +111,12 @@ func (m *Module) fitsFurther(builtin Builtin, t *Type, args []*Value) bool {
 		return typeAt(args[0].Type, args[1:]) == t
 	case spv.OpCompositeInsert:
 		return typeAt(t, args[2:]) == args[0].Type
+	case spv.OpAccessChain:
+		return len(args) == 2 && t == args[0].Type
+	case spv.OpCooperativeMatrixLoadKHR:
+		return hasStride(args[1:])
+	case spv.OpCooperativeMatrixStoreKHR:
+		return hasStride(args[2:])
 	case spv.OpMatrixTimesScalar:
 		return args[0].Type == t && args[1].Type == t.Component()
 	case spv.OpBuildNDRange:
@@ -123,10 +129,15 @@ func (m *Module) fitsFurther(builtin Builtin, t *Type, args []*Value) bool {
 		return operand == args[1].Type && (packed && operand == m.Types.I32 || !packed && operand.IsVector() && operand.Elem.Bits <= t.Bits)
 	case builtin.isModified():
 		return !Booleans.Holds(t) && !Booleans.Holds(args[0].Type)
-	case info.Class == spv.ClassImage:
+	case info.Class == spv.ClassImage && builtin.Operation().Types.Operand(0).Handle() != "":
 		return imageFits(builtin.Op, t, args)
 	}
 	return true
+}
+
+// hasStride takes a matrix's layout and what follows it. Rows and columns need a stride.
+func hasStride(args []*Value) bool {
+	return len(args) > 1 || !args[0].IsInt(uint64(spv.CooperativeMatrixLayoutRowMajorKHR)) && !args[0].IsInt(uint64(spv.CooperativeMatrixLayoutColumnMajorKHR))
 }
 
 // typeAt returns the member of a vector or an aggregate that constant indices lead to, or nil.

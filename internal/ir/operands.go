@@ -5,10 +5,19 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
+// specConstantGrammar has the operands of the builtin, which takes in the decoration that SPIR-V has apart.
+var specConstantGrammar = spv.InstructionInfo{
+	Name: "OpSpecConstant", Class: spv.ClassConstantCreation, HasType: true, HasResult: true,
+	Operands: []spv.Operand{{Kind: spv.KindLiteralInteger, Name: "SpecId"}, {Kind: spv.KindIdRef, Name: "Default"}},
+}
+
 // Grammar returns what Khronos's grammar says of the instruction.
 func (b Builtin) Grammar() *spv.InstructionInfo {
-	if b.Op == spv.OpExtInst {
+	switch b.Op {
+	case spv.OpExtInst:
 		return b.Std.Info()
+	case spv.OpSpecConstant:
+		return &specConstantGrammar
 	}
 	return b.Op.Info()
 }

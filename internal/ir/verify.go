@@ -121,7 +121,7 @@ func verifyBuiltin(m *Module, v *Value) {
 		if len(v.Args) != int(boolBit(HasDimensions(builtin.Variable))) {
 			fault.Reject("%s has %d operands", builtin, len(v.Args))
 		}
-	case builtin.Op != spv.OpSpecConstant:
+	default:
 		builtin.Operands(v.Args)
 	}
 	if problem := m.checkOperation(builtin, v.Type, v.Args); problem != nil {

@@ -34,10 +34,15 @@ func (p Prefix) dir() string {
 	return filepath.Join(root, string(p))
 }
 
+// Guess is [Prefix.Path] for a test that goes on without the file.
+func (p Prefix) Guess(elements ...string) string {
+	return filepath.Join(p.dir(), filepath.Join(elements...))
+}
+
 // Path returns a file or folder inside the environment, such as "etc/OpenCL/vendors"; with no elements, its root.
 func (p Prefix) Path(t testing.TB, elements ...string) string {
 	t.Helper()
-	path := filepath.Join(p.dir(), filepath.Join(elements...))
+	path := p.Guess(elements...)
 	if _, err := os.Stat(path); err != nil {
 		Missing(t, path)
 	}
