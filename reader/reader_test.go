@@ -204,7 +204,7 @@ func TestBadInput(t *testing.T) {
 func readOrExplain(t *testing.T, source *spv.Module) error {
 	m, err := Read(t.Context(), source, Options{AuxData: true})
 	if err == nil {
-		return m.Check(t.Context())
+		return m.Verify(t.Context(), ir.Canonical())
 	}
 	if found, ok := errors.AsType[*fault.Error](err); !ok || found.Kind == fault.Internal || found.Word == 0 {
 		return err

@@ -13,7 +13,9 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -251,7 +253,7 @@ func TestKhronosTranslatorExchangesDebugInfo(t *testing.T) {
 }
 
 func TestLinesAloneBecomeLineTables(t *testing.T) {
-	module := testtool.Run(t, []byte(`OpCapability Kernel
+	module := irtest.Assemble(t, spirvmodule.Version16, `OpCapability Kernel
 		OpCapability Addresses
 		OpMemoryModel Physical64 OpenCL
 		OpEntryPoint Kernel %k "k"
@@ -266,8 +268,8 @@ func TestLinesAloneBecomeLineTables(t *testing.T) {
 		%next = OpLabel
 		OpLine %other 90 1
 		OpReturn
-		OpFunctionEnd`), "spirv-as", "-", "-o", "-")
+		OpFunctionEnd`)
 	back := toLLVM(t, module, translator.LLVMOptions{Text: true})
-	verifyQuietly(t, 22, back)
 	mustHold(t, string(back), "LineTablesOnly", "line: 7, column: 3", "line: 90, column: 1", "DILexicalBlockFile", `filename: "lib.rs", directory: "/src"`)
+	verifyQuietly(t, 22, back)
 }

@@ -47,6 +47,11 @@ func FuzzSPT(f *testing.F) {
 	f.Fuzz(reverse)
 }
 
+func FuzzAssembly(f *testing.F) {
+	addSeeds(f, func(source []byte) []byte { return []byte(disassemble(f, toSPIRV(f, source, spirvOptions(1)))) })
+	f.Fuzz(reverse)
+}
+
 func FuzzMangledName(f *testing.F) {
 	const void, int32s, float4 = 0, 4, 9 // places in callResults
 	f.Add("_Z5fractDv4_fPU3AS1S_", uint8(float4), uint8(0))
@@ -106,17 +111,27 @@ func llvmOptions(choices uint8) translator.LLVMOptions {
 func forward(t *testing.T, input []byte, choices uint8) {
 	spirv, err := translator.ToSPIRV(irtest.Verifying(t), input, spirvOptions(choices))
 	if succeeded(t, input, err) {
-		_, err = translator.ToLLVM(irtest.Verifying(t), spirv, llvmOptions(choices))
-		succeeded(t, input, err)
+		readBack(t, input, spirv, choices)
 	}
+}
+
+// readBack fails the test unless the reader takes what the writer made of an input. LLVM may still lack a form for it.
+func readBack(t *testing.T, input, spirv []byte, choices uint8) {
+	if _, err := translator.Load(irtest.Verifying(t), spirv, translator.LoadOptions{}); err != nil {
+		t.Fatalf("the reader refuses the writer's output: %v\non %.2000q", err, input)
+	}
+	_, err := translator.ToLLVM(irtest.Verifying(t), spirv, llvmOptions(choices))
+	succeeded(t, input, err)
 }
 
 // reverse translates SPIR-V to each thing that it can become.
 func reverse(t *testing.T, input []byte, choices uint8) {
 	_, err := translator.ToLLVM(irtest.Verifying(t), input, llvmOptions(choices))
 	if succeeded(t, input, err) {
-		_, err = translator.Rewrite(irtest.Verifying(t), input, spirvOptions(choices))
-		succeeded(t, input, err)
+		rewritten, err := translator.Rewrite(irtest.Verifying(t), input, spirvOptions(choices))
+		if succeeded(t, input, err) {
+			readBack(t, input, rewritten, choices)
+		}
 		_, err = translator.ToAMDGPU(irtest.Verifying(t), input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
 		succeeded(t, input, err)
 		_, err = translator.ToPTX(irtest.Verifying(t), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)})

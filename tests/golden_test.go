@@ -35,7 +35,7 @@ func TestGoldens(t *testing.T) {
 			testtool.Validate(t, module)
 			for version, opt := range map[int]string{14: "opt-14", 15: "opt-15", 0: "opt-22"} {
 				bitcode := toLLVM(t, module, translator.LLVMOptions{LLVMVersion: version})
-				testtool.Run(t, bitcode, opt, "-passes=verify", "-disable-output")
+				testtool.Judge(t, bitcode, opt, "-passes=verify", "-disable-output")
 				testtool.Validate(t, toSPIRV(t, bitcode, translator.SPIRVOptions{}))
 			}
 		})

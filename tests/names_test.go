@@ -8,6 +8,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -53,7 +54,11 @@ func TestNamesStayText(t *testing.T) {
 
 			text := toLLVM(t, spirv, translator.LLVMOptions{Text: true})
 			mustBeText(t, "LLVM text", text)
-			again := toSPIRV(t, testtool.Run(t, text, "opt-22", "-passes=verify"), translator.SPIRVOptions{})
+			reread := text
+			if testtool.Has(t, "opt-22") {
+				reread = testtool.Run(t, text, "opt-22", "-passes=verify")
+			}
+			again := toSPIRV(t, reread, translator.SPIRVOptions{})
 			if linked && !bytes.Contains(again, []byte(name+"k\x00")) {
 				t.Error("the kernel has lost its name")
 			}
@@ -62,7 +67,7 @@ func TestNamesStayText(t *testing.T) {
 			if !bytes.Equal(toLLVM(t, toSPT(t, spirv), translator.LLVMOptions{Text: true}), text) {
 				t.Error("the .spt form says something else")
 			}
-			assembled := testtool.Run(t, []byte(disassemble(t, spirv)), "spirv-as", "--preserve-numeric-ids", "-o", "-", "-")
+			assembled := irtest.Assemble(t, spirvmodule.Version16, disassemble(t, spirv))
 			if !bytes.Equal(assembled[20:], spirv[20:]) { // after the header
 				t.Error("the assembly says something else")
 			}
@@ -71,7 +76,7 @@ func TestNamesStayText(t *testing.T) {
 			if err != nil {
 				amdgpu = []byte(err.Error())
 			} else {
-				testtool.Run(t, amdgpu, "opt-22", "-passes=verify", "-disable-output")
+				testtool.Judge(t, amdgpu, "opt-22", "-passes=verify", "-disable-output")
 			}
 			mustBeText(t, "IR for AMDGPU", amdgpu)
 			for _, linked := range []bool{true, false} { // PTX has no way to spell most kernels' names

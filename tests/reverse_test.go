@@ -5,14 +5,16 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // kernelModule assembles a valid module whose entry point is %k.
 func kernelModule(t *testing.T, annotations, rest string) []byte {
 	t.Helper()
-	module := testtool.Run(t, []byte(`OpCapability Addresses
+	module := irtest.Assemble(t, spirvmodule.Version14, `OpCapability Addresses
 		OpCapability Kernel
 		OpCapability Linkage
 		OpMemoryModel Physical64 OpenCL
@@ -26,7 +28,7 @@ func kernelModule(t *testing.T, annotations, rest string) []byte {
 		%2 = OpConstant %int 2
 		%buffer = OpTypePointer CrossWorkgroup %int
 		%kernel = OpTypeFunction %void %buffer
-		`+rest), "spirv-as", "--target-env", "spv1.4", "-", "-o", "-")
+		`+rest)
 	testtool.Validate(t, module)
 	return module
 }
@@ -78,7 +80,7 @@ func TestALaneOfBoolsHasAnAddress(t *testing.T) {
 		OpReturn
 		OpFunctionEnd`)
 	mustHold(t, optimizedForHost(t, module), "store i32 5,")
-	testtool.Run(t, toLLVM(t, module, translator.LLVMOptions{LLVMVersion: 14}), "opt-14", "-verify", "-disable-output")
+	testtool.Judge(t, toLLVM(t, module, translator.LLVMOptions{LLVMVersion: 14}), "opt-14", "-verify", "-disable-output")
 	testtool.Validate(t, toSPIRV(t, toLLVM(t, module, translator.LLVMOptions{}), translator.SPIRVOptions{}))
 }
 

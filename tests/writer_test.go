@@ -31,7 +31,7 @@ func (f *feature) run(t *testing.T) {
 		testtool.Validate(t, module)
 		testtool.Validate(t, again)
 	}
-	testtool.Run(t, back, "opt-22", "-passes=verify", "-disable-output")
+	testtool.Judge(t, back, "opt-22", "-passes=verify", "-disable-output")
 }
 
 const (

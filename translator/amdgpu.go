@@ -43,8 +43,8 @@ const (
 	AMDGPUText
 )
 
-// ToAMDGPU lowers SPIR-V or LLVM IR, with 64-bit addresses, for one of AMD's GPUs. An outside program or library that is
-// missing or fails gives an error that is no [*Error], with that program's messages.
+// ToAMDGPU lowers SPIR-V or LLVM IR, with 64-bit addresses, for one of AMD's GPUs. An outside program that fails gives an
+// error that is no [*Error], with that program's messages.
 func ToAMDGPU(ctx context.Context, input []byte, options AMDGPUOptions) ([]byte, error) {
 	return unread(input).ToAMDGPU(ctx, options)
 }

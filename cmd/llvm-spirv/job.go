@@ -120,7 +120,7 @@ func located(path string, err error) error {
 	switch {
 	case ok && failure.Kind == translator.BadOption:
 		return err
-	case ok && failure.Line > 0:
+	case ok && failure.Line > 0, errors.As(err, new(*spirvmodule.SyntaxError)):
 		return fmt.Errorf("%s:%w", path, err)
 	}
 	return fmt.Errorf("%s: %w", path, err)
@@ -140,7 +140,7 @@ func (j *job) forward(ctx context.Context, input []byte) ([]byte, error) {
 func (j *job) backward(ctx context.Context, input []byte) ([]byte, error) {
 	j.llvm.Extensions, j.llvm.PreserveAuxData = j.spirv.Extensions, j.spirv.PreserveAuxData
 	if limit := j.spirv.MaxVersion; limit != 0 {
-		if module, err := decode(input); err == nil && module.Version > limit {
+		if module, err := spirvmodule.Parse(input); err == nil && module.Version > limit {
 			return nil, fmt.Errorf("the module is SPIR-V %s, which --spirv-max-version=%s rules out", module.Version, limit)
 		}
 	}
@@ -151,20 +151,13 @@ func (j *job) regularized(ctx context.Context, input []byte) ([]byte, error) {
 	return translator.Regularize(ctx, input, j.spirv)
 }
 
-// converter makes an action of a function on a module that is binary or in the .spt form.
+// converter makes an action of a function on a module in any form.
 func converter(convert func(*spirvmodule.Module) ([]byte, error)) func(context.Context, []byte) ([]byte, error) {
 	return func(_ context.Context, input []byte) ([]byte, error) {
-		module, err := decode(input)
+		module, err := spirvmodule.Parse(input)
 		if err != nil {
 			return nil, err
 		}
 		return convert(module)
 	}
-}
-
-func decode(input []byte) (*spirvmodule.Module, error) {
-	if spirvmodule.IsText(input) {
-		return spirvmodule.DecodeText(input)
-	}
-	return spirvmodule.Decode(input)
 }

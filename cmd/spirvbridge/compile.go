@@ -45,7 +45,7 @@ func compile(c *cli.Context) error {
 		return err
 	}
 	translate := translator.ToSPIRV
-	if spirvmodule.IsBinary(input) {
+	if spirvmodule.Is(input) {
 		translate = translator.Rewrite
 	}
 	binary, err := translate(c.Context, input, options)

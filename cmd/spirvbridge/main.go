@@ -42,7 +42,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		Name:                      "spirvbridge",
 		HelpName:                  "spirvbridge",
 		Usage:                     "compile, inspect and run OpenCL kernels by way of SPIR-V",
-		Description:               "A FILE is OpenCL C (.cl), LLVM IR (.ll, .bc) or SPIR-V (.spv).",
+		Description:               "A FILE is OpenCL C (.cl), LLVM IR (.ll, .bc) or SPIR-V (.spv, .spvasm, .spt).",
 		Commands:                  commands(),
 		Writer:                    stdout,
 		ErrWriter:                 stderr,

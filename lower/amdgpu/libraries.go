@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
 
 // The names that we call in ROCm's device libraries.
@@ -61,7 +63,7 @@ func (l *Lowered) libraryFiles(rocmPath string) (files []string, err error) {
 	for _, name := range names {
 		file := filepath.Join(folder, name+".bc")
 		if !exists(file) {
-			return nil, fmt.Errorf("%s needs %s, which is missing: install a newer rocm-device-libs, or set ROCM_PATH to one", target.processor, file)
+			return nil, fault.NoTool(fault.ROCm, "%s needs %s, which is missing: install a newer rocm-device-libs and set ROCM_PATH to its prefix", target.processor, file)
 		}
 		files = append(files, file)
 	}
@@ -102,6 +104,6 @@ func findLibraries(rocmPath string) (string, error) {
 			tried = append(tried, folder)
 		}
 	}
-	return "", fmt.Errorf("found no ocml.bc, one of ROCm's device libraries, in %s: install rocm-device-libs (conda-forge or ROCm) and set ROCM_PATH to its prefix",
+	return "", fault.NoTool(fault.ROCm, "found no ocml.bc, one of ROCm's device libraries, in %s: install rocm-device-libs (conda-forge or ROCm) and set ROCM_PATH to its prefix",
 		strings.Join(tried, ", "))
 }

@@ -72,7 +72,7 @@ func assemble(t *testing.T, text []byte) {
 	if err := os.WriteFile(path, text, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	testtool.Run(t, nil, "ptxas", "-arch=sm_90", "-O0", path, "-o", path+".cubin")
+	testtool.Judge(t, nil, "ptxas", "-arch=sm_90", "-O0", path, "-o", path+".cubin")
 }
 
 // A program is PTX in the interpreter.

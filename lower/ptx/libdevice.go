@@ -64,13 +64,12 @@ func (l *lowering) readLibdevice(ctx context.Context, wanted string) *ir.Module 
 			library, err = bitcode.Read(ctx, data)
 		}
 		if fault.Check(ctx.Err()); err != nil {
-			fault.Refuse("cannot read libdevice at %s: %v", path, err)
+			panic(fault.NoTool(fault.Libdevice, "cannot read libdevice at %s (%v): install it again", path, err))
 		}
 		return library
 	}
-	fault.Refuse("%s needs NVIDIA's libdevice, which is not at %s: install the CUDA toolkit or conda-forge's cuda-nvvm-tools, and set CUDA_HOME or --libdevice",
-		wanted, strings.Join(paths, " or "))
-	return nil
+	panic(fault.NoTool(fault.Libdevice, "%s needs NVIDIA's libdevice, which is not at %s: install the CUDA toolkit or conda-forge's cuda-nvvm-tools and set CUDA_HOME",
+		wanted, strings.Join(paths, " or ")))
 }
 
 func isLibrary(f *ir.Function) bool { return strings.HasPrefix(f.Name, libraryPrefix) }

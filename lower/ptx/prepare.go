@@ -39,7 +39,7 @@ func (l *lowering) admitKernel(f *ir.Function) {
 	for _, param := range f.Params {
 		switch t := param.Type; {
 		case isReference(t) && !l.OpenCL:
-			fault.Refuse("images and samplers need --abi opencl")
+			fault.NeedSetting(fault.Unsupported, fault.OpenCLABI, "images and samplers need OpenCL's calling convention")
 		case t.Is(ir.PipeType):
 			fault.Refuse("PTX has no pipes, and parameter %d is one", param.Imm)
 		case t.Is(ir.QueueType):

@@ -195,7 +195,7 @@ func TestEveryTargetAssembles(t *testing.T) {
 			gpu = name
 		}
 		must(0, os.WriteFile(path, lower(t, input, translator.PTXOptions{Target: name}), 0o600))
-		testtool.Run(t, nil, "ptxas", "-arch="+gpu, "-O0", path, "-o", path+".cubin")
+		testtool.Judge(t, nil, "ptxas", "-arch="+gpu, "-O0", path, "-o", path+".cubin")
 	}
 }
 
@@ -257,7 +257,7 @@ func TestRefusals(t *testing.T) {
 	}{
 		{kernel(`target("spirv.Pipe", 0) %p`, ""), cuda, `in function "k": PTX has no pipes`},
 		{kernel("", `call target("spirv.Queue") @_Z17get_default_queuev()`), cuda, `in function "k": PTX has no device-side enqueue, which OpGetDefaultQueue needs`},
-		{kernel(`target("spirv.Sampler") %s`, ""), cuda, "need --abi opencl"},
+		{kernel(`target("spirv.Sampler") %s`, ""), cuda, "need OpenCL's calling convention"},
 		{kernel("", "call void @missing()"), cuda, `"missing" is not defined`},
 		{kernel("", `call void asm "nop", ""()`), cuda, "inline assembly"},
 		{kernel("ptr %f", "call void %f()"), cuda, "function pointers"},

@@ -102,7 +102,7 @@ func TestInfer(t *testing.T) {
 			if casts := strings.Count(string(printed), "= bitcast"); casts != c.casts && c.casts >= 0 {
 				t.Errorf("%d casts, want %d, in\n%s", casts, c.casts, printed)
 			}
-			testtool.Run(t, printed, "llvm-as-14", "-o", "-")
+			testtool.Judge(t, printed, "llvm-as-14", "-o", "-")
 		})
 	}
 }

@@ -52,16 +52,35 @@ func (p Prefix) Path(t testing.TB, elements ...string) string {
 // Program returns the path of a program such as "spirv-val", "ptxas" or "clang-22".
 func Program(t testing.TB, name string) string {
 	t.Helper()
-	for _, prefix := range []Prefix{SPIRV, CUDA} {
-		if path, err := exec.LookPath(filepath.Join(prefix.dir(), "bin", name)); err == nil {
-			return path
-		}
-	}
-	path, err := exec.LookPath(name)
+	path, err := find(name)
 	if err != nil {
 		Missing(t, name)
 	}
 	return path
+}
+
+func find(name string) (string, error) {
+	for _, prefix := range []Prefix{SPIRV, CUDA} {
+		if path, err := exec.LookPath(filepath.Join(prefix.dir(), "bin", name)); err == nil {
+			return path, nil
+		}
+	}
+	return exec.LookPath(name)
+}
+
+// Has reports whether a program is installed. If not, the test goes on with what needs no tool, and is [Missing] it at
+// its end.
+func Has(t testing.TB, name string) bool {
+	t.Helper()
+	_, err := find(name)
+	if err != nil {
+		t.Cleanup(func() {
+			if !t.Skipped() {
+				Missing(t, name)
+			}
+		})
+	}
+	return err == nil
 }
 
 // Missing ends a test that lacks something from outside.
@@ -91,10 +110,18 @@ func Run(t testing.TB, input []byte, program string, args ...string) []byte {
 	return output
 }
 
-// Validate fails the test unless spirv-val accepts the module.
+// Judge is [Run] for a program whose verdict is all that counts. Without the program the test goes on, as after [Has].
+func Judge(t testing.TB, input []byte, program string, args ...string) {
+	t.Helper()
+	if Has(t, program) {
+		Run(t, input, program, args...)
+	}
+}
+
+// Validate has spirv-val [Judge] a module.
 func Validate(t testing.TB, module []byte) {
 	t.Helper()
-	Run(t, module, "spirv-val", "-")
+	Judge(t, module, "spirv-val", "-")
 }
 
 // Compile turns OpenCL C into bitcode for spir64. Later flags override earlier ones.

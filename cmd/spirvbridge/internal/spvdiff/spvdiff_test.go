@@ -6,7 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
+	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
+	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -21,7 +22,7 @@ func assemble(t testing.TB, edits ...string) []byte {
 	if len(edits) > 0 && edited == string(source) {
 		t.Fatalf("%q changes nothing", edits)
 	}
-	return testtool.Run(t, []byte(edited), "spirv-as", "--target-env", "spv1.0", "-o", "-", "-")
+	return irtest.Assemble(t, spirvmodule.Version10, edited)
 }
 
 func sample(t *testing.T, edits ...string) *index {
