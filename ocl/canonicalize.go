@@ -14,7 +14,6 @@ import (
 func Canonicalize(ctx context.Context, m *ir.Module) error {
 	m.Renumber()
 	return passes.Pipeline{
-		{Name: "refuse what has no translation", Run: passes.OnTables(refuseUnsupported)},
 		{Name: "read the source's language", Run: passes.OnTables(readSource)},
 		{Name: "find kernels", Run: passes.OnTables(findKernels)},
 		{Name: "refuse stored descriptors", Run: passes.OnTables(refuseStoredDescriptors)},
@@ -24,6 +23,9 @@ func Canonicalize(ctx context.Context, m *ir.Module) error {
 		}},
 		{Name: "recover handles", Run: recoverHandles},
 		{Name: "read kernels", Run: readKernels},
+		{Name: "read tuning", Run: passes.OnTables(readTuning)},
+		{Name: "raise annotations", Run: raiseAnnotations},
+		{Name: "raise cache controls", Run: raiseCacheControls},
 		{Name: "raise variables", Run: raiseVariables},
 		{Name: "raise calls", Run: raiseCalls},
 		{Name: "clear block addresses", Run: clearBlockAddresses, Leaves: ir.Canonical()},
@@ -104,10 +106,13 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 }
 
 func recognizeAny(f *ir.Function) raiser {
-	if !f.IsDeclaration() || f.Intrinsic != "" {
+	if !f.IsDeclaration() {
 		return nil
 	}
-	for _, family := range [...]func(*ir.Function) raiser{recognizeFriendly, recognizeFloat8, recognize} {
+	if f.Intrinsic != "" {
+		return recognizeFPBuiltin(f)
+	}
+	for _, family := range [...]func(*ir.Function) raiser{recognizeFriendly, recognizeInt4, recognizeFloat8, recognize} {
 		if raise := family(f); raise != nil {
 			return raise
 		}

@@ -41,6 +41,7 @@ func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 		return (&expander{ExpandOptions: options, before20: before20, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
 	})
 	stream.Then(func() { markConvergent(m) })
+	writeTuning(m)
 	writeKernels(m, options)
 	writeSource(m, options.Env)
 	spellHandles(stream, options)

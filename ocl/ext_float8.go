@@ -56,10 +56,7 @@ func recognizeFloat8(f *ir.Function) raiser {
 		}
 	}
 	return func(*ir.Builder, *ir.Value) *ir.Value {
-		if strings.Contains(name, "Int4") {
-			fault.Refuse("%q needs the extension SPV_INTEL_int4, which is not supported", name)
-		}
-		fault.Refuse("%q of type %s is no conversion of SPV_EXT_float8, the only builtins with that prefix that are supported", name, f.Signature())
+		fault.Refuse("%q of type %s is no conversion of SPV_EXT_float8 or SPV_INTEL_int4, the only builtins with that prefix that are supported", name, f.Signature())
 		return nil
 	}
 }

@@ -134,7 +134,7 @@ func TestResolveImports(t *testing.T) {
 }
 
 func TestUnsupportedExtensionsAreNamed(t *testing.T) {
-	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToInt4INTEL", "<2 x half>"), "SPV_INTEL_int4")
+	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToInt4INTEL", "<4 x half>"), "no conversion of SPV_INTEL_int4")
 	wantCanonicalError(t, callerOf("i8", "__builtin_spirv_ConvertFP16ToE4M3EXT", "float"), "no conversion of SPV_EXT_float8")
-	wantCanonicalError(t, `define void @f() "VCSLMSize"="64" { ret void }`, "SPV_INTEL_vector_compute")
+	wantCanonicalError(t, "@end = addrspace(1) global i32 0, !io_pipe_id !0\n!0 = !{i32 1}", "SPV_INTEL_io_pipes")
 }

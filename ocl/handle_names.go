@@ -88,6 +88,10 @@ func handleOfStruct(types *ir.Types, name string) *ir.Type {
 		if handle := handleOfSourceName(types, shape+"_t", access); handle != nil && (stated || len(handle.Ints) == 0) {
 			return handle
 		}
+	case "intel":
+		if shape, access, _ := cutAccess(strings.TrimSuffix(base, "_t")); shape == "buffer" {
+			return types.Target(ir.BufferSurfaceType, nil, []uint32{uint32(access)})
+		}
 	case "spirv":
 		parameters, _, _ = strings.Cut(parameters, ".") // a number that made the name unique
 		return handleOfFriendlyName(types, base, parameters)

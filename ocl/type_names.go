@@ -12,7 +12,7 @@ import (
 // typeOfKeyword returns the type that OpenCL C calls "void", "uint" or "float4", or nil.
 func typeOfKeyword(types *ir.Types, name string) *ir.Type {
 	if name == "bfloat16" {
-		return types.BFloat
+		return types.BFloat()
 	}
 	keyword := strings.TrimRight(name, "0123456789")
 	for kind := mangling.Void; kind <= mangling.Double; kind++ {
@@ -34,7 +34,7 @@ func typeOfMangled(types *ir.Types, t mangling.Type) *ir.Type {
 	case t.Kind == mangling.Bool:
 		scalar = types.I8
 	case t.Kind == mangling.BFloat:
-		scalar = types.BFloat
+		scalar = types.BFloat()
 	case t.Kind.IsFloat():
 		scalar = types.FloatOf(t.Kind.Bits())
 	case t.Kind.Bits() != 0:

@@ -51,7 +51,7 @@ func (d *decoder) accessChain(form chainForm, t *ir.Type, result uint32, operand
 	var notes []decoration
 	for i, id := range operands[1:] {
 		index := d.valueOfKind(id, ir.KindInt)
-		if len(args) > 1 && inside.Is(ir.CooperativeMatrixType) && i == len(operands)-2 {
+		if len(args) > 1 && inside.Component() != nil && i == len(operands)-2 {
 			return d.matrixComponent(t, elem, inside, args, index)
 		} else if len(args) > 1 {
 			index, inside, notes = d.stepInto(inside, index, result)

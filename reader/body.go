@@ -17,6 +17,7 @@ type body struct {
 	expanded             map[*ir.Value]*ir.Value
 	phis                 []pendingPhi
 	hasLoops             bool
+	indexGroups          []indexGroup
 	deferring            bool // operands are not to be expanded
 	// leadingAllocas counts the variables that start the entry block. The prologue goes after them.
 	leadingAllocas int
@@ -173,6 +174,9 @@ func (d *decoder) readInstruction(in spv.Instruction) {
 // the id's name and decorations.
 func (d *decoder) define(id uint32, v *ir.Value, first int32) {
 	def := &d.ids[id]
+	if def.notes != 0 && (v.IsConstant() || v.ID < first) && v.Type.IsPointer() && d.hasCacheControl(id) {
+		v = d.b.Decorated(v) // nothing is left of a cast, but only its own uses are controlled
+	}
 	if !v.Type.IsVoid() {
 		def.value, def.index = v, uint32(d.b.Block.ID)
 	}

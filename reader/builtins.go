@@ -67,7 +67,7 @@ func (d *decoder) builtinArgument(builtin ir.Builtin, kind spv.OperandKind, word
 		return d.b.Resize(d.scalar(word, ir.KindInt), d.types.I32, false)
 	case kind.Category() != spv.CategoryId:
 		return d.i32(word)
-	case builtin.Op == spv.OpCooperativeMatrixLengthKHR:
+	case builtin.Op == spv.OpCooperativeMatrixLengthKHR && d.instruction(d.definition(word).offset).TypeID() == 0: // DPC++ passes a value
 		return ir.Undef(d.sized(d.typeOf(word))) // a value stands for its type
 	}
 	return d.value(word)

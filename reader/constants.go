@@ -147,7 +147,7 @@ func (d *decoder) number(t *ir.Type, words []uint32) *ir.Value {
 }
 
 func (d *decoder) compositeConstant(t *ir.Type, ids []uint32) *ir.Value {
-	if t.Is(ir.CooperativeMatrixType) {
+	if t.Component() != nil {
 		return ir.Expr(ir.OpBuiltin, t, d.matrixFill(t, ids)).SetBuiltin(ir.Core(spv.OpCompositeConstruct))
 	}
 	members := d.memberValues(t, ids)
@@ -193,7 +193,7 @@ func packNumbers(t *ir.Type, members []*ir.Value) ([]byte, bool) {
 
 // replicated lists an id once for each member of a composite type.
 func (d *decoder) replicated(t *ir.Type, id uint32) []uint32 {
-	if t.Is(ir.CooperativeMatrixType) {
+	if t.Component() != nil {
 		return []uint32{id}
 	}
 	d.spend(t.Count())

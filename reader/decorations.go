@@ -2,6 +2,7 @@ package reader
 
 import (
 	"iter"
+	"math"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -112,6 +113,10 @@ func (d *decoder) decoration(id uint32, kind spv.Decoration) decoration {
 	return nil
 }
 
+func (d *decoder) hasCacheControl(id uint32) bool {
+	return d.decoration(id, spv.DecorationCacheControlLoadINTEL) != nil || d.decoration(id, spv.DecorationCacheControlStoreINTEL) != nil
+}
+
 // literalTwin turns a decoration that takes the id of a constant into the one that takes its value.
 func (d *decoder) literalTwin(c decoration) decoration {
 	switch c.kind() {
@@ -204,12 +209,16 @@ func (d *decoder) decorateInstruction(v *ir.Value, c decoration) bool {
 		}
 	case spv.DecorationFPRoundingMode, spv.DecorationSaturatedConversion, spv.DecorationSaturatedToLargestFloat8NormalConversionEXT:
 		return d.instruction(d.at).Op().Info().Class == spv.ClassConversion
+	case spv.DecorationFPMaxErrorDecorationINTEL:
+		if ulps := math.Float32frombits(c[1]); v.Type.Scalar().IsFloat() && ulps <= math.MaxFloat32 {
+			v.AllowError(d.types, max(float64(ulps), 0.5)) // LLVM takes no 0
+		}
 	case spv.DecorationAliasScopeINTEL:
 		v.Attach(attachAliasScope, d.aliasList(c[1]))
 	case spv.DecorationNoAliasINTEL:
 		v.Attach(attachNoAlias, d.aliasList(c[1]))
 	case spv.DecorationVolatile: // the accesses carry it
-	case argumentAttribute: // the call has it
+	case spv.DecorationArgumentAttributeINTEL: // the call has it
 	default:
 		return false
 	}

@@ -9,8 +9,8 @@ import (
 
 // SPV_KHR_cooperative_matrix: LLVM can only pass a matrix around, so all arithmetic on one is a builtin.
 
-// matrixType takes the ids of the scope, rows, columns and use.
-func (d *decoder) matrixType(component *ir.Type, ids []uint32) *ir.Type {
+// matrixType takes the ids of the constants that give its shape.
+func (d *decoder) matrixType(name string, component *ir.Type, ids []uint32) *ir.Type {
 	if !component.IsInt() && !component.IsFloat() {
 		d.reject("a matrix cannot hold %s", component)
 	}
@@ -18,7 +18,7 @@ func (d *decoder) matrixType(component *ir.Type, ids []uint32) *ir.Type {
 	for i, id := range ids {
 		values[i] = d.constantWord(id)
 	}
-	return d.types.Target(ir.CooperativeMatrixType, []*ir.Type{component}, values)
+	return d.types.Target(name, []*ir.Type{component}, values)
 }
 
 // matrixFill returns the one constituent that a matrix is built from.

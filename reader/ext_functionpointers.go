@@ -7,10 +7,6 @@ import (
 
 // SPV_INTEL_function_pointers: the addresses of functions, and calls through them.
 
-// argumentAttribute decorates an indirect call with the number of an argument and its FuncParamAttr. The Khronos
-// translator writes it, but the grammar lacks it.
-const argumentAttribute spv.Decoration = 6409
-
 func (d *decoder) functionPointer(t *ir.Type, id uint32) *ir.Value {
 	d.functionOf(id).addressTaken = true
 	address := d.value(id)
@@ -36,7 +32,7 @@ func (d *decoder) readIndirectCall(in spv.Instruction, t *ir.Type) *ir.Value {
 	v := d.call(callee, d.types.Func(t, params, false), t, in[4:])
 	attributes := &ir.Attributes{Params: make([]ir.AttributeSet, len(params))}
 	for c := range d.decorations(in[2]) {
-		if c.kind() != argumentAttribute {
+		if c.kind() != spv.DecorationArgumentAttributeINTEL {
 			continue
 		}
 		index, attribute := c[1], decoration{uint32(spv.DecorationFuncParamAttr), c[2]}

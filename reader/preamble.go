@@ -14,6 +14,8 @@ func (d *decoder) readPreamble() {
 		switch in := d.instruction(d.at); in.Op() {
 		case spv.OpExtension:
 			d.readExtension(literalString(in[1:]))
+		case spv.OpCapability:
+			d.readCapability(spv.Capability(in[1]))
 		case spv.OpExtInstImport:
 			d.sets[in[1]] = literalString(in[2:])
 		case spv.OpMemoryModel:
@@ -32,7 +34,21 @@ func (d *decoder) readPreamble() {
 	}
 }
 
+// readCapability refuses the features that we know and do not translate. Parts of them look like hints or plain handles.
+func (d *decoder) readCapability(capability spv.Capability) {
+	for _, name := range spv.KindCapability.Enumerant(uint32(capability)).Extensions {
+		d.refuseUnsupported("the capability "+capability.String()+" of the extension", name)
+	}
+}
+
+func (d *decoder) refuseUnsupported(what, name string) {
+	if row, found := extension.Find(name); found && row.Support == extension.Listed {
+		d.refuse("the module uses %s %s, which is not supported", what, row.Name)
+	}
+}
+
 func (d *decoder) readExtension(name string) {
+	d.refuseUnsupported("the extension", name)
 	_, known := spv.ExtensionByName(name)
 	if !known {
 		d.refuse("unknown extension %q", name)

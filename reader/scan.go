@@ -186,6 +186,9 @@ func (d *decoder) checkShape(in spv.Instruction, info *spv.InstructionInfo) {
 }
 
 func (d *decoder) walkShape(in spv.Instruction) {
+	if outgrowsGrammar(in) {
+		return
+	}
 	var ctx spv.WalkContext
 	if in.Op() == spv.OpSwitch && len(in) > 1 {
 		ctx.SelectorBits = int(d.declaredType(in[1]).ir.Bits)
@@ -193,6 +196,12 @@ func (d *decoder) walkShape(in spv.Instruction) {
 	if err := in.Walk(ctx, func(spv.OperandKind, []uint32) {}); err != nil {
 		d.raise(fault.Invalid, "%v", err)
 	}
+}
+
+// outgrowsGrammar reports whether an instruction may have operands that its extension describes and the grammar does not.
+func outgrowsGrammar(in spv.Instruction) bool {
+	return in.Op() == spv.OpLoopMerge && len(in) > 3 && spv.LoopControl(in[3])&ir.IrregularLoopControls != 0 ||
+		in.Op() == spv.OpDecorate && len(in) == 4 && spv.Decoration(in[2]) == spv.DecorationSingleElementVectorINTEL
 }
 
 // isCommonShape spares most instructions the walk.
@@ -242,7 +251,7 @@ func isCommonDecoration(c decoration) bool {
 	case spv.DecorationLinkageAttributes:
 		return len(c) > 2 && isOneString(c[1:len(c)-1]) && spv.LinkageType(last) <= spv.LinkageTypeImport
 	}
-	return len(c) == 3 && c.kind() == argumentAttribute
+	return false
 }
 
 // isOneString reports whether the first NUL is in the last word.

@@ -128,7 +128,7 @@ func (d *decoder) floatType(in spv.Instruction) (*ir.Type, ir.Float8) {
 	case !encoded && d.types.FloatOf(width) != nil:
 		return d.types.FloatOf(width), ir.NoFloat8
 	case encoded && width == 16 && spv.FPEncoding(in[3]) == spv.FPEncodingBFloat16KHR:
-		return d.types.BFloat, ir.NoFloat8
+		return d.types.BFloat(), ir.NoFloat8
 	case encoded && width == 8 && float8Of(spv.FPEncoding(in[3])) != ir.NoFloat8:
 		d.hasFloat8 = true
 		return d.types.I8, float8Of(spv.FPEncoding(in[3]))
@@ -204,7 +204,7 @@ func (d *decoder) handleType(in spv.Instruction, part func(uint32) *ir.Type) *ir
 			d.reject("an image cannot hold %s", sampled)
 		}
 		return d.types.Target(name, []*ir.Type{sampled}, operands)
-	case spv.OpTypeSampledImage, spv.OpTypeVmeImageINTEL:
+	case spv.OpTypeSampledImage:
 		image := part(in[2])
 		if !image.Is(ir.ImageType) {
 			d.reject("%%%d is not an image type", in[2])
@@ -212,11 +212,11 @@ func (d *decoder) handleType(in spv.Instruction, part func(uint32) *ir.Type) *ir
 		return d.types.Target(name, image.Fields, image.Ints)
 	case spv.OpTypePipe, spv.OpTypeBufferSurfaceINTEL:
 		return d.types.Target(name, nil, in[2:])
-	case spv.OpTypeCooperativeMatrixKHR:
+	case spv.OpTypeCooperativeMatrixKHR, spv.OpTypeJointMatrixINTEL:
 		if d.typeInfo(in[2]).float8 != ir.NoFloat8 {
 			d.refuse("a cooperative matrix of 8-bit floats is not supported: LLVM has no type for its components")
 		}
-		return d.matrixType(part(in[2]), in[3:])
+		return d.matrixType(name, part(in[2]), in[3:])
 	}
 	if len(in) > 2 || ir.IsForShaders(in.Op()) {
 		d.refuse("%s", ir.NoOperation(ir.Core(in.Op())).Message)

@@ -880,8 +880,16 @@ const (
 	OpConstantCompositeContinuedINTEL                                       Op = 6091
 	OpSpecConstantCompositeContinuedINTEL                                   Op = 6092
 	OpCompositeConstructContinuedINTEL                                      Op = 6096
+	OpTypeTokenINTEL                                                        Op = 6113
 	OpConvertFToBF16INTEL                                                   Op = 6116
 	OpConvertBF16ToFINTEL                                                   Op = 6117
+	OpTypeJointMatrixINTEL                                                  Op = 6119
+	OpJointMatrixLoadINTEL                                                  Op = 6120
+	OpJointMatrixStoreINTEL                                                 Op = 6121
+	OpJointMatrixMadINTEL                                                   Op = 6122
+	OpJointMatrixSUMadINTEL                                                 Op = 6128
+	OpJointMatrixUSMadINTEL                                                 Op = 6129
+	OpJointMatrixUUMadINTEL                                                 Op = 6130
 	OpControlBarrierArriveINTEL                                             Op = 6142
 	OpControlBarrierWaitINTEL                                               Op = 6143
 	OpArithmeticFenceEXT                                                    Op = 6145
@@ -893,6 +901,10 @@ const (
 	OpTaskSequenceGetINTEL                                                  Op = 6165
 	OpTaskSequenceReleaseALTERA                                             Op = 6166
 	OpTaskSequenceReleaseINTEL                                              Op = 6166
+	OpFSigmoidINTEL                                                         Op = 6168
+	OpCooperativeMatrixLoadCheckedINTEL                                     Op = 6193
+	OpCooperativeMatrixStoreCheckedINTEL                                    Op = 6194
+	OpCooperativeMatrixConstructCheckedINTEL                                Op = 6195
 	OpTypeTaskSequenceALTERA                                                Op = 6199
 	OpTypeTaskSequenceINTEL                                                 Op = 6199
 	OpSubgroupBlockPrefetchINTEL                                            Op = 6221
@@ -902,6 +914,8 @@ const (
 	OpSubgroup2DBlockPrefetchINTEL                                          Op = 6234
 	OpSubgroup2DBlockStoreINTEL                                             Op = 6235
 	OpSubgroupMatrixMultiplyAccumulateINTEL                                 Op = 6237
+	OpCooperativeMatrixLoadOffsetINTEL                                      Op = 6239
+	OpCooperativeMatrixStoreOffsetINTEL                                     Op = 6240
 	OpBitwiseFunctionINTEL                                                  Op = 6242
 	OpUntypedVariableLengthArrayINTEL                                       Op = 6244
 	OpConditionalExtensionINTEL                                             Op = 6248
@@ -911,6 +925,9 @@ const (
 	OpSpecConstantArchitectureINTEL                                         Op = 6252
 	OpSpecConstantCapabilitiesINTEL                                         Op = 6253
 	OpConditionalCopyObjectINTEL                                            Op = 6254
+	OpPredicatedLoadINTEL                                                   Op = 6258
+	OpPredicatedStoreINTEL                                                  Op = 6259
+	OpSubgroupScaledMatrixMultiplyAccumulateINTEL                           Op = 6264
 	OpGroupIMulKHR                                                          Op = 6401
 	OpGroupFMulKHR                                                          Op = 6402
 	OpGroupBitwiseAndKHR                                                    Op = 6403
@@ -919,9 +936,16 @@ const (
 	OpGroupLogicalAndKHR                                                    Op = 6406
 	OpGroupLogicalOrKHR                                                     Op = 6407
 	OpGroupLogicalXorKHR                                                    Op = 6408
+	OpJointMatrixWorkItemLengthINTEL                                        Op = 6410
+	OpComplexFMulINTEL                                                      Op = 6415
+	OpComplexFDivINTEL                                                      Op = 6416
 	OpRoundFToTF32INTEL                                                     Op = 6426
 	OpMaskedGatherINTEL                                                     Op = 6428
 	OpMaskedScatterINTEL                                                    Op = 6429
+	OpJointMatrixGetElementCoordINTEL                                       Op = 6440
+	OpCooperativeMatrixGetElementCoordINTEL                                 Op = 6440
+	OpCooperativeMatrixApplyFunctionINTEL                                   Op = 6448
+	OpCooperativeMatrixPrefetchINTEL                                        Op = 6449
 	OpConvertHandleToImageINTEL                                             Op = 6529
 	OpConvertHandleToSamplerINTEL                                           Op = 6530
 	OpConvertHandleToSampledImageINTEL                                      Op = 6531
@@ -1755,9 +1779,11 @@ const (
 	ExecutionModeSchedulerTargetFmaxMhzINTEL         ExecutionMode = 5903
 	ExecutionModeMaximallyReconvergesKHR             ExecutionMode = 6023
 	ExecutionModeFPFastMathDefault                   ExecutionMode = 6028
+	ExecutionModeFastCompositeKernelINTEL            ExecutionMode = 6088
 	ExecutionModeStreamingInterfaceINTEL             ExecutionMode = 6154
 	ExecutionModeRegisterMapInterfaceINTEL           ExecutionMode = 6160
 	ExecutionModeNamedBarrierCountINTEL              ExecutionMode = 6417
+	ExecutionModeNamedSubgroupSizeINTEL              ExecutionMode = 6446
 	ExecutionModeMaximumRegistersINTEL               ExecutionMode = 6461
 	ExecutionModeMaximumRegistersIdINTEL             ExecutionMode = 6462
 	ExecutionModeNamedMaximumRegistersINTEL          ExecutionMode = 6463
@@ -2055,6 +2081,7 @@ const (
 	LinkageTypeExport      LinkageType = 0
 	LinkageTypeImport      LinkageType = 1
 	LinkageTypeLinkOnceODR LinkageType = 2
+	LinkageTypeWeakAMD     LinkageType = 3
 )
 
 // AccessQualifier is an operand of the kind of that name.
@@ -2273,12 +2300,16 @@ const (
 	DecorationPipelineEnableINTEL                         Decoration = 5919
 	DecorationBufferLocationALTERA                        Decoration = 5921
 	DecorationBufferLocationINTEL                         Decoration = 5921
+	DecorationRuntimeAlignedINTEL                         Decoration = 5940
 	DecorationIOPipeStorageALTERA                         Decoration = 5944
 	DecorationIOPipeStorageINTEL                          Decoration = 5944
 	DecorationFunctionFloatingPointModeINTEL              Decoration = 6080
 	DecorationSingleElementVectorINTEL                    Decoration = 6085
 	DecorationVectorComputeCallableFunctionINTEL          Decoration = 6087
 	DecorationMediaBlockIOINTEL                           Decoration = 6140
+	DecorationOldHostAccessINTEL                          Decoration = 6147
+	DecorationOldInitModeINTEL                            Decoration = 6148
+	DecorationImplementInCSRINTEL                         Decoration = 6149
 	DecorationStallFreeALTERA                             Decoration = 6151
 	DecorationStallFreeINTEL                              Decoration = 6151
 	DecorationFPMaxErrorDecorationINTEL                   Decoration = 6170
@@ -2310,6 +2341,7 @@ const (
 	DecorationImplementInRegisterMapALTERA                Decoration = 6191
 	DecorationImplementInRegisterMapINTEL                 Decoration = 6191
 	DecorationConditionalINTEL                            Decoration = 6247
+	DecorationArgumentAttributeINTEL                      Decoration = 6409
 	DecorationCacheControlLoadINTEL                       Decoration = 6442
 	DecorationCacheControlStoreINTEL                      Decoration = 6443
 )
@@ -2472,6 +2504,9 @@ const (
 	BuiltInHitLSSRadiiNV                        BuiltIn = 5421
 	BuiltInClusterIDNV                          BuiltIn = 5436
 	BuiltInCullMaskKHR                          BuiltIn = 6021
+	BuiltInSubDeviceIDINTEL                     BuiltIn = 6135
+	BuiltInGlobalHWThreadIDINTEL                BuiltIn = 6136
+	BuiltInDeviceBarrierValidINTEL              BuiltIn = 6186
 )
 
 // Scope is an operand of the kind of that name.
@@ -2670,6 +2705,7 @@ const (
 	CapabilityDescriptorHeapEXT                            Capability = 5128
 	CapabilityConstantDataKHR                              Capability = 5146
 	CapabilityPoisonFreezeKHR                              Capability = 5156
+	CapabilityWeakLinkageAMD                               Capability = 5181
 	CapabilitySampleMaskOverrideCoverageNV                 Capability = 5249
 	CapabilityGeometryShaderPassthroughNV                  Capability = 5251
 	CapabilityShaderViewportIndexLayerEXT                  Capability = 5254
@@ -2831,39 +2867,63 @@ const (
 	CapabilityAtomicFloat32AddEXT                          Capability = 6033
 	CapabilityAtomicFloat64AddEXT                          Capability = 6034
 	CapabilityLongCompositesINTEL                          Capability = 6089
+	CapabilityFastCompositeINTEL                           Capability = 6093
 	CapabilityOptNoneEXT                                   Capability = 6094
 	CapabilityOptNoneINTEL                                 Capability = 6094
 	CapabilityAtomicFloat16AddEXT                          Capability = 6095
+	CapabilityTokenTypeINTEL                               Capability = 6112
 	CapabilityDebugInfoModuleINTEL                         Capability = 6114
 	CapabilityBFloat16ConversionINTEL                      Capability = 6115
+	CapabilityJointMatrixINTEL                             Capability = 6118
+	CapabilityHWThreadQueryINTEL                           Capability = 6134
 	CapabilitySplitBarrierINTEL                            Capability = 6141
 	CapabilityArithmeticFenceEXT                           Capability = 6144
+	CapabilityGlobalVariableDecorationsINTEL               Capability = 6146
 	CapabilityFPGAClusterAttributesV2ALTERA                Capability = 6150
 	CapabilityFPGAClusterAttributesV2INTEL                 Capability = 6150
 	CapabilityFPGAKernelAttributesv2INTEL                  Capability = 6161
 	CapabilityTaskSequenceALTERA                           Capability = 6162
 	CapabilityTaskSequenceINTEL                            Capability = 6162
+	CapabilitySigmoidINTEL                                 Capability = 6167
 	CapabilityFPMaxErrorINTEL                              Capability = 6169
 	CapabilityFPGALatencyControlALTERA                     Capability = 6171
 	CapabilityFPGALatencyControlINTEL                      Capability = 6171
 	CapabilityFPGAArgumentInterfacesALTERA                 Capability = 6174
 	CapabilityFPGAArgumentInterfacesINTEL                  Capability = 6174
+	CapabilityDeviceBarrierINTEL                           Capability = 6185
 	CapabilityGlobalVariableHostAccessINTEL                Capability = 6187
 	CapabilityGlobalVariableFPGADecorationsALTERA          Capability = 6189
 	CapabilityGlobalVariableFPGADecorationsINTEL           Capability = 6189
+	CapabilityCooperativeMatrixCheckedInstructionsINTEL    Capability = 6192
 	CapabilitySubgroupBufferPrefetchINTEL                  Capability = 6220
+	CapabilityBFloat16ArithmeticINTEL                      Capability = 6226
 	CapabilitySubgroup2DBlockIOINTEL                       Capability = 6228
 	CapabilitySubgroup2DBlockTransformINTEL                Capability = 6229
 	CapabilitySubgroup2DBlockTransposeINTEL                Capability = 6230
 	CapabilitySubgroupMatrixMultiplyAccumulateINTEL        Capability = 6236
+	CapabilityCooperativeMatrixOffsetInstructionsINTEL     Capability = 6238
 	CapabilityTernaryBitwiseFunctionINTEL                  Capability = 6241
 	CapabilityUntypedVariableLengthArrayINTEL              Capability = 6243
 	CapabilitySpecConditionalINTEL                         Capability = 6245
 	CapabilityFunctionVariantsINTEL                        Capability = 6246
+	CapabilityAtomicBFloat16AddINTEL                       Capability = 6255
+	CapabilityAtomicBFloat16MinMaxINTEL                    Capability = 6256
+	CapabilityPredicatedIOINTEL                            Capability = 6257
+	CapabilityAtomicInt16CompareExchangeINTEL              Capability = 6260
+	CapabilityInt16AtomicsINTEL                            Capability = 6261
+	CapabilityAtomicBFloat16LoadStoreINTEL                 Capability = 6262
+	CapabilitySubgroupScaledMatrixMultiplyAccumulateINTEL  Capability = 6263
+	CapabilityRoundedDivideSqrtINTEL                       Capability = 6265
 	CapabilityGroupUniformArithmeticKHR                    Capability = 6400
+	CapabilityCooperativeMatrixPrefetchINTEL               Capability = 6411
+	CapabilityComplexFloatMulDivINTEL                      Capability = 6414
 	CapabilityTensorFloat32RoundingINTEL                   Capability = 6425
 	CapabilityMaskedGatherScatterINTEL                     Capability = 6427
+	CapabilityCooperativeMatrixInvocationInstructionsINTEL Capability = 6435
+	CapabilityCooperativeMatrixTF32ComponentTypeINTEL      Capability = 6436
+	CapabilityCooperativeMatrixBFloat16ComponentTypeINTEL  Capability = 6437
 	CapabilityCacheControlsINTEL                           Capability = 6441
+	CapabilitySubgroupRequirementsINTEL                    Capability = 6445
 	CapabilityRegisterLimitsINTEL                          Capability = 6460
 	CapabilityBindlessImagesINTEL                          Capability = 6528
 	CapabilityDotProductFloat16AccFloat32VALVE             Capability = 6912
@@ -2935,12 +2995,16 @@ func (v CooperativeMatrixOperands) String() string {
 
 // The values of CooperativeMatrixOperands.
 const (
-	CooperativeMatrixOperandsNoneKHR                         CooperativeMatrixOperands = 0
-	CooperativeMatrixOperandsMatrixASignedComponentsKHR      CooperativeMatrixOperands = 1
-	CooperativeMatrixOperandsMatrixBSignedComponentsKHR      CooperativeMatrixOperands = 2
-	CooperativeMatrixOperandsMatrixCSignedComponentsKHR      CooperativeMatrixOperands = 4
-	CooperativeMatrixOperandsMatrixResultSignedComponentsKHR CooperativeMatrixOperands = 8
-	CooperativeMatrixOperandsSaturatingAccumulationKHR       CooperativeMatrixOperands = 16
+	CooperativeMatrixOperandsNoneKHR                             CooperativeMatrixOperands = 0
+	CooperativeMatrixOperandsMatrixASignedComponentsKHR          CooperativeMatrixOperands = 1
+	CooperativeMatrixOperandsMatrixBSignedComponentsKHR          CooperativeMatrixOperands = 2
+	CooperativeMatrixOperandsMatrixCSignedComponentsKHR          CooperativeMatrixOperands = 4
+	CooperativeMatrixOperandsMatrixResultSignedComponentsKHR     CooperativeMatrixOperands = 8
+	CooperativeMatrixOperandsSaturatingAccumulationKHR           CooperativeMatrixOperands = 16
+	CooperativeMatrixOperandsMatrixAAndBTF32ComponentsINTEL      CooperativeMatrixOperands = 32
+	CooperativeMatrixOperandsMatrixAAndBBFloat16ComponentsINTEL  CooperativeMatrixOperands = 64
+	CooperativeMatrixOperandsMatrixCBFloat16ComponentsINTEL      CooperativeMatrixOperands = 128
+	CooperativeMatrixOperandsMatrixResultBFloat16ComponentsINTEL CooperativeMatrixOperands = 256
 )
 
 // CooperativeMatrixLayout is an operand of the kind of that name.
@@ -3100,6 +3164,14 @@ const (
 	MatrixMultiplyAccumulateOperandsMatrixBPackedFloat16INTEL    MatrixMultiplyAccumulateOperands = 2048
 	MatrixMultiplyAccumulateOperandsMatrixAPackedBFloat16INTEL   MatrixMultiplyAccumulateOperands = 4096
 	MatrixMultiplyAccumulateOperandsMatrixBPackedBFloat16INTEL   MatrixMultiplyAccumulateOperands = 8192
+	MatrixMultiplyAccumulateOperandsMatrixAPackedFloat8E4M3INTEL MatrixMultiplyAccumulateOperands = 16384
+	MatrixMultiplyAccumulateOperandsMatrixBPackedFloat8E4M3INTEL MatrixMultiplyAccumulateOperands = 32768
+	MatrixMultiplyAccumulateOperandsMatrixAPackedFloat8E5M2INTEL MatrixMultiplyAccumulateOperands = 65536
+	MatrixMultiplyAccumulateOperandsMatrixBPackedFloat8E5M2INTEL MatrixMultiplyAccumulateOperands = 131072
+	MatrixMultiplyAccumulateOperandsMatrixAPackedFloat4E2M1INTEL MatrixMultiplyAccumulateOperands = 262144
+	MatrixMultiplyAccumulateOperandsMatrixBPackedFloat4E2M1INTEL MatrixMultiplyAccumulateOperands = 524288
+	MatrixMultiplyAccumulateOperandsScaleAFloat8E8M0INTEL        MatrixMultiplyAccumulateOperands = 1048576
+	MatrixMultiplyAccumulateOperandsScaleBFloat8E8M0INTEL        MatrixMultiplyAccumulateOperands = 2097152
 )
 
 // FPEncoding is an operand of the kind of that name.

@@ -56,6 +56,7 @@ func checkTriple(m *ir.Module) {
 	arch, _, _ := strings.Cut(m.Triple, "-")
 	switch arch, _, _ = strings.Cut(arch, "v1."); arch { // spirv64v1.4 names a version
 	case "spir", "spir64", "spirv32", "spirv64":
+	case "spir64_gen", "spir64_x86_64", "spir64_fpga": // DPC++ hands the module to a compiler for that device
 	case "": // written by hand, for no target in particular
 		if len(m.Functions)+len(m.Globals)+len(m.Named) == 0 {
 			fault.Reject("the input holds no LLVM IR")

@@ -31,6 +31,7 @@ type encoder struct {
 	values, labels []ref // by ID
 	localCount     int
 	wished         []ref
+	indexGroups    map[*ir.Metadata][]*ir.Value // made on demand
 	traits
 	marker
 }
@@ -40,7 +41,7 @@ func (e *encoder) start(w *writer, f *ir.Function) {
 		e.w, e.body, e.numbers, e.specSized = w, &e.sections[body], map[number]ref{}, map[*ir.Value]ref{}
 		e.usedBy = make([]*ir.Function, w.firstFunction+ref(len(w.module.Functions)))
 	}
-	e.function, e.localCount, e.traits = f, 0, traits{}
+	e.function, e.localCount, e.traits, e.indexGroups = f, 0, traits{}, nil
 	e.values = append(e.values[:0], make([]ref, f.ValueCount())...)
 	e.labels = append(e.labels[:0], make([]ref, f.BlockCount())...)
 }

@@ -54,6 +54,10 @@ func (w *writer) declareGlobal(g *ir.Global) {
 		initializer = []ref{w.constant(g.Init)}
 	}
 	pointer := w.typeID(g.Type)
+	if g.IsPerThread() {
+		class = spv.StorageClassPrivate
+		pointer = w.perThreadPointer(g.Type)
+	}
 	if g.Type.Elem == nil {
 		data := w.typeID(g.Elem)
 		w.declarations.begin(spv.OpUntypedVariableKHR).ids(pointer, id).literal(uint32(class)).id(data)
@@ -69,6 +73,15 @@ func (w *writer) declareGlobal(g *ir.Global) {
 		w.decorate(id, spv.DecorationConstant)
 	}
 	w.decorateFrom(id, &g.Value, g.Attached(ir.AttachDecorations), w.target)
+}
+
+// perThreadPointer returns the type of an ESIMD variable. What is derived from it points into Function storage, as Intel's
+// compilers expect: SPIR-V has no cast from Private to any other.
+func (w *writer) perThreadPointer(t *ir.Type) ref {
+	if t.Elem == nil {
+		return w.declare(spv.OpTypeUntypedPointerKHR, 0, uint32(spv.StorageClassPrivate))
+	}
+	return w.declare(spv.OpTypePointer, 0, uint32(spv.StorageClassPrivate), uint32(w.typeID(t.Elem)))
 }
 
 // builtinVariable returns the id of a built-in variable of this type.

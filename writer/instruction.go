@@ -41,8 +41,8 @@ func (e *encoder) instruction(v *ir.Value) {
 	}
 	if id := e.values[v.ID]; id != 0 {
 		e.name(id, v.LocalName())
-		if list := v.Attached(ir.AttachDecorations); list != nil {
-			e.decorateFrom(id, v, list, e.w.target)
+		if len(v.Attachments()) > 0 {
+			e.decorateAttached(id, v)
 		}
 	}
 }

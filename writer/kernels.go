@@ -68,7 +68,7 @@ func isModeHint(mode spv.ExecutionMode) bool {
 	switch mode {
 	case spv.ExecutionModeMaxWorkgroupSizeINTEL, spv.ExecutionModeMaxWorkDimINTEL, spv.ExecutionModeNoGlobalOffsetINTEL,
 		spv.ExecutionModeNumSIMDWorkitemsINTEL, spv.ExecutionModeSchedulerTargetFmaxMhzINTEL, spv.ExecutionModeMaximumRegistersINTEL,
-		spv.ExecutionModeNamedMaximumRegistersINTEL:
+		spv.ExecutionModeNamedMaximumRegistersINTEL, spv.ExecutionModeNamedSubgroupSizeINTEL:
 		return true
 	}
 	return false

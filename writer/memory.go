@@ -92,7 +92,9 @@ func (e *encoder) memoryOperands(v *ir.Value, align uint64, volatile bool) {
 		if v.Attached("nontemporal") != nil {
 			mask |= spv.MemoryAccessNontemporal
 		}
-		mask |= e.aliasOperands(v)
+		if v.Op != ir.OpCall { // spirv-val takes a copy's scopes for a second set of operands
+			mask |= e.aliasOperands(v)
+		}
 	}
 	e.body.words[at] = uint32(mask)
 	e.body.end()

@@ -11,6 +11,8 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	switch op := b.Op; {
 	case op.Info().Class == spv.ClassAtomic:
 		e.atomicNeeds(v, op)
+	case v.Type.Component() != nil:
+		e.matrixConversionNeeds(op)
 	case b.Operation().Has(ir.DotProduct):
 		e.needs.AddCapability(dotProductInput(args[0].Type))
 	case op == spv.OpDot && args[0].Type.Scalar().Brain:
@@ -19,6 +21,8 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		const extension = "SPV_EXT_relaxed_printf_string_address_space"
 		e.w.target.Require("a printf format outside the constant address space", extension)
 		e.needs.AddExtension(extension)
+	case op == spv.OpControlBarrier && args[0].IsInt(uint64(spv.ScopeDevice)) && e.w.target.Allows("SPV_INTEL_device_barrier"):
+		e.needs.AddCapability(spv.CapabilityDeviceBarrierINTEL)
 	case usesLevels(op, args):
 		e.needs.AddCapability(spv.CapabilityImageMipmap)
 	case op == spv.OpGroupNonUniformBroadcast && !args[2].IsConstant() && e.w.target.MaxVersion >= spv.Version15:
@@ -34,6 +38,9 @@ func (e *encoder) atomicNeeds(v *ir.Value, op spv.Op) {
 	cell := v.Elem
 	byWidth := func(half, single, double spv.Capability) {
 		e.needs.AddCapability([...]spv.Capability{half, single, double}[cell.Scalar().Bits/32])
+	}
+	if e.narrowAtomicNeeds(op, cell) {
+		return
 	}
 	switch {
 	case op == spv.OpAtomicFAddEXT:

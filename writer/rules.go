@@ -194,6 +194,8 @@ func decorates(d spv.Decoration, v *ir.Value) bool {
 		return converts || resizes && d == spv.DecorationSaturatedConversion || v.Op == ir.OpBuiltin && v.Builtin().Op.Info().Class == spv.ClassConversion
 	case spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap:
 		return v.Op.MayWrap() || v.Builtin().Op == spv.OpExtInst
+	case spv.DecorationCacheControlLoadINTEL, spv.DecorationCacheControlStoreINTEL:
+		return v.Type.IsPointer() && v.Op != ir.OpFunction
 	case spv.DecorationAlignment, spv.DecorationMaxByteOffset, spv.DecorationFPFastMathMode:
 		return true
 	}

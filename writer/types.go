@@ -194,8 +194,9 @@ func (w *writer) handleType(t *ir.Type) ref {
 		}
 		position++
 	})
-	if err != nil || t.Is(ir.CooperativeMatrixType) && len(t.Fields) != 1 {
+	if err != nil || (t.Is(ir.CooperativeMatrixType) || t.Is(ir.JointMatrixType)) && len(t.Fields) != 1 {
 		fault.Reject("%s does not have the parameters of %s", t, op)
 	}
+	w.matrixNeeds(t)
 	return w.declare(op, 0, in[2:]...)
 }

@@ -87,6 +87,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 	for _, e := range encoders {
 		w.needs.Merge(&e.needs)
 	}
+	w.bfloatNeeds()
 	w.preserveAuxData()
 	w.checkVariableCounts(encoders)
 	kernels := w.declareKernels(ctx)

@@ -21,7 +21,7 @@ const introduction = `# SPIR-V extensions
 A module that we write uses no extension unless ~--spirv-ext~ or ~SPIRVOptions.Extensions~ allows it. A list only allows: a
 known name that we never write is no error. Any of an extension's names allows it, and the first is the one that we write.
 
-An extension of Khronos's grammar that is not on this page, such as one for shaders or FPGAs, may be listed and declared.
+An extension of Khronos's grammar that is not on this page, such as one for shaders, may be listed and declared.
 Input that needs it is refused by that name.
 
 ## Read and written
@@ -68,8 +68,8 @@ func TestRowsAreSound(t *testing.T) {
 			if found, _ := extension.Find(name); found != &rows[i] {
 				t.Errorf("%s is in two rows", name)
 			}
-			if _, known := spv.ExtensionByName(name); known != (row.Support >= extension.Read) {
-				t.Errorf("%s is known to the reader: %v", name, known)
+			if _, known := spv.ExtensionByName(name); !known && row.Support >= extension.Read {
+				t.Errorf("%s is not known to the reader", name)
 			}
 		}
 	}

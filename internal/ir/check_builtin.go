@@ -43,9 +43,9 @@ func (m *Module) checkOperation(builtin Builtin, result *Type, args []*Value) *f
 	return nil
 }
 
-// Component returns what a cooperative matrix holds, and nil for any other type.
+// Component returns what a cooperative or a joint matrix holds, and nil for any other type.
 func (t *Type) Component() *Type {
-	if t.Is(CooperativeMatrixType) && len(t.Fields) == 1 {
+	if (t.Is(CooperativeMatrixType) || t.Is(JointMatrixType)) && len(t.Fields) == 1 {
 		return t.Fields[0]
 	}
 	return nil

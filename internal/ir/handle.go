@@ -16,6 +16,8 @@ const (
 	PipeStorageType       = "spirv.PipeStorage"
 	NamedBarrierType      = "spirv.NamedBarrier"
 	CooperativeMatrixType = "spirv.CooperativeMatrixKHR" // Fields: the component; Ints: scope, rows, columns, use
+	JointMatrixType       = "spirv.JointMatrixINTEL"     // Fields: the component; Ints: rows, columns, layout, scope, and perhaps two more
+	BufferSurfaceType     = "spirv.BufferSurfaceINTEL"   // Ints: the access qualifier
 )
 
 // Image describes an image type as OpenCL has them.

@@ -29,7 +29,7 @@ func TestLayout(t *testing.T) {
 
 func TestEveryHalfSurvivesFloat64(t *testing.T) {
 	ts := NewTypes()
-	for _, format := range []*Type{ts.Half, ts.BFloat} {
+	for _, format := range []*Type{ts.Half, ts.BFloat()} {
 		for bits := range uint64(1 << 16) {
 			if value := FromBits(format, bits).Float64(); !math.IsNaN(value) && Float(format, value).Imm != bits {
 				t.Fatalf("%s %#x is %g, which became %#x", format, bits, value, Float(format, value).Imm)

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
@@ -32,6 +33,7 @@ type Module struct {
 	symbols    map[string]*Value // made on demand, dropped by Renumber
 	newGlobals []*Global
 	newFuncs   []*Function
+	decorated  atomic.Bool // see MayBeDecorated
 	inParallel bool
 	postponed  bool // its bodies are a [Stream]'s
 }

@@ -100,7 +100,7 @@ func isOnTargetTypes(row *Operation, result *Type, args []*Value) bool {
 		return false
 	}
 	holds := func(t *Type) bool {
-		return row.Has(OnMatrices) && t.Is(CooperativeMatrixType) || row.Has(OnHandles) && t.Kind == KindTarget
+		return row.Has(OnMatrices) && t.Component() != nil || row.Has(OnHandles) && t.Kind == KindTarget
 	}
 	switch row {
 	case coreOperations[spv.OpCompositeExtract]: // a struct may have a matrix as its member

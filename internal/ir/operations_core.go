@@ -41,6 +41,10 @@ var (
 	// A block is given by its element's size, its width, height and count; the memory around it by its width, height and pitch.
 	blockLoad = Signature{Anything, Nothing, takes{AWord, AWord, AWord, AWord, APointer, AnInteger, AnInteger, AnInteger, SomeIntegers, AWritable}}
 
+	matrixProduct = Signature{Anything, AMatrix, takes{AMatrix, AMatrix, AMatrix}}
+	fixedPoint    = Signature{Bits, AnIndex, takes{TheScalar}}
+	mixedDot      = Signature{Floats, TheScalar, takes{SomeNumbers, SomeNumbers, TheScalar}}
+
 	blockQuery   = Signature{Anything, AWord, takes{AFunction, ABlockLiteral, AnInteger, AnInteger}}
 	ndrangeQuery = Signature{Anything, AWord, takes{AnyValue, AFunction, ABlockLiteral, AnInteger, AnInteger}}
 )
@@ -98,6 +102,22 @@ var coreOperations = [...]*Operation{
 	spv.OpUSubSatINTEL:             {Types: &ofIntegers, Traits: Lanewise},
 	spv.OpIMul32x16INTEL:           {Types: &Signature{Integers, TheType, takes{TheType, IntLanes}}, Traits: Lanewise},
 	spv.OpUMul32x16INTEL:           {Types: &Signature{Integers, TheType, takes{TheType, IntLanes}}, Traits: Lanewise},
+	spv.OpFSigmoidINTEL:            {Types: &ofFloats, Traits: Lanewise},
+	spv.OpComplexFMulINTEL:         {Types: &Signature{Floats, TheVector, takes{TheVector, TheVector}}},
+	spv.OpComplexFDivINTEL:         {Types: &Signature{Floats, TheVector, takes{TheVector, TheVector}}},
+	spv.OpFDot2MixAcc32VALVE:       {Types: &mixedDot},
+	spv.OpFDot2MixAcc16VALVE:       {Types: &mixedDot},
+	spv.OpFixedSqrtALTERA:          {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedRecipALTERA:         {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedRsqrtALTERA:         {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedSinALTERA:           {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedCosALTERA:           {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedSinCosALTERA:        {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedSinPiALTERA:         {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedCosPiALTERA:         {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedSinCosPiALTERA:      {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedLogALTERA:           {Types: &fixedPoint, Traits: NamesResult},
+	spv.OpFixedExpALTERA:           {Types: &fixedPoint, Traits: NamesResult},
 
 	// Bits.
 	spv.OpBitwiseAnd:           {Types: &binaryBits, Is: OpAnd, Traits: Lanewise},
@@ -166,8 +186,8 @@ var coreOperations = [...]*Operation{
 	spv.OpFConvert:                         {Types: &Signature{Floats, FloatLanes, takes{TheType}}, Is: OpFPExt, Narrowing: OpFPTrunc, Traits: converts},
 	spv.OpSatConvertSToU:                   {Types: &Signature{Integers, IntLanes, takes{TheType}}, Traits: Lanewise | NamesResult},
 	spv.OpSatConvertUToS:                   {Types: &Signature{Integers, IntLanes, takes{TheType}}, Traits: Lanewise | NamesResult},
-	spv.OpConvertFToBF16INTEL:              {Types: &Signature{Floats, IntLanes, takes{TheType}}, Traits: Lanewise},
-	spv.OpConvertBF16ToFINTEL:              {Types: &Signature{Integers, FloatLanes, takes{TheType}}, Traits: Lanewise},
+	spv.OpConvertFToBF16INTEL:              {Types: &Signature{Floats, IntLanes, takes{TheType}}, Traits: arithmetic},
+	spv.OpConvertBF16ToFINTEL:              {Types: &Signature{Integers, FloatLanes, takes{TheType}}, Traits: arithmetic},
 	spv.OpRoundFToTF32INTEL:                {Types: &ofFloats, Traits: arithmetic},
 	spv.OpConvertPtrToU:                    {Types: &Signature{Pointers, BitLanes, takes{TheType}}, Is: OpPtrToInt, Traits: Lanewise | OnHandles | NamesResult},
 	spv.OpConvertUToPtr:                    {Types: &Signature{Bits, PointerLanes, takes{TheType}}, Is: OpIntToPtr, Traits: Lanewise | OnHandles},
@@ -199,6 +219,7 @@ var coreOperations = [...]*Operation{
 	spv.OpAssumeTrueKHR:      {Types: &Signature{Anything, Nothing, takes{ABool}}, Intrinsic: "llvm.assume", Effects: Anchored},
 	spv.OpExpectKHR:          {Types: &binaryBits, Intrinsic: "llvm.expect", Traits: Lanewise},
 	spv.OpArithmeticFenceEXT: {Types: &ofFloats, Intrinsic: "llvm.arithmetic.fence", Traits: Lanewise},
+	spv.OpFPGARegALTERA:      {Types: &Signature{Anything, TheType, takes{TheType}}, Effects: Anchored, Pointee: PointsToAnything},
 	spv.OpUntypedPrefetchKHR: {Types: &Signature{Anything, Nothing, takes{APointer, AnInteger, AWord, AWord, AWord}}, Effects: Anchored},
 
 	// Memory.
@@ -208,6 +229,8 @@ var coreOperations = [...]*Operation{
 	spv.OpLifetimeStop:           {Types: &Signature{Anything, Nothing, takes{APointer}}, Intrinsic: "llvm.lifetime.end", Effects: Writes, Traits: MarksLifetime},
 	spv.OpPtrDiff:                {Types: &Signature{Pointers, AnInteger, takes{TheScalar, TheScalar}}, Pointee: PointsAsStated, Traits: Normalized},
 	spv.OpSizeOf:                 {Types: &Signature{Anything, AnInteger, takes{APointer}}, Pointee: PointsAsStated, Traits: Normalized},
+	spv.OpPredicatedLoadINTEL:    {Types: &Signature{Numbers, TheType, takes{APointer, ABool, TheType}}, Pointee: PointsToTheType, Effects: Reads, Traits: AnySpace},
+	spv.OpPredicatedStoreINTEL:   {Types: &Signature{Numbers, Nothing, takes{AWritable, TheType, ABool}}, Pointee: PointsToTheType, Effects: Writes, Traits: AnySpace},
 	spv.OpGenericPtrMemSemantics: {Types: &Signature{Anything, AWord, takes{AGeneric}}, Pointee: PointsToAnything},
 
 	// Barriers, and the clock.
@@ -283,6 +306,17 @@ var coreOperations = [...]*Operation{
 	spv.OpGroupNonUniformLogicalAnd:       {Types: &logicGroup, Effects: Convergent, Traits: Lanewise, Combines: ByAnd},
 	spv.OpGroupNonUniformLogicalOr:        {Types: &logicGroup, Effects: Convergent, Traits: Lanewise, Combines: ByOr},
 	spv.OpGroupNonUniformLogicalXor:       {Types: &logicGroup, Effects: Convergent, Traits: Lanewise, Combines: ByXor},
+	spv.OpGroupIAddNonUniformAMD:          {Types: &integerGroup, Effects: Convergent, Traits: Lanewise, Combines: BySum},
+	spv.OpGroupFAddNonUniformAMD:          {Types: &floatGroup, Effects: Convergent, Traits: Lanewise, Combines: BySum},
+	spv.OpGroupSMinNonUniformAMD:          {Types: &integerGroup, Effects: Convergent, Traits: Lanewise, Combines: BySignedMin},
+	spv.OpGroupUMinNonUniformAMD:          {Types: &integerGroup, Effects: Convergent, Traits: Lanewise, Combines: ByUnsignedMin},
+	spv.OpGroupFMinNonUniformAMD:          {Types: &floatGroup, Effects: Convergent, Traits: Lanewise, Combines: ByFloatMin},
+	spv.OpGroupSMaxNonUniformAMD:          {Types: &integerGroup, Effects: Convergent, Traits: Lanewise, Combines: BySignedMax},
+	spv.OpGroupUMaxNonUniformAMD:          {Types: &integerGroup, Effects: Convergent, Traits: Lanewise, Combines: ByUnsignedMax},
+	spv.OpGroupFMaxNonUniformAMD:          {Types: &floatGroup, Effects: Convergent, Traits: Lanewise, Combines: ByFloatMax},
+	spv.OpGroupNonUniformQuadAllKHR:       {Types: &Signature{Anything, ABool, takes{ABool}}, Effects: Convergent},
+	spv.OpGroupNonUniformQuadAnyKHR:       {Types: &Signature{Anything, ABool, takes{ABool}}, Effects: Convergent},
+	spv.OpGroupNonUniformPartitionEXT:     {Types: &Signature{BitsOrFloats, ABallot, takes{TheType}}, Effects: Convergent},
 	spv.OpGroupNonUniformElect:            {Types: &vote, Effects: Convergent},
 	spv.OpGroupNonUniformAll:              {Types: &vote, Effects: Convergent},
 	spv.OpGroupNonUniformAny:              {Types: &vote, Effects: Convergent},
@@ -310,30 +344,48 @@ var coreOperations = [...]*Operation{
 	spv.OpSubgroupReadInvocationKHR:       {Types: &Signature{BitsOrFloats, TheType, takes{TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
 
 	// Intel's sub-groups.
-	spv.OpSubgroupShuffleINTEL:                  {Types: &Signature{Numbers, TheType, takes{TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
-	spv.OpSubgroupShuffleXorINTEL:               {Types: &Signature{Numbers, TheType, takes{TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
-	spv.OpSubgroupShuffleUpINTEL:                {Types: &Signature{Numbers, TheType, takes{TheType, TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
-	spv.OpSubgroupShuffleDownINTEL:              {Types: &Signature{Numbers, TheType, takes{TheType, TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
-	spv.OpSubgroupBlockReadINTEL:                {Types: &Signature{Numbers, TheType, takes{APointer}}, Pointee: PointsToLane, Effects: Reads | Convergent, Traits: NamesResult},
-	spv.OpSubgroupBlockWriteINTEL:               {Types: &Signature{Numbers, Nothing, takes{AWritable, TheType}}, Pointee: PointsToLane, Effects: Writes | Convergent},
-	spv.OpSubgroupBlockPrefetchINTEL:            {Types: &Signature{Anything, Nothing, takes{APointer, AWord}}, Pointee: PointsToAnything, Effects: Anchored | Convergent},
-	spv.OpSubgroupImageBlockReadINTEL:           {Types: &Signature{Anything, SomeNumbers, takes{AnImage, SomeIntegers, AnInteger, AnInteger}}, Effects: Reads | Convergent, Traits: NamesResult},
-	spv.OpSubgroupImageMediaBlockReadINTEL:      {Types: &Signature{Anything, SomeNumbers, takes{AnImage, SomeIntegers, AnInteger, AnInteger}}, Effects: Reads | Convergent, Traits: NamesResult},
-	spv.OpSubgroupImageBlockWriteINTEL:          {Types: &Signature{Anything, Nothing, takes{AnImage, SomeIntegers, SomeNumbers}}, Effects: Writes | Convergent},
-	spv.OpSubgroupImageMediaBlockWriteINTEL:     {Types: &Signature{Anything, Nothing, takes{AnImage, SomeIntegers, AnInteger, AnInteger, SomeNumbers}}, Effects: Writes | Convergent},
-	spv.OpSubgroup2DBlockLoadINTEL:              {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
-	spv.OpSubgroup2DBlockLoadTransformINTEL:     {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
-	spv.OpSubgroup2DBlockLoadTransposeINTEL:     {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
-	spv.OpSubgroup2DBlockPrefetchINTEL:          {Types: &blockLoad, Pointee: PointsToAnything, Effects: Anchored | Convergent},
-	spv.OpSubgroup2DBlockStoreINTEL:             {Types: &Signature{Anything, Nothing, takes{AWord, AWord, AWord, AWord, APointer, AWritable, AnInteger, AnInteger, AnInteger, SomeIntegers}}, Pointee: PointsToAnything, Effects: synchronizes},
-	spv.OpSubgroupMatrixMultiplyAccumulateINTEL: {Types: &Signature{Anything, SomeNumbers, takes{AWord, SomeNumbers, SomeNumbers, SomeNumbers}}, Effects: Convergent},
+	spv.OpSubgroupShuffleINTEL:                        {Types: &Signature{Numbers, TheType, takes{TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
+	spv.OpSubgroupShuffleXorINTEL:                     {Types: &Signature{Numbers, TheType, takes{TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
+	spv.OpSubgroupShuffleUpINTEL:                      {Types: &Signature{Numbers, TheType, takes{TheType, TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
+	spv.OpSubgroupShuffleDownINTEL:                    {Types: &Signature{Numbers, TheType, takes{TheType, TheType, AnInteger}}, Effects: Convergent, Traits: Lanewise},
+	spv.OpSubgroupBlockReadINTEL:                      {Types: &Signature{Numbers, TheType, takes{APointer}}, Pointee: PointsToLane, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpSubgroupBlockWriteINTEL:                     {Types: &Signature{Numbers, Nothing, takes{AWritable, TheType}}, Pointee: PointsToLane, Effects: Writes | Convergent},
+	spv.OpSubgroupBlockPrefetchINTEL:                  {Types: &Signature{Anything, Nothing, takes{APointer, AWord}}, Pointee: PointsToAnything, Effects: Anchored | Convergent},
+	spv.OpSubgroupImageBlockReadINTEL:                 {Types: &Signature{Anything, SomeNumbers, takes{AnImage, SomeIntegers, AnInteger, AnInteger}}, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpSubgroupImageMediaBlockReadINTEL:            {Types: &Signature{Anything, SomeNumbers, takes{AnImage, SomeIntegers, AnInteger, AnInteger}}, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpSubgroupImageBlockWriteINTEL:                {Types: &Signature{Anything, Nothing, takes{AnImage, SomeIntegers, SomeNumbers}}, Effects: Writes | Convergent},
+	spv.OpSubgroupImageMediaBlockWriteINTEL:           {Types: &Signature{Anything, Nothing, takes{AnImage, SomeIntegers, AnInteger, AnInteger, SomeNumbers}}, Effects: Writes | Convergent},
+	spv.OpSubgroup2DBlockLoadINTEL:                    {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
+	spv.OpSubgroup2DBlockLoadTransformINTEL:           {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
+	spv.OpSubgroup2DBlockLoadTransposeINTEL:           {Types: &blockLoad, Pointee: PointsToAnything, Effects: synchronizes},
+	spv.OpSubgroup2DBlockPrefetchINTEL:                {Types: &blockLoad, Pointee: PointsToAnything, Effects: Anchored | Convergent},
+	spv.OpSubgroup2DBlockStoreINTEL:                   {Types: &Signature{Anything, Nothing, takes{AWord, AWord, AWord, AWord, APointer, AWritable, AnInteger, AnInteger, AnInteger, SomeIntegers}}, Pointee: PointsToAnything, Effects: synchronizes},
+	spv.OpSubgroupMatrixMultiplyAccumulateINTEL:       {Types: &Signature{Anything, SomeNumbers, takes{AWord, SomeNumbers, SomeNumbers, SomeNumbers}}, Effects: Convergent},
+	spv.OpSubgroupScaledMatrixMultiplyAccumulateINTEL: {Types: &Signature{Anything, SomeNumbers, takes{AWord, SomeNumbers, SomeNumbers, SomeNumbers, SomeIntegers, SomeIntegers}}, Effects: Convergent},
 
 	// Cooperative matrices. In OpCooperativeMatrixLengthKHR, a value stands for its type.
 	spv.OpCooperativeMatrixLoadKHR:   {Types: &Signature{Anything, AMatrix, takes{APointer, AWord, AnInteger}}, Pointee: PointsAsStated, Effects: Reads | Convergent, Traits: NamesResult},
 	spv.OpCooperativeMatrixStoreKHR:  {Types: &Signature{Anything, Nothing, takes{AWritable, AMatrix, AWord, AnInteger}}, Pointee: PointsAsStated, Effects: Writes | Convergent},
-	spv.OpCooperativeMatrixMulAddKHR: {Types: &Signature{Anything, AMatrix, takes{AMatrix, AMatrix, AMatrix}}, Effects: Convergent},
+	spv.OpCooperativeMatrixMulAddKHR: {Types: &matrixProduct, Effects: Convergent},
 	spv.OpCooperativeMatrixLengthKHR: {Types: &Signature{Anything, AnInteger, takes{AMatrix}}, Effects: Convergent},
 	spv.OpAccessChain:                {Types: &Signature{Anything, APointer, takes{APointer, AnInteger}}, Pointee: PointsToMatrix},
+
+	// Intel's additions to them, and the joint matrices that came before them.
+	spv.OpCooperativeMatrixLoadCheckedINTEL:      {Types: &Signature{Anything, AMatrix, takes{APointer, AnInteger, AnInteger, AWord, AnInteger, AnInteger, AnInteger}}, Pointee: PointsAsStated, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpCooperativeMatrixStoreCheckedINTEL:     {Types: &Signature{Anything, Nothing, takes{AWritable, AnInteger, AnInteger, AMatrix, AWord, AnInteger, AnInteger, AnInteger}}, Pointee: PointsAsStated, Effects: Writes | Convergent},
+	spv.OpCooperativeMatrixConstructCheckedINTEL: {Types: &Signature{Numbers, AMatrix, takes{AnInteger, AnInteger, AnInteger, AnInteger, TheScalar}}, Effects: Convergent, Traits: NamesResult},
+	spv.OpCooperativeMatrixLoadOffsetINTEL:       {Types: &Signature{Anything, AMatrix, takes{APointer, AnInteger, AnInteger, AWord, AnInteger}}, Pointee: PointsAsStated, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpCooperativeMatrixStoreOffsetINTEL:      {Types: &Signature{Anything, Nothing, takes{AWritable, AnInteger, AnInteger, AMatrix, AWord, AnInteger}}, Pointee: PointsAsStated, Effects: Writes | Convergent},
+	spv.OpCooperativeMatrixPrefetchINTEL:         {Types: &Signature{Anything, Nothing, takes{APointer, AWord, AWord, AWord, AWord, AnInteger}}, Pointee: PointsAsHinted, Effects: Anchored | Convergent},
+	spv.OpCooperativeMatrixApplyFunctionINTEL:    {Types: &Signature{Anything, AMatrix, takes{APointer, AMatrix}}, Pointee: PointsToAnything, Effects: synchronizes},
+	spv.OpJointMatrixGetElementCoordINTEL:        {Types: &Signature{Anything, SomeIntegers, takes{AMatrix, AnInteger}}, Effects: Convergent},
+	spv.OpJointMatrixLoadINTEL:                   {Types: &Signature{Anything, AMatrix, takes{APointer, AnInteger, AWord, AWord, AWord}}, Pointee: PointsAsStated, Effects: Reads | Convergent, Traits: NamesResult},
+	spv.OpJointMatrixStoreINTEL:                  {Types: &Signature{Anything, Nothing, takes{AWritable, AMatrix, AnInteger, AWord, AWord, AWord}}, Pointee: PointsAsStated, Effects: Writes | Convergent},
+	spv.OpJointMatrixMadINTEL:                    {Types: &matrixProduct, Effects: Convergent},
+	spv.OpJointMatrixSUMadINTEL:                  {Types: &matrixProduct, Effects: Convergent},
+	spv.OpJointMatrixUSMadINTEL:                  {Types: &matrixProduct, Effects: Convergent},
+	spv.OpJointMatrixUUMadINTEL:                  {Types: &matrixProduct, Effects: Convergent},
+	spv.OpJointMatrixWorkItemLengthINTEL:         {Types: &Signature{Anything, AnInteger, takes{AMatrix}}, Effects: Convergent},
 
 	// Images.
 	spv.OpConstantSampler:        {Types: &Signature{Anything, ASampler, nil}},

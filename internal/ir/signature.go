@@ -227,6 +227,8 @@ func (f Form) fitsType(m *Module, own, t *Type) bool {
 		return own.IsPointer() && own.Space != SpaceConstant && own.Space != SpaceInput
 	case AGeneric:
 		return own.IsPointer() && own.Space == SpaceGeneric
+	case AMatrix:
+		return own.Component() != nil
 	}
 	return own.Is(f.Handle())
 }

@@ -11,13 +11,15 @@ import (
 type Types struct {
 	Void, Label, Metadata, Token *Type
 	I1, I8, I16, I32, I64        *Type
-	Half, BFloat, Float, Double  *Type
+	Half, Float, Double          *Type
 
 	pointers  [SpaceCode + 1]*Type
 	mutex     sync.RWMutex
 	interned  map[typeKey]*Type
 	all       []*Type // by ID
 	anyTarget atomic.Bool
+	bfloat    *Type
+	anyBFloat atomic.Bool
 }
 
 type typeKey struct {
@@ -41,12 +43,21 @@ func NewTypes() *Types {
 	ts.Void, ts.Label = basic(Type{Kind: KindVoid}), basic(Type{Kind: KindLabel})
 	ts.Metadata, ts.Token = basic(Type{Kind: KindMetadata}), basic(Type{Kind: KindToken})
 	ts.I1, ts.I8, ts.I16, ts.I32, ts.I64 = integer(1), integer(8), integer(16), integer(32), integer(64)
-	ts.Half, ts.BFloat, ts.Float, ts.Double = float(16, false), float(16, true), float(32, false), float(64, false)
+	ts.Half, ts.bfloat, ts.Float, ts.Double = float(16, false), float(16, true), float(32, false), float(64, false)
 	for space := range ts.pointers {
 		ts.pointers[space] = basic(Type{Kind: KindPointer, Space: Space(space)})
 	}
 	return ts
 }
+
+// BFloat returns the type bfloat.
+func (ts *Types) BFloat() *Type {
+	ts.anyBFloat.Store(true)
+	return ts.bfloat
+}
+
+// HasBFloat reports whether anything has asked for [Types.BFloat].
+func (ts *Types) HasBFloat() bool { return ts.anyBFloat.Load() }
 
 // Count returns a bound on the IDs of the types made so far.
 func (ts *Types) Count() int {

@@ -14,6 +14,7 @@ const argList ir.MetadataKind = "DIArgList"
 func (r *moduleReader) addKind(ops operands) {
 	id := ops.next()
 	r.kinds[id] = ops.text()
+	r.module.NoteAttachment(r.kinds[id])
 }
 
 func (s *scope) newNode(kind ir.MetadataKind) *ir.Metadata {

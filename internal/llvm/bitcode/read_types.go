@@ -199,7 +199,7 @@ func basicType(types *ir.Types, code uint64) *ir.Type {
 	case typeHalf:
 		return types.Half
 	case typeBFloat:
-		return types.BFloat
+		return types.BFloat()
 	case typeFloat:
 		return types.Float
 	case typeDouble:

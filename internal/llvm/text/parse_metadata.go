@@ -30,6 +30,7 @@ func (p *parser) attachment() ir.Attachment {
 		p.unexpected("a kind of attachment, such as !dbg")
 	}
 	kind := p.text
+	p.module.NoteAttachment(kind)
 	p.next()
 	return ir.Attachment{Kind: kind, Node: p.node()}
 }

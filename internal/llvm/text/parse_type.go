@@ -201,7 +201,7 @@ func (p *parser) wordType() (t *ir.Type) {
 	case "half":
 		t = p.types.Half
 	case "bfloat":
-		t = p.types.BFloat
+		t = p.types.BFloat()
 	case "float":
 		t = p.types.Float
 	case "double":

@@ -164,7 +164,7 @@ func TestNumbersAndNamesSurvive(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		m := ir.NewModule()
 		ts := m.Types
-		scalar := rapid.SampledFrom([]*ir.Type{ts.Half, ts.BFloat, ts.Float, ts.Double, ts.I1, ts.Int(33), ts.Int(100)}).Draw(r, "type")
+		scalar := rapid.SampledFrom([]*ir.Type{ts.Half, ts.BFloat(), ts.Float, ts.Double, ts.I1, ts.Int(33), ts.Int(100)}).Draw(r, "type")
 		bits := rapid.Uint64().Draw(r, "bits")
 		if _, infinity := floatFormat(scalar); scalar.IsFloat() && rapid.Bool().Draw(r, "NaN") {
 			bits |= infinity

@@ -145,7 +145,7 @@ func (t *typer) fit(b *ir.Builder, user *ir.Value, index int, want *ir.Type) {
 	case arg.IsConstant():
 		user.Args[index] = b.Cast(ir.OpBitcast, t.constant(arg), want)
 	default:
-		user.Args[index] = b.Cast(ir.OpBitcast, arg, want)
+		user.Args[index] = b.Cast(ir.OpBitcast, arg, want).Decorate(arg.CacheControls()...)
 	}
 }
 

@@ -99,7 +99,7 @@ func (g *generator) intType() *ir.Type {
 }
 
 func (g *generator) floatType() *ir.Type {
-	return pick(g, g.types.Float, g.types.Float, g.types.Double, g.types.Half, g.types.BFloat)
+	return pick(g, g.types.Float, g.types.Float, g.types.Double, g.types.Half, g.types.BFloat())
 }
 
 func (g *generator) vectorOf(scalar *ir.Type) *ir.Type {

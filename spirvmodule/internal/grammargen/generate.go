@@ -38,6 +38,10 @@ func generate(dir string) (map[string][]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	err = addUnpublished(core)
+	if err != nil {
+		return nil, err
+	}
 	g := &generator{extensions: map[string]bool{}}
 	g.opcodes(core.Instructions)
 	kinds := core.Kinds

@@ -1,5 +1,5 @@
 // Command grammargen writes the tables of package spirvmodule from the JSON
-// grammars in Khronos's SPIRV-Headers.
+// grammars in Khronos's SPIRV-Headers, and from our own unpublished.grammar.json.
 //
 // SPIRV_GRAMMAR names the directory that holds spirv.core.grammar.json.
 package main
