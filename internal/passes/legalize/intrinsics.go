@@ -62,25 +62,26 @@ func (w *worker) mustDerive(v *ir.Value) bool {
 }
 
 func (in *intrinsic) expand() *ir.Value {
-	shape, expand := in.lookUp()
+	types, expand := in.lookUp()
 	switch callee := in.call.Callee(); {
 	case expand == nil && in.isKept():
 		return in.call
 	case expand == nil:
 		fault.NeedSetting(fault.Unsupported, fault.UnknownIntrinsics, "the intrinsic %q has no translation", callee.Name)
-	case !in.hasShape(shape):
+	case !in.hasShape(types):
 		in.reject()
 	}
 	return expand(in)
 }
 
-func (in *intrinsic) lookUp() (shape string, expand expansion) {
-	for _, family := range [...]func(string) (string, expansion){integerIntrinsic, floatIntrinsic, memoryIntrinsic, hintIntrinsic, vectorIntrinsic} {
-		if shape, expand = family(in.name); expand != nil {
+func (in *intrinsic) lookUp() (types shape, expand expansion) {
+	for _, family := range [...]func(string) (shape, expansion){integerIntrinsic, floatIntrinsic, memoryIntrinsic, hintIntrinsic, vectorIntrinsic} {
+		types, expand = family(in.name)
+		if expand != nil {
 			break
 		}
 	}
-	return shape, expand
+	return types, expand
 }
 
 func (in *intrinsic) isKept() bool {
@@ -97,61 +98,8 @@ func (in *intrinsic) require(condition bool) {
 	}
 }
 
-// hasShape checks the result and then each operand against a letter, so that expansions can trust them.
-//
-//	I F T  integers, floats, or anything: all capitals stand for one type
-//	i f b  any integers, any floats, or i1s, with as many lanes as the capitals
-//	E      one lane of the capitals' type
-//	n c    a scalar integer; a constant one
-//	p m v  a pointer; metadata; void
-//	? *    anything; any further operands
-func (in *intrinsic) hasShape(shape string) bool {
-	shape, open := strings.CutSuffix(shape, "*")
-	if count := 1 + len(in.args); count < len(shape) || count > len(shape) && !open {
-		return false
-	}
-	at := func(i int) *ir.Value {
-		if i == 0 {
-			return in.call
-		}
-		return in.args[i-1]
-	}
-	main := at(max(strings.IndexAny(shape, "IFT"), 0)).Type
-	for i := range len(shape) {
-		if !fitsLetter(shape[i], at(i), main) {
-			return false
-		}
-	}
-	return true
-}
-
-func fitsLetter(letter byte, v *ir.Value, main *ir.Type) bool {
-	t := v.Type
-	alike := t.IsVector() == main.IsVector() && t.Lanes() == main.Lanes()
-	switch letter {
-	case 'T':
-		return t == main
-	case 'I', 'i':
-		return t.Scalar().IsInt() && alike && (letter == 'i' || t == main)
-	case 'F', 'f':
-		return t.Scalar().IsFloat() && alike && (letter == 'f' || t == main)
-	case 'b':
-		return isBools(t) && alike
-	case 'E':
-		return main.IsVector() && t == main.Elem
-	case 'n':
-		return t.IsInt()
-	case 'c':
-		return v.Op == ir.OpConstInt
-	case 'p':
-		return t.IsPointer()
-	case 'm':
-		return v.Op == ir.OpMetadata
-	case 'v':
-		return t.IsVoid()
-	}
-	return true
-}
+// hasShape checks the result and the operands, so that expansions can trust them.
+func (in *intrinsic) hasShape(s shape) bool { return s.fits(in.m, in.call.Type, in.args) }
 
 // results builds a struct result, whose type it checks.
 func (in *intrinsic) results(members ...*ir.Value) *ir.Value {
@@ -168,12 +116,12 @@ func (in *intrinsic) inherit(v *ir.Value) *ir.Value {
 
 // isLegalIntrinsic reports whether a call of an intrinsic can stay as it is.
 func isLegalIntrinsic(call *ir.Value) bool {
-	in := intrinsic{call: call, args: call.CallArgs()}
+	m, args := call.Callee().Module, call.CallArgs()
 	switch {
 	case call.Performs() == spirvmodule.OpCopyMemorySized:
-		return in.hasShape(copyShape) && !in.args[2].IsUndef() && !in.args[2].IsZero()
+		return copyShape.fits(m, call.Type, args) && !args[2].IsUndef() && !args[2].IsZero()
 	case call.Operation().Has(ir.MarksLifetime):
-		return in.hasShape(lifetimeShape) && isVariable(in.args[1])
+		return lifetimeShape.fits(m, call.Type, args) && isVariable(args[1])
 	}
 	return false
 }

@@ -43,63 +43,64 @@ func mathIntrinsic(name string) (std spirvmodule.OpenCLStd, operands int) {
 const constrainedPrefix = "experimental.constrained."
 
 // floatIntrinsic knows the intrinsics on floating point.
-func floatIntrinsic(name string) (string, expansion) {
+func floatIntrinsic(name string) (shape, expansion) {
 	if _, operands := mathIntrinsic(name); operands > 0 {
-		return "FFFF"[:1+operands], func(in *intrinsic) *ir.Value {
+		return [...]shape{oneFloat, twoFloats, threeFloats}[operands-1], func(in *intrinsic) *ir.Value {
 			std, _ := mathIntrinsic(in.name)
 			return in.inherit(in.math(std, in.args...))
 		}
-	} else if strings.HasPrefix(name, constrainedPrefix) {
-		return "??*", (*intrinsic).constrained
+	}
+	if strings.HasPrefix(name, constrainedPrefix) {
+		return openShape(ir.Anything, ir.AnyValue, ir.AnyValue), (*intrinsic).constrained
 	}
 	switch name {
 	case "minimum", "maximum", "minimumnum", "maximumnum":
-		return "FFF", func(in *intrinsic) *ir.Value {
+		return twoFloats, func(in *intrinsic) *ir.Value {
 			return in.floatExtreme(in.args[0], in.args[1], in.name[:3] == "max", !strings.HasSuffix(in.name, "num"))
 		}
 	case "powi":
-		return "FFn", func(in *intrinsic) *ir.Value { return in.withExponent(spirvmodule.OpenCLStdPown) }
+		return closedShape(ir.Floats, ir.TheType, ir.TheType, ir.AnIndex), func(in *intrinsic) *ir.Value { return in.withExponent(spirvmodule.OpenCLStdPown) }
 	case "ldexp":
-		return "FFi", func(in *intrinsic) *ir.Value { return in.withExponent(spirvmodule.OpenCLStdLdexp) }
+		return closedShape(ir.Floats, ir.TheType, ir.TheType, ir.BitLanes), func(in *intrinsic) *ir.Value { return in.withExponent(spirvmodule.OpenCLStdLdexp) }
 	case "frexp":
-		return "?F", (*intrinsic).frexp
+		return floatInParts, (*intrinsic).frexp
 	case "modf":
-		return "?F", (*intrinsic).modf
+		return floatInParts, (*intrinsic).modf
 	case "sincos", "sincospi":
-		return "?F", func(in *intrinsic) *ir.Value {
+		return floatInParts, func(in *intrinsic) *ir.Value {
 			pi := in.name == "sincospi"
 			return in.results(in.math(pick(pi, spirvmodule.OpenCLStdSinpi, spirvmodule.OpenCLStdSin), in.args[0]),
 				in.math(pick(pi, spirvmodule.OpenCLStdCospi, spirvmodule.OpenCLStdCos), in.args[0]))
 		}
 	case "lround", "llround", "lrint", "llrint":
-		return "iF", func(in *intrinsic) *ir.Value {
+		return floatToInteger, func(in *intrinsic) *ir.Value {
 			std := pick(strings.HasSuffix(in.name, "round"), spirvmodule.OpenCLStdRound, spirvmodule.OpenCLStdRint)
 			return in.Cast(ir.OpFPToSI, in.math(std, in.args[0]), in.call.Type)
 		}
 	case "fptosi.sat", "fptoui.sat":
-		return "iF", (*intrinsic).saturatingConversion
+		return floatToInteger, (*intrinsic).saturatingConversion
 	case "fptrunc.round":
-		return "fFm", func(in *intrinsic) *ir.Value { return in.convert(ir.OpFPTrunc, in.roundingIn(in.args[1])) }
+		return closedShape(ir.Floats, ir.FloatLanes, ir.TheType, ir.AMetadata), func(in *intrinsic) *ir.Value { return in.convert(ir.OpFPTrunc, in.roundingIn(in.args[1])) }
 	case "convert.to.fp16":
-		return "iF", func(in *intrinsic) *ir.Value {
+		return floatToInteger, func(in *intrinsic) *ir.Value {
 			in.require(in.call.Type == in.Types.I16)
 			return in.BitsOf(in.Cast(ir.OpFPTrunc, in.args[0], in.Types.Half))
 		}
 	case "convert.from.fp16":
-		return "Fi", func(in *intrinsic) *ir.Value {
+		return integerToFloat, func(in *intrinsic) *ir.Value {
 			in.require(in.args[0].Type == in.Types.I16)
 			return in.Cast(ir.OpFPExt, in.Reinterpret(in.args[0], in.Types.Half), in.call.Type)
 		}
 	case "is.fpclass":
-		return "bFc", (*intrinsic).classify
+		return closedShape(ir.Floats, ir.BoolLanes, ir.TheType, ir.AConstant), (*intrinsic).classify
 	case "canonicalize":
-		return "FF", func(in *intrinsic) *ir.Value { return in.Binary(ir.OpFMul, in.args[0], ir.Float(in.call.Type, 1)) }
+		return oneFloat, func(in *intrinsic) *ir.Value { return in.Binary(ir.OpFMul, in.args[0], ir.Float(in.call.Type, 1)) }
 	case "arithmetic.fence":
-		return "FF", (*intrinsic).arithmeticFence
+		return oneFloat, (*intrinsic).arithmeticFence
 	case "get.rounding", "flt.rounds": // always to nearest
-		return "n", func(in *intrinsic) *ir.Value { return ir.Int(in.call.Type, 1) }
+		return closedShape(ir.Anything, ir.AnIndex), func(in *intrinsic) *ir.Value { return ir.Int(in.call.Type, 1) }
 	}
-	return "", nil
+	return shape{}, nil
 }
 
 // floatExtreme is fmax or fmin, but with -0 below +0. If spreadsNaN, one NaN operand makes the result NaN.
@@ -236,10 +237,11 @@ func (in *intrinsic) convert(op ir.Op, rounding ir.Rounding) *ir.Value {
 
 var constrainedOperations = [...]struct {
 	op    ir.Op
-	shape string
+	shape *shape
 }{
-	{ir.OpFAdd, "FFF"}, {ir.OpFSub, "FFF"}, {ir.OpFMul, "FFF"}, {ir.OpFDiv, "FFF"}, {ir.OpFRem, "FFF"}, {ir.OpFCmp, "bFF"},
-	{ir.OpFPToSI, "iF"}, {ir.OpFPToUI, "iF"}, {ir.OpSIToFP, "Fi"}, {ir.OpUIToFP, "Fi"}, {ir.OpFPTrunc, "fF"}, {ir.OpFPExt, "fF"},
+	{ir.OpFAdd, &twoFloats}, {ir.OpFSub, &twoFloats}, {ir.OpFMul, &twoFloats}, {ir.OpFDiv, &twoFloats}, {ir.OpFRem, &twoFloats},
+	{ir.OpFPToSI, &floatToInteger}, {ir.OpFPToUI, &floatToInteger}, {ir.OpSIToFP, &integerToFloat}, {ir.OpUIToFP, &integerToFloat},
+	{ir.OpFPTrunc, &floatToFloat}, {ir.OpFPExt, &floatToFloat}, {ir.OpFCmp, &floatTest},
 }
 
 // constrained expands the operation that follows the prefix. Kernels have no floating-point exceptions, and round to
@@ -253,7 +255,7 @@ func (in *intrinsic) constrained() *ir.Value {
 	op := ir.OpInvalid
 	for _, each := range &constrainedOperations {
 		if each.op.String() == pick(in.name == "fcmps", "fcmp", in.name) {
-			in.require(in.hasShape(each.shape))
+			in.require(in.hasShape(*each.shape))
 			op = each.op
 		}
 	}

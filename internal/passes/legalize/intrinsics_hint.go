@@ -9,48 +9,48 @@ import (
 )
 
 // hintIntrinsic knows the intrinsics that speak to the optimizer, a profiler or a debugger, and compute nothing.
-func hintIntrinsic(name string) (string, expansion) {
+func hintIntrinsic(name string) (shape, expansion) {
 	switch name {
 	case "donothing", "sideeffect", "pseudoprobe", "fake.use", "prefetch", "invariant.end", "experimental.noalias.scope.decl",
 		"codeview.annotation", "debugtrap", "instrprof.increment", "instrprof.increment.step", "instrprof.value.profile",
 		"instrprof.cover", "instrprof.timestamp":
-		return "v*", func(*intrinsic) *ir.Value { return nil }
+		return noResult, func(*intrinsic) *ir.Value { return nil }
 	case "annotation", "ssa.copy", "launder.invariant.group", "strip.invariant.group", "threadlocal.address":
-		return "TT*", func(in *intrinsic) *ir.Value { return in.args[0] }
+		return openShape(ir.Anything, ir.TheType, ir.TheType), func(in *intrinsic) *ir.Value { return in.args[0] }
 	case "invariant.start":
-		return "p*", func(in *intrinsic) *ir.Value { return ir.Null(in.call.Type) }
+		return openShape(ir.Anything, ir.APointer), func(in *intrinsic) *ir.Value { return ir.Null(in.call.Type) }
 	case "allow.runtime.check", "allow.ubsan.check", "experimental.widenable.condition":
-		return "b*", func(in *intrinsic) *ir.Value { return ir.Int(in.call.Type, 1) }
+		return openShape(ir.Anything, ir.ABool), func(in *intrinsic) *ir.Value { return ir.Int(in.call.Type, 1) }
 	case "is.constant":
-		return "b?", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.ABool, ir.AnyValue), func(in *intrinsic) *ir.Value {
 			return ir.Int(in.call.Type, pick[int64](in.args[0].IsConstant() && !in.isComputedMember(in.args[0]), 1, 0))
 		}
 	case "objectsize": // the answer for an unknown object, which is always allowed
-		return "npc*", func(in *intrinsic) *ir.Value {
+		return openShape(ir.Anything, ir.AnIndex, ir.APointer, ir.AConstant), func(in *intrinsic) *ir.Value {
 			return pick(in.args[1].IsZero(), ir.Greatest, ir.Least)(in.call.Type, false)
 		}
 	case "expect", "expect.with.probability":
-		return "III*", func(in *intrinsic) *ir.Value {
+		return openShape(ir.Bits, ir.TheType, ir.TheType, ir.TheType), func(in *intrinsic) *ir.Value {
 			if t := in.call.Type; !in.ExpectAssume || !isNative(t) && !isBools(t) {
 				return in.args[0]
 			}
 			return in.Builtin(ir.Core(spirvmodule.OpExpectKHR), in.call.Type, in.args[:2]...)
 		}
 	case "assume":
-		return "vb", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.Nothing, ir.ABool), func(in *intrinsic) *ir.Value {
 			if !in.ExpectAssume {
 				return nil
 			}
 			return in.Builtin(ir.Core(spirvmodule.OpAssumeTrueKHR), in.call.Type, in.args[0])
 		}
 	case "var.annotation":
-		return "vpp*", func(in *intrinsic) *ir.Value { in.annotate(stripCasts(in.args[0])); return nil }
+		return openShape(ir.Anything, ir.Nothing, ir.APointer, ir.APointer), func(in *intrinsic) *ir.Value { in.annotate(stripCasts(in.args[0])); return nil }
 	case "ptr.annotation":
-		return "TTp*", func(in *intrinsic) *ir.Value { return in.annotate(in.args[0]) }
+		return openShape(ir.Anything, ir.TheType, ir.TheType, ir.APointer), func(in *intrinsic) *ir.Value { return in.annotate(in.args[0]) }
 	case "trap", "ubsantrap":
-		return "v*", (*intrinsic).trap
+		return noResult, (*intrinsic).trap
 	}
-	return "", nil
+	return shape{}, nil
 }
 
 func isTrap(f *ir.Function) bool {

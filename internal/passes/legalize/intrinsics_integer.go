@@ -6,40 +6,40 @@ import (
 )
 
 // integerIntrinsic knows the intrinsics on integers. Builtins serve the native widths, and plain instructions the rest.
-func integerIntrinsic(name string) (string, expansion) {
+func integerIntrinsic(name string) (shape, expansion) {
 	switch name {
 	case "abs":
-		return "II*", func(in *intrinsic) *ir.Value { return in.abs(in.args[0]) }
+		return integerAndFlags, func(in *intrinsic) *ir.Value { return in.abs(in.args[0]) }
 	case "smax", "smin", "umax", "umin":
-		return "III", func(in *intrinsic) *ir.Value {
+		return twoIntegers, func(in *intrinsic) *ir.Value {
 			return in.extreme(in.args[0], in.args[1], in.isSigned(), in.name[1:] == "max")
 		}
 	case "scmp", "ucmp":
-		return "iII", (*intrinsic).threeWay
+		return closedShape(ir.Bits, ir.BitLanes, ir.TheType, ir.TheType), (*intrinsic).threeWay
 	case "ctpop":
-		return "II", func(in *intrinsic) *ir.Value { return in.populationCount(in.args[0]) }
+		return oneInteger, func(in *intrinsic) *ir.Value { return in.populationCount(in.args[0]) }
 	case "ctlz":
-		return "II*", func(in *intrinsic) *ir.Value { return in.leadingZeros(in.args[0]) }
+		return integerAndFlags, func(in *intrinsic) *ir.Value { return in.leadingZeros(in.args[0]) }
 	case "cttz":
-		return "II*", func(in *intrinsic) *ir.Value { return in.trailingZeros(in.args[0]) }
+		return integerAndFlags, func(in *intrinsic) *ir.Value { return in.trailingZeros(in.args[0]) }
 	case "bswap", "bitreverse":
-		return "II", (*intrinsic).reverse
+		return oneInteger, (*intrinsic).reverse
 	case "fshl", "fshr":
-		return "IIII", (*intrinsic).funnelShift
+		return threeIntegers, (*intrinsic).funnelShift
 	case "sadd.sat", "uadd.sat", "ssub.sat", "usub.sat":
-		return "III", (*intrinsic).saturatingAdd
+		return twoIntegers, (*intrinsic).saturatingAdd
 	case "sshl.sat", "ushl.sat":
-		return "III", (*intrinsic).saturatingShift
+		return twoIntegers, (*intrinsic).saturatingShift
 	case "sadd.with.overflow", "uadd.with.overflow", "ssub.with.overflow", "usub.with.overflow":
-		return "?II", func(in *intrinsic) *ir.Value { return in.results(in.checkedAdd()) }
+		return checkedArithmetic, func(in *intrinsic) *ir.Value { return in.results(in.checkedAdd()) }
 	case "smul.with.overflow", "umul.with.overflow":
-		return "?II", (*intrinsic).checkedMultiply
+		return checkedArithmetic, (*intrinsic).checkedMultiply
 	case "smul.fix", "umul.fix", "smul.fix.sat", "umul.fix.sat":
-		return "IIIc", (*intrinsic).fixedMultiply
+		return closedShape(ir.Bits, ir.TheType, ir.TheType, ir.TheType, ir.AConstant), (*intrinsic).fixedMultiply
 	case "clmul":
-		return "III", (*intrinsic).carrylessMultiply
+		return twoIntegers, (*intrinsic).carrylessMultiply
 	}
-	return "", nil
+	return shape{}, nil
 }
 
 func (in *intrinsic) isSigned() bool { return in.name[0] == 's' }

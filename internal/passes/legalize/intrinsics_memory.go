@@ -9,38 +9,35 @@ import (
 )
 
 const (
-	copyShape     = "vppnc"
-	lifetimeShape = "vcp"
-
 	maxStoresInLine  = 64      // in a fill without a loop
 	maxFillConstant  = 1 << 12 // bytes of constant memory to copy a fill from
 	maxMoveTemporary = 256     // bytes of private memory to move through
 )
 
 // memoryIntrinsic knows the intrinsics on memory and addresses.
-func memoryIntrinsic(name string) (string, expansion) {
+func memoryIntrinsic(name string) (shape, expansion) {
 	switch name {
 	case "memcpy", "memcpy.inline":
 		return copyShape, (*intrinsic).plainCopy
 	case "memmove":
 		return copyShape, (*intrinsic).move
 	case "memset", "memset.inline":
-		return "vpnnc", (*intrinsic).fill
+		return closedShape(ir.Anything, ir.Nothing, ir.APointer, ir.AnIndex, ir.AnIndex, ir.AConstant), (*intrinsic).fill
 	case "experimental.memset.pattern":
-		return "vp?nc", func(in *intrinsic) *ir.Value { return in.storeEach(in.args[1], in.args[2]) }
+		return closedShape(ir.Anything, ir.Nothing, ir.APointer, ir.AnyValue, ir.AnIndex, ir.AConstant), func(in *intrinsic) *ir.Value { return in.storeEach(in.args[1], in.args[2]) }
 	case "lifetime.start", "lifetime.end":
 		return lifetimeShape, func(in *intrinsic) *ir.Value {
 			variable := stripCasts(in.args[1])
 			return in.Intrinsic("llvm."+in.name, []*ir.Type{variable.Type}, in.Types.Void, in.args[0], variable)
 		}
 	case "stacksave": // without arrays of variable length, the stack never moves
-		return "p", func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, ir.Null(in.call.Type)) }
+		return closedShape(ir.Anything, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, ir.Null(in.call.Type)) }
 	case "stackrestore":
-		return "vp", func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, nil) }
+		return closedShape(ir.Anything, ir.Nothing, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, nil) }
 	case "ptrmask":
-		return "TTi", (*intrinsic).maskPointer
+		return closedShape(ir.Pointers, ir.TheType, ir.TheType, ir.BitLanes), (*intrinsic).maskPointer
 	}
-	return "", nil
+	return shape{}, nil
 }
 
 func isVariable(v *ir.Value) bool { return v.Op == ir.OpAlloca && len(v.Args) == 0 }
@@ -56,7 +53,6 @@ func isUnmatchedMarker(v *ir.Value) bool {
 }
 
 func (in *intrinsic) maskPointer() *ir.Value {
-	in.require(in.call.Type.Scalar().IsPointer())
 	address := in.BitsOf(in.args[0])
 	cleared := in.Binary(ir.OpAnd, address, in.Resize(in.Not(in.args[1]), address.Type, false))
 	return in.GEP(in.Types.I8, in.args[0], in.Negate(cleared))

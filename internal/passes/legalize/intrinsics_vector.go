@@ -9,49 +9,49 @@ import (
 )
 
 // vectorIntrinsic knows the intrinsics that work across lanes. Several were "experimental" in older LLVMs.
-func vectorIntrinsic(name string) (string, expansion) {
+func vectorIntrinsic(name string) (shape, expansion) {
 	switch strings.TrimPrefix(name, "experimental.") {
 	case "vector.reduce.add", "vector.reduce.mul", "vector.reduce.and", "vector.reduce.or", "vector.reduce.xor",
 		"vector.reduce.smax", "vector.reduce.smin", "vector.reduce.umax", "vector.reduce.umin":
-		return "EI", (*intrinsic).reduce
+		return closedShape(ir.Bits, ir.ALane, ir.TheVector), (*intrinsic).reduce
 	case "vector.reduce.fmax", "vector.reduce.fmin", "vector.reduce.fmaximum", "vector.reduce.fminimum":
-		return "EF", (*intrinsic).reduce
+		return closedShape(ir.Floats, ir.ALane, ir.TheVector), (*intrinsic).reduce
 	case "vector.reduce.fadd", "vector.reduce.fmul":
-		return "EEF", (*intrinsic).reduce
+		return closedShape(ir.Floats, ir.ALane, ir.ALane, ir.TheVector), (*intrinsic).reduce
 	case "masked.load", "masked.gather", "masked.expandload":
-		return "???*", (*intrinsic).maskedLoad
+		return openShape(ir.Anything, ir.AnyValue, ir.AnyValue, ir.AnyValue), (*intrinsic).maskedLoad
 	case "masked.store", "masked.scatter", "masked.compressstore":
-		return "v???*", (*intrinsic).maskedStore
+		return openShape(ir.Anything, ir.Nothing, ir.AnyValue, ir.AnyValue, ir.AnyValue), (*intrinsic).maskedStore
 	case "vector.reverse":
-		return "TT", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.TheType, ir.TheType), func(in *intrinsic) *ir.Value {
 			lanes := in.Lanes(in.args[0])
 			slices.Reverse(lanes)
 			return in.vectorOf(lanes)
 		}
 	case "vector.splice":
-		return "TTTc", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.TheType, ir.TheType, ir.TheType, ir.AConstant), func(in *intrinsic) *ir.Value {
 			count, start := int64(in.call.Type.Lanes()), in.args[2].Signed()
 			return in.window(slices.Concat(in.Lanes(in.args[0]), in.Lanes(in.args[1])), pick(start < 0, count+start, start))
 		}
 	case "vector.extract":
-		return "??c", func(in *intrinsic) *ir.Value { return in.window(in.Lanes(in.args[0]), in.args[1].Signed()) }
+		return closedShape(ir.Anything, ir.AnyValue, ir.AnyValue, ir.AConstant), func(in *intrinsic) *ir.Value { return in.window(in.Lanes(in.args[0]), in.args[1].Signed()) }
 	case "vector.insert":
-		return "TT?c", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.TheType, ir.TheType, ir.AnyValue, ir.AConstant), func(in *intrinsic) *ir.Value {
 			lanes := in.Lanes(in.args[0])
 			copy(lanes[min(in.args[2].Imm, uint64(len(lanes))):], in.Lanes(in.args[1]))
 			return in.vectorOf(lanes)
 		}
 	case "vector.interleave2":
-		return "?TT", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.AnyValue, ir.TheType, ir.TheType), func(in *intrinsic) *ir.Value {
 			both := [2][]*ir.Value{in.Lanes(in.args[0]), in.Lanes(in.args[1])}
 			return in.vectorOf(collect(2*len(both[0]), func(i int) *ir.Value { return both[i%2][i/2] }))
 		}
 	case "vector.deinterleave2":
-		return "??", (*intrinsic).deinterleave
+		return closedShape(ir.Anything, ir.AnyValue, ir.AnyValue), (*intrinsic).deinterleave
 	case "cttz.elts":
-		return "nI*", (*intrinsic).firstActive
+		return openShape(ir.Bits, ir.AnIndex, ir.TheType), (*intrinsic).firstActive
 	case "vector.extract.last.active":
-		return "ETbE", func(in *intrinsic) *ir.Value {
+		return closedShape(ir.Anything, ir.ALane, ir.TheVector, ir.BoolLanes, ir.ALane), func(in *intrinsic) *ir.Value {
 			found := in.args[2]
 			for i, active := range in.Lanes(in.args[1]) {
 				found = in.Select(active, in.Extract(in.args[0], i), found)
@@ -59,13 +59,13 @@ func vectorIntrinsic(name string) (string, expansion) {
 			return found
 		}
 	case "vector.partial.reduce.add":
-		return "II?", (*intrinsic).partialSum
+		return closedShape(ir.Bits, ir.TheType, ir.TheType, ir.AnyValue), (*intrinsic).partialSum
 	case "stepvector":
-		return "I", func(in *intrinsic) *ir.Value { return in.steps(in.call.Type) }
+		return closedShape(ir.Bits, ir.TheType), func(in *intrinsic) *ir.Value { return in.steps(in.call.Type) }
 	case "get.active.lane.mask":
-		return "?II", (*intrinsic).activeLanes
+		return checkedArithmetic, (*intrinsic).activeLanes
 	}
-	return "", nil
+	return shape{}, nil
 }
 
 // reduce goes from the first lane to the last, which is the order that LLVM promises for floating point.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
 )
 
 // passesByValue reports whether a kernel must take a value of type t by byval, as its packed form has other bytes than
@@ -20,29 +21,29 @@ func (w *worker) takesOddValues(kernel *ir.Function) bool {
 
 // wrapKernels moves the body of each chosen kernel to an internal function. The kernel calls that, and so does whatever
 // called the kernel. An enqueue still names the kernel, which drivers launch as an entry point.
-func (w *worker) wrapKernels(ctx context.Context, chosen func(kernel *ir.Function) bool) {
-	var bodies map[*ir.Value]*ir.Function
-	for _, f := range w.m.Functions {
-		if f.Kernel != nil && !f.IsDeclaration() && chosen(f) {
-			if bodies == nil {
-				bodies = map[*ir.Value]*ir.Function{}
-			}
-			bodies[&f.Value] = w.wrapKernel(f)
-		}
-	}
-	if bodies == nil {
-		return
-	}
-	fault.Check(w.m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		for v := range f.Instructions() {
-			if v.Op != ir.OpCall {
-				continue
-			}
-			if body := bodies[stripCasts(v.Args[0])]; body != nil {
-				v.Args[0], v.Imm = &body.Value, uint64(body.CallConv)
+func (w *worker) wrapKernels(chosen func(kernel *ir.Function) bool) passes.Work {
+	return func(ctx context.Context, m *ir.Module) {
+		bodies := map[*ir.Value]*ir.Function{}
+		for _, f := range m.Functions {
+			if f.Kernel != nil && !f.IsDeclaration() && chosen(f) {
+				bodies[&f.Value] = w.wrapKernel(f)
 			}
 		}
-	}))
+		if len(bodies) > 0 {
+			fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { redirectCalls(f, bodies) }))
+		}
+	}
+}
+
+func redirectCalls(f *ir.Function, bodies map[*ir.Value]*ir.Function) {
+	for v := range f.Instructions() {
+		if v.Op != ir.OpCall {
+			continue
+		}
+		if body := bodies[stripCasts(v.Args[0])]; body != nil {
+			v.Args[0], v.Imm = &body.Value, uint64(body.CallConv)
+		}
+	}
 }
 
 func (w *worker) wrapKernel(kernel *ir.Function) *ir.Function {

@@ -61,12 +61,12 @@ type legalizer struct {
 // worker is the state of one goroutine.
 type worker struct {
 	*legalizer
-	knownTraits  []traits           // by type ID
-	computed     map[*ir.Value]bool // see isComputed
-	shiftAmounts [32]*ir.Value      // see shiftAmount
-	sizeLimit    int                // how many values the current function may grow to
-	called       []*ir.Function     // the intrinsics and kernels that the last scan met
-	used         map[*ir.Function]bool
+	knownTraits  []traits              // by type ID
+	computed     map[*ir.Value]bool    // see isComputed
+	shiftAmounts [32]*ir.Value         // see shiftAmount
+	sizeLimit    int                   // how many values the current function may grow to
+	called       []*ir.Function        // the intrinsics and kernels that the last scan met
+	used         map[*ir.Function]bool // those that finished bodies call
 }
 
 // Pass returns [Run] as a step of a longer pipeline.
@@ -80,26 +80,17 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 	l.inMemory = ir.NewTypeMap(m.Types, l.memoryType)
 	l.withoutVectors = packedTypes(m.Types, l.vectorParts)
 	l.withoutIntegers = packedTypes(m.Types, l.integerParts)
-	w := &worker{legalizer: l}
-	var used map[*ir.Function]bool
-	step := func(run func(context.Context)) passes.Work {
-		return func(ctx context.Context, _ *ir.Module) { run(ctx) }
-	}
+	w := &worker{legalizer: l, used: map[*ir.Function]bool{}}
 	return passes.Pipeline{
-		{Name: "resolve aliases", Run: step(w.resolveAliases)},
-		{Name: "remove LLVM's own variables", Run: step(func(context.Context) { w.removeSpecialVariables() })},
-		{Name: "move variables", Run: step(w.moveVariables)},
-		{Name: "legalize initializers", Run: step(func(context.Context) { w.legalizeInitializers() })},
-		{Name: "shorten initializers", Run: step(func(context.Context) { w.shortenInitializers() })},
-		{Name: "wrap kernels that take odd values", Run: step(func(ctx context.Context) { w.wrapKernels(ctx, w.takesOddValues) })},
-		{Name: "legalize bodies and signatures", Run: step(func(ctx context.Context) {
-			used = l.legalizeBodies(ctx)
-			w.legalizeSignatures()
-		})},
-		{Name: "wrap kernels that are called", Run: step(func(ctx context.Context) {
-			w.wrapKernels(ctx, func(kernel *ir.Function) bool { return used[kernel] })
-		})},
-		{Name: "remove unused symbols", Run: step(func(context.Context) { w.removeUnusedSymbols(used) }), Leaves: options.Stage()},
+		{Name: "resolve aliases", Run: w.resolveAliases},
+		{Name: "remove LLVM's own variables", Run: passes.OnTables(w.removeSpecialVariables)},
+		{Name: "move variables", Run: w.moveVariables},
+		{Name: "legalize initializers", Run: passes.OnTables(w.legalizeInitializers)},
+		{Name: "shorten initializers", Run: passes.OnTables(w.shortenInitializers)},
+		{Name: "wrap kernels that take odd values", Run: w.wrapKernels(w.takesOddValues)},
+		{Name: "legalize bodies and signatures", Run: w.legalizeFunctions},
+		{Name: "wrap kernels that are called", Run: w.wrapKernels(w.isCalled)},
+		{Name: "remove unused symbols", Run: passes.OnTables(w.removeUnusedSymbols), Leaves: options.Stage()},
 	}.Run(ctx, m, ir.Canonical())
 }
 
@@ -127,19 +118,19 @@ var bodyPasses = [...]struct {
 	{"normalize forms", needForms, (*worker).normalizeForms},
 }
 
-// legalizeBodies returns the intrinsics and kernels that are still called.
-func (l *legalizer) legalizeBodies(ctx context.Context) map[*ir.Function]bool {
-	workers := parallel.Apart[worker](l.m.Workers())
-	for _, w := range workers {
-		w.legalizer, w.used = l, map[*ir.Function]bool{}
+func (w *worker) legalizeFunctions(ctx context.Context, m *ir.Module) {
+	workers := parallel.Apart[worker](m.Workers())
+	for _, each := range workers {
+		each.legalizer, each.used = w.legalizer, map[*ir.Function]bool{}
 	}
-	fault.Check(l.m.ForEachBody(ctx, func(index int, f *ir.Function) { workers[index].legalizeBody(ctx, f) }))
-	used := map[*ir.Function]bool{}
-	for _, w := range workers {
-		maps.Copy(used, w.used)
+	fault.Check(m.ForEachBody(ctx, func(index int, f *ir.Function) { workers[index].legalizeBody(ctx, f) }))
+	for _, each := range workers {
+		maps.Copy(w.used, each.used)
 	}
-	return used
+	w.legalizeSignatures()
 }
+
+func (w *worker) isCalled(f *ir.Function) bool { return w.used[f] }
 
 func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
 	free := 64 * f.ValueCount()

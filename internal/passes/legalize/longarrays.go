@@ -9,7 +9,7 @@ const (
 
 // shortenInitializers reshapes each initialized array that is too long to list into rows and a remainder. Size and
 // alignment stay, and the GEPs that reach into it have their own types.
-func (l *legalizer) shortenInitializers() {
+func (l *legalizer) shortenInitializers(m *ir.Module) {
 	types := l.m.Types
 	short := ir.NewTypeMap(types, func(t *ir.Type, inner func(*ir.Type) *ir.Type) *ir.Type {
 		if t.Kind != ir.KindArray || t.Len <= maxListed {

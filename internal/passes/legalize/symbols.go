@@ -21,9 +21,9 @@ func (l *legalizer) removeGlobals(remove func(*ir.Global) bool) {
 
 // resolveAliases puts what each alias stands for in its place. An exported alias of a function becomes a function that
 // calls it.
-func (l *legalizer) resolveAliases(ctx context.Context) {
+func (l *legalizer) resolveAliases(ctx context.Context, m *ir.Module) {
 	var aliases []*ir.Global
-	for _, g := range l.m.Globals {
+	for _, g := range m.Globals {
 		if g.Alias {
 			aliases = append(aliases, g)
 		}
@@ -49,7 +49,7 @@ func (l *legalizer) resolveAliases(ctx context.Context) {
 		resolver.Of(&alias.Value)
 	}
 	l.removeGlobals(func(g *ir.Global) bool { return g.Alias })
-	fault.Check(l.m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(targets[c] != nil, targets[c], c) }))
+	fault.Check(m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(targets[c] != nil, targets[c], c) }))
 	for _, alias := range aliases {
 		if !alias.Linkage.IsLocal() {
 			l.exportAlias(alias, stripCasts(targets[&alias.Value]).Function())
@@ -69,8 +69,8 @@ func (l *legalizer) exportAlias(alias *ir.Global, target *ir.Function) {
 }
 
 // removeSpecialVariables removes the variables through which a front end speaks to LLVM.
-func (l *legalizer) removeSpecialVariables() {
-	for _, g := range l.m.Globals {
+func (l *legalizer) removeSpecialVariables(m *ir.Module) {
+	for _, g := range m.Globals {
 		if g.Name == "llvm.global.annotations" && g.Init != nil {
 			l.annotateSymbols(g.Init.Args)
 		}
@@ -103,15 +103,15 @@ func (l *legalizer) annotateSymbols(entries []*ir.Value) {
 }
 
 // removeUnusedSymbols removes the intrinsics that are no longer called, and the strings that only annotations used.
-func (l *legalizer) removeUnusedSymbols(used map[*ir.Function]bool) {
-	unused := func(f *ir.Function) bool { return f.Intrinsic != "" && f.IsDeclaration() && !used[f] }
-	if slices.ContainsFunc(l.m.Functions, func(f *ir.Function) bool { return isTrap(f) && unused(f) }) {
-		l.warn("SPIR-V cannot abort a kernel: a trap only returns from its function")
+func (w *worker) removeUnusedSymbols(m *ir.Module) {
+	unused := func(f *ir.Function) bool { return f.Intrinsic != "" && f.IsDeclaration() && !w.isCalled(f) }
+	if slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return isTrap(f) && unused(f) }) {
+		w.warn("SPIR-V cannot abort a kernel: a trap only returns from its function")
 	}
-	l.m.Functions = slices.DeleteFunc(l.m.Functions, unused)
-	l.m.Renumber()
-	if slices.ContainsFunc(l.m.Globals, func(g *ir.Global) bool { return g.Section == metadataSection }) {
-		l.removeMetadataVariables()
+	m.Functions = slices.DeleteFunc(m.Functions, unused)
+	m.Renumber()
+	if slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Section == metadataSection }) {
+		w.removeMetadataVariables()
 	}
 }
 

@@ -13,9 +13,9 @@ import (
 // of the local space, where nothing has an initializer. Each use becomes a cast to the old space, which
 // [worker.legalizeSpaceCasts] folds away. In LLVM a variable is one object whatever its space, so one that can change
 // goes to global memory.
-func (l *legalizer) moveVariables(ctx context.Context) {
+func (l *legalizer) moveVariables(ctx context.Context, m *ir.Module) {
 	casts := map[*ir.Value]*ir.Value{}
-	for _, g := range l.m.Globals {
+	for _, g := range m.Globals {
 		generic := g.Type.Space == ir.SpaceGeneric
 		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef() && !g.Init.IsZero()
 		if g.Type.Space != ir.SpacePrivate && !generic && !localTable {
@@ -29,7 +29,7 @@ func (l *legalizer) moveVariables(ctx context.Context) {
 		l.moved[g] = !generic
 	}
 	if len(casts) > 0 {
-		fault.Check(l.m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(casts[c] != nil, casts[c], c) }))
+		fault.Check(m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(casts[c] != nil, casts[c], c) }))
 		l.privatePointersStay = !slices.ContainsFunc(l.m.Functions, storesPrivatePointer)
 	}
 }
@@ -63,23 +63,23 @@ func isFixed(g *ir.Global) bool {
 }
 
 // legalizeInitializers gives variables legal types, and initializers legal expressions.
-func (w *worker) legalizeInitializers() {
+func (w *worker) legalizeInitializers(m *ir.Module) {
 	laidOut := map[*ir.Value]*ir.Value{}
 	var current *ir.Global
 	expressions := ir.ConstantMap{Replace: func(c *ir.Value) *ir.Value { return w.legalExpression(current, c) }}
 	routed := ir.ConstantMap{Replace: w.routeConstant}
-	for i := 0; i < len(w.m.Globals); i++ { // twins join the list
-		current = w.m.Globals[i]
+	for i := 0; i < len(m.Globals); i++ { // twins join the list
+		current = m.Globals[i]
 		if current.Init != nil && current.Section != metadataSection {
 			current.Init = routed.Of(expressions.Of(current.Init))
 		}
 		if t := current.Elem; w.changesInMemory(t) {
-			current.SetAlign(alignOf(w.m.Layout, &current.Value, t)).Elem = w.inMemoryOf(t)
+			current.SetAlign(alignOf(m.Layout, &current.Value, t)).Elem = w.inMemoryOf(t)
 			if current.Init != nil {
 				current.Init = w.layOut(current, current.Init, laidOut)
 			}
 			if t.Kind == ir.KindArray && t.Len == 0 { // its length is settled elsewhere, but its elements are worth knowing
-				current.Elem = w.m.Types.Array(w.inMemoryOf(t.Elem), 1)
+				current.Elem = m.Types.Array(w.inMemoryOf(t.Elem), 1)
 				current.Init = pick(current.Init != nil, ir.Undef(current.Elem), nil)
 			}
 		}

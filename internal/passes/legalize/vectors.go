@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // vectorSplitter holds a vector of an illegal type as its lanes. Drivers scalarize vectors anyway, or build their own.
@@ -82,27 +81,10 @@ func (s *vectorSplitter) computeLanes(v *ir.Value) []*ir.Value {
 	})
 }
 
-// isLanewise reports whether each lane of a builtin's result depends only on that lane of its operands.
+// isLanewise reports whether a builtin can be done on each lane as a scalar.
 func isLanewise(v *ir.Value) bool {
-	if !v.Type.IsVector() || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.Lanes() != v.Type.Lanes() }) {
-		return false
-	}
-	switch builtin := v.Builtin(); builtin.Op {
-	case spirvmodule.OpExtInst:
-		switch builtin.Std {
-		case spirvmodule.OpenCLStdCross, spirvmodule.OpenCLStdNormalize, spirvmodule.OpenCLStdFastNormalize,
-			spirvmodule.OpenCLStdShuffle, spirvmodule.OpenCLStdShuffle2, spirvmodule.OpenCLStdSelect:
-			return false
-		}
-		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.IsPointer() })
-	case spirvmodule.OpConvertFToU, spirvmodule.OpConvertFToS, spirvmodule.OpConvertSToF, spirvmodule.OpConvertUToF,
-		spirvmodule.OpUConvert, spirvmodule.OpSConvert, spirvmodule.OpFConvert, spirvmodule.OpSatConvertSToU,
-		spirvmodule.OpSatConvertUToS, spirvmodule.OpIsNan, spirvmodule.OpIsInf, spirvmodule.OpIsFinite, spirvmodule.OpIsNormal,
-		spirvmodule.OpSignBitSet, spirvmodule.OpBitReverse, spirvmodule.OpBitCount, spirvmodule.OpExpectKHR,
-		spirvmodule.OpArithmeticFenceEXT:
-		return true
-	}
-	return false
+	return v.Type.IsVector() && v.Operation().Has(ir.Lanewise) &&
+		!slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.IsPointer() })
 }
 
 // isLane tests a variable index against the number of a lane, which the index may be too narrow to reach.
