@@ -20,7 +20,11 @@ func cudaDevices(library string) ([]*Device, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := cu.check("cuInit", cu.init(0)); err != nil {
+	result := cu.init(0)
+	if result == cuErrorNoDevice {
+		return nil, nil
+	}
+	if err := cu.check("cuInit", result); err != nil {
 		return nil, err
 	}
 	var count int32
@@ -77,10 +81,15 @@ type cudaDriver struct {
 	cu      *cudaAPI
 	device  int32
 	context uintptr
+	// ended is the fault of a kernel after which the driver refuses all work in the context, for as long as the process lives.
+	ended error
 }
 
 // within runs work with the context current. That is a property of the thread, so the goroutine must stay on it.
 func (d *cudaDriver) within(work func() error) error {
+	if d.ended != nil {
+		return fmt.Errorf("an earlier kernel's fault has ended the CUDA context: %w", d.ended)
+	}
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	if err := d.cu.check("cuCtxPushCurrent", d.cu.ctxPushCurrent(d.context)); err != nil {
@@ -92,6 +101,14 @@ func (d *cudaDriver) within(work func() error) error {
 
 func (d *cudaDriver) call(name string, call func() cuResult) error {
 	return d.within(func() error { return d.cu.check(name, call()) })
+}
+
+// release has nothing to do once the context has ended.
+func (d *cudaDriver) release(name string, call func() cuResult) error {
+	if d.ended != nil {
+		return nil
+	}
+	return d.call(name, call)
 }
 
 func (d *cudaDriver) close() error {
@@ -111,7 +128,7 @@ func (d *cudaDriver) build(code deviceCode) (handle, string, error) {
 }
 
 func (d *cudaDriver) releaseProgram(program handle) error {
-	return d.call("cuModuleUnload", func() cuResult { return d.cu.moduleUnload(uintptr(program)) })
+	return d.release("cuModuleUnload", func() cuResult { return d.cu.moduleUnload(uintptr(program)) })
 }
 
 func (d *cudaDriver) newBuffer(size int) (address handle, err error) {
@@ -127,7 +144,7 @@ func (d *cudaDriver) transfer(m *Memory, data []byte, toDevice bool) error {
 }
 
 func (d *cudaDriver) releaseMemory(memory handle) error {
-	return d.call("cuMemFree", func() cuResult { return d.cu.memFree(memory) })
+	return d.release("cuMemFree", func() cuResult { return d.cu.memFree(memory) })
 }
 
 func (d *cudaDriver) launch(program handle, name string, work Range, args []Arg) (elapsed time.Duration, err error) {
@@ -194,15 +211,29 @@ func (d *cudaDriver) timed(launch func() cuResult) (time.Duration, error) {
 		defer cu.eventDestroy(events[i])
 	}
 	var milliseconds float32
-	err := cmp.Or(
+	started := cmp.Or(
 		cu.check("cuEventRecord", cu.eventRecord(events[0], 0)),
 		cu.check("cuLaunchKernel", launch()),
 		cu.check("cuEventRecord", cu.eventRecord(events[1], 0)),
-		cu.check("cuCtxSynchronize", cu.ctxSynchronize()), // it also flushes printf
+	)
+	err := cmp.Or(
+		d.wait(),
+		started,
 		cu.check("cuEventElapsedTime", cu.eventElapsedTime(&milliseconds, events[0], events[1])),
 	)
 	cu.flush()
 	return time.Duration(float64(milliseconds) * float64(time.Millisecond)), err
+}
+
+// wait also flushes printf.
+func (d *cudaDriver) wait() error {
+	result := d.cu.ctxSynchronize()
+	err := d.cu.check("cuCtxSynchronize", result)
+	if result.endsContext() {
+		d.ended = err
+		return fmt.Errorf("%w: the kernel's fault has ended the CUDA context, and only a new process gets another", err)
+	}
+	return err
 }
 
 // cudaParameters returns a pointer to each parameter's bytes. Local arguments share one block of dynamic shared
@@ -231,24 +262,57 @@ func cudaParameters(args []Arg) (parameters []unsafe.Pointer, sharedBytes int, e
 	return parameters, sharedBytes, nil
 }
 
-// cudaShape divides a range into blocks. Given no local size, it takes in each dimension the largest divisor that
-// still fits.
+// The most threads of a block, and the most blocks of a grid, along each dimension.
+var (
+	cudaMaxBlock = [3]int{1024, 1024, 64}
+	cudaMaxGrid  = [3]int{math.MaxInt32, 65535, 65535}
+)
+
+// cudaShape divides a range into blocks. Given no local size, it takes in each dimension the least that keeps the grid
+// within its limits, and then the largest divisor that still fits.
 func cudaShape(work Range, maxThreads int) (grid, block [3]uint32, err error) {
+	local := work.Local
+	if len(local) == 0 {
+		local = cudaBlock(work.Global, maxThreads)
+	}
 	grid, block = [3]uint32{1, 1, 1}, [3]uint32{1, 1, 1}
-	room, limits := min(maxThreads, 256), [3]int{1024, 1024, 64}
+	threads := 1
 	for i, global := range work.Global {
-		local := max(1, min(room, limits[i], global))
-		if len(work.Local) > 0 {
-			local = work.Local[i]
+		threads *= min(local[i], maxThreads+1)
+		switch {
+		case global%local[i] != 0:
+			return grid, block, fmt.Errorf("CUDA cannot divide a global size of %d into groups of %d", global, local[i])
+		case local[i] > cudaMaxBlock[i] || threads > maxThreads:
+			return grid, block, fmt.Errorf("CUDA has no groups of %v for this kernel: at most %d work-items, within %v", local, maxThreads, cudaMaxBlock)
+		case global/local[i] > cudaMaxGrid[i]:
+			return grid, block, fmt.Errorf("CUDA has at most %d groups in dimension %d, and %d work-items in groups of %d make more", cudaMaxGrid[i], i, global, local[i])
 		}
-		for len(work.Local) == 0 && global%local != 0 {
-			local--
-		}
-		if global%local != 0 || max(local, global/local) > math.MaxInt32 {
-			return grid, block, fmt.Errorf("CUDA cannot divide a global size of %d into groups of %d", global, local)
-		}
-		grid[i], block[i] = uint32(global/local), uint32(local)
-		room /= local
+		grid[i], block[i] = uint32(global/local[i]), uint32(local[i])
 	}
 	return grid, block, nil
+}
+
+func cudaBlock(global []int, maxThreads int) []int {
+	const usualThreads = 256
+	local, threads := make([]int, len(global)), 1
+	for i, size := range global {
+		local[i] = 1
+		for side := (size-1)/cudaMaxGrid[i] + 1; side <= cudaMaxBlock[i]; side++ {
+			if size%side == 0 {
+				local[i] = side
+				break
+			}
+		}
+		threads *= local[i]
+	}
+	for i, size := range global {
+		others := threads / local[i]
+		for side := min(min(maxThreads, usualThreads)/others, cudaMaxBlock[i], size); side > local[i]; side-- {
+			if size%side == 0 {
+				local[i] = side
+			}
+		}
+		threads = others * local[i]
+	}
+	return local
 }

@@ -2,6 +2,7 @@ package host
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 )
 
@@ -53,6 +54,7 @@ type cuResult int32
 
 // Constants from cuda.h.
 const (
+	cuErrorNoDevice cuResult = 100
 	cuErrorNotFound cuResult = 500
 
 	cuDeviceMaxThreadsPerBlock = 1
@@ -67,6 +69,13 @@ const (
 	cuJITErrorLog     = 5
 	cuJITErrorLogSize = 6
 )
+
+// endsContext reports whether r is one of the faults of a kernel that cuda.h says leave the process unable to use CUDA: an
+// illegal address, a timeout, an assertion, a stack error, an illegal instruction, a misaligned address, an invalid address
+// space or program counter, and a trap.
+func (r cuResult) endsContext() bool {
+	return slices.Contains([]cuResult{700, 702, 710, 714, 715, 716, 717, 718, 719}, r)
+}
 
 func loadCUDA(library string) (*cudaAPI, error) {
 	cu, b := new(cudaAPI), newBinder(library)

@@ -11,11 +11,17 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 )
 
+func mockCUDA(t *testing.T, flags ...string) (library string) {
+	t.Helper()
+	library = filepath.Join(t.TempDir(), "libcuda.so")
+	testtool.Run(t, nil, "clang-22", append(flags, "-shared", "-fPIC", "-o", library, "testdata/mock_cuda.c")...)
+	return library
+}
+
 // openMockGPU opens the one device of a mock CUDA driver, and checks at the end that all was released.
 func openMockGPU(t *testing.T) *Context {
 	t.Helper()
-	library := filepath.Join(t.TempDir(), "libcuda.so")
-	testtool.Run(t, nil, "clang-22", "-shared", "-fPIC", "-o", library, "testdata/mock_cuda.c")
+	library := mockCUDA(t)
 	device := must(listDevices("no-such-loader", library))(t)[0]
 	var leaks func() int32
 	bind(newBinder(library), &leaks, "mockLeaks")
@@ -45,6 +51,7 @@ func TestCUDALaunch(t *testing.T) {
 	}{
 		{"// __spirvbridge_launch", Range{[]int{8, 6}, []int{4, 2}, []int{5, 9}}, []uint64{2, 3, 1, 4, 2, 1, 60128, 0, 42, 128, 5, 9, 0, 2}},
 		{"// plain", Range{Global: []int{1000}}, []uint64{8, 1, 1, 125, 1, 1, 60128, 0, 42, 128, 0, 0, 0, 0}},
+		{"// plain", Range{Global: []int{1024, 1 << 19}}, []uint64{128, 1 << 15, 1, 8, 16, 1, 60128, 0, 42, 128, 0, 0, 0, 0}},
 		{"// plain", Range{Global: []int{131, 1, 256}}, []uint64{131, 1, 4, 1, 1, 64, 60128, 0, 42, 128, 0, 0, 0, 0}},
 	} {
 		seen := make([]uint64, len(launch.want))
@@ -69,7 +76,25 @@ func TestCUDAErrors(t *testing.T) {
 		"cuModuleGetFunction: CUDA_ERROR_NOT_FOUND":  errorOf(program.Launch("other", one)),
 		"CUDA cannot pass a sampler":                 errorOf(program.Launch("record", one, Sampler{})),
 		"divide a global size of 5 into groups of 2": errorOf(program.Launch("record", Range{Global: []int{5}, Local: []int{2}})),
+		"at most 65535 groups in dimension 1":        errorOf(program.Launch("record", Range{Global: []int{1, 65537}})),
+		"no groups of [16 16]":                       errorOf(program.Launch("record", Range{Global: []int{16, 16}, Local: []int{16, 16}})),
 		"has no images":                              errorOf(c.NewImage(Image{Width: 1}, nil)),
 		"has no OpenCL C compiler":                   errorOf(c.Compile("", "")),
 	})
+}
+
+func TestAFaultEndsTheCUDAContext(t *testing.T) {
+	c := openMockGPU(t)
+	program := must(buildPTX(c, "//"))(t)
+	wantErrors(t, map[string]error{"the kernel's fault has ended": errorOf(program.Launch("record", Range{Global: []int{1}}, nil))})
+	wantErrors(t, map[string]error{"an earlier kernel's fault has ended": errorOf(c.NewBuffer([]byte{1}))})
+}
+
+func TestAFailedCUDADriverIsReportedBesideOtherDevices(t *testing.T) {
+	library := mockCUDA(t, "-DSTALE_DRIVER")
+	t.Setenv("OCL_ICD_VENDORS", testtool.Khronos.Path(t, "etc/OpenCL/vendors"))
+	devices, err := listDevices(openCLLibrary(), library)
+	if len(devices) == 0 || err == nil || !strings.Contains(err.Error(), "cuInit: CUDA error 803") {
+		t.Errorf("got %d devices and %v", len(devices), err)
+	}
 }

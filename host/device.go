@@ -42,19 +42,29 @@ type Device struct {
 // Devices lists the OpenCL devices, in the loader's order, and then the CUDA devices. If there is none, the error says
 // what to install.
 func Devices() ([]*Device, error) {
-	return listDevices(openCLLibrary(), cudaLibrary())
+	devices, err := Survey()
+	if len(devices) > 0 {
+		return devices, nil
+	}
+	return nil, err
 }
+
+// Survey is [Devices], but gives an error beside the devices if a CUDA driver is installed and has failed.
+func Survey() ([]*Device, error) { return listDevices(openCLLibrary(), cudaLibrary()) }
 
 func listDevices(openCLName, cudaName string) ([]*Device, error) {
 	devices, openCLErr := openCLDevices(openCLName)
 	gpus, cudaErr := cudaDevices(cudaName)
-	if devices = append(devices, gpus...); len(devices) > 0 {
-		return devices, nil
-	}
-	if cudaErr != nil && !errors.Is(cudaErr, errNoLibrary) {
+	devices = append(devices, gpus...)
+	switch cudaFailed := cudaErr != nil && !errors.Is(cudaErr, errNoLibrary); {
+	case len(devices) == 0 && cudaFailed:
 		return nil, fmt.Errorf("%w; and CUDA: %w", openCLErr, cudaErr)
+	case len(devices) == 0:
+		return nil, openCLErr
+	case cudaFailed:
+		return devices, fmt.Errorf("CUDA: %w", cudaErr)
 	}
-	return nil, openCLErr
+	return devices, nil
 }
 
 // String names the device and its platform.

@@ -77,6 +77,10 @@ func (c *Context) LoadModule(ctx context.Context, module *translator.Module, opt
 	if err != nil {
 		return nil, err
 	}
+	module, err = module.WithLocalParameter(ctx)
+	if err != nil {
+		return nil, err
+	}
 	code, err := route.prepare(ctx, c.device, module, options.Tuning)
 	if err != nil {
 		return nil, err

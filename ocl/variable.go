@@ -14,27 +14,13 @@ import (
 
 const variableDimensions = 3
 
-// typeOfVariable returns the type that OpenCL gives a variable or each of its dimensions; for any other, declared.
-func typeOfVariable(m *ir.Module, variable spv.BuiltIn, declared *ir.Type) *ir.Type {
-	switch {
-	case ir.HasDimensions(variable), variable == spv.BuiltInGlobalLinearId, variable == spv.BuiltInLocalInvocationIndex:
-		return m.SizeType()
-	case variable == spv.BuiltInWorkDim, variable == spv.BuiltInSubgroupSize, variable == spv.BuiltInSubgroupMaxSize, variable == spv.BuiltInNumSubgroups,
-		variable == spv.BuiltInNumEnqueuedSubgroups, variable == spv.BuiltInSubgroupId, variable == spv.BuiltInSubgroupLocalInvocationId:
-		return m.Types.I32
-	case ir.IsSubgroupMask(variable):
-		return m.Types.Vector(m.Types.I32, 4)
-	}
-	return declared
-}
-
 // readVariableAs reads a variable, or with a dimension one of its components, as an integer or vector of type t.
 func readVariableAs(b *ir.Builder, variable spv.BuiltIn, t *ir.Type, dimension ...*ir.Value) *ir.Value {
 	if ir.HasDimensions(variable) && len(dimension) == 0 && t.Count() == variableDimensions && t.Kind != ir.KindStruct {
 		return b.Compose(t, readVariableAs(b, variable, t.Elem, b.I32(0)), readVariableAs(b, variable, t.Elem, b.I32(1)),
 			readVariableAs(b, variable, t.Elem, b.I32(2)))
 	}
-	own := typeOfVariable(b.Func.Module, variable, t)
+	own := b.Func.Module.VariableType(variable, t)
 	if ir.HasDimensions(variable) != (len(dimension) == 1) || !t.Scalar().IsInt() || t.Lanes() != own.Lanes() {
 		fault.Reject("the built-in variable %s cannot be read as %s", variable, t)
 	}
@@ -49,7 +35,7 @@ func raiseVariableCall(b *ir.Builder, variable spv.BuiltIn, call *ir.Value) *ir.
 	case len(args) > 1 || !args[0].Type.IsInt() || !call.Type.IsInt():
 		fault.Reject("%s%s takes one integer or nothing, and gives an integer", friendlyVariablePrefix, variable)
 	case !ir.HasDimensions(variable): // a lane of a mask
-		whole := typeOfVariable(b.Func.Module, variable, call.Type)
+		whole := b.Func.Module.VariableType(variable, call.Type)
 		if !whole.IsVector() {
 			fault.Reject("the built-in variable %s has no dimensions", variable)
 		}
@@ -109,7 +95,7 @@ func raiseVariables(ctx context.Context, m *ir.Module) {
 
 // declareVariable keeps the declaration of a variable that OpenCL has, whether or not anything reads it.
 func declareVariable(m *ir.Module, variable spv.BuiltIn) {
-	t := typeOfVariable(m, variable, nil)
+	t := m.VariableType(variable, nil)
 	if ir.HasDimensions(variable) {
 		t = m.Types.Vector(t, variableDimensions)
 	}

@@ -13,7 +13,11 @@ func (d *decoder) builtinVariable(variable spv.BuiltIn, t *ir.Type) *ir.Value {
 	read := func(t *ir.Type, args ...*ir.Value) *ir.Value {
 		return ir.Expr(ir.OpBuiltin, t, args...).SetBuiltin(ir.Variable(variable))
 	}
-	if !t.Scalar().IsInt() || ir.HasDimensions(variable) && t.Lanes() != 3 {
+	lanes := d.module.VariableType(variable, t).Lanes()
+	if ir.HasDimensions(variable) {
+		lanes = 3
+	}
+	if !ir.Integers.Holds(t) || t.Lanes() != lanes {
 		d.reject("the built-in variable %s cannot have type %s", variable, t)
 	}
 	contents := read(t)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 	"github.com/spirvbridge/spirvbridge/mangling"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -14,6 +15,7 @@ import (
 type summary struct {
 	addressBits      int
 	enqueues         bool
+	hasDynamicLocals bool
 	kernels          []Kernel
 	specConstants    []SpecConstant
 	imports, exports []Symbol
@@ -34,6 +36,7 @@ func (s Symbol) String() string { return mangling.Readable(s.Name) }
 func (m *Module) summarize(ctx context.Context, built *ir.Module) {
 	m.built, m.addressBits, m.kernels = built, int(built.Layout.PointerBits), describeKernels(ctx, built)
 	m.enqueues = built.Types.HasTargets() && slices.ContainsFunc(built.Functions, enqueues)
+	m.hasDynamicLocals = slices.ContainsFunc(built.Globals, locals.IsDynamic)
 	for _, each := range link.Undefined(built) {
 		m.imports = append(m.imports, Symbol{each.Symbol.Name, each.Symbol.Op == ir.OpGlobal, each.User.Name})
 	}

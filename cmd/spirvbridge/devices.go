@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -24,9 +25,9 @@ func listDevices(c *cli.Context) error {
 	if c.Args().Present() {
 		return fmt.Errorf("devices takes no file; try spirvbridge inspect --device N %s", c.Args().First())
 	}
-	devices, err := host.Devices()
-	if err != nil {
-		return err
+	devices, problem := host.Survey()
+	if len(devices) == 0 {
+		return problem
 	}
 	text := ""
 	for i, d := range devices {
@@ -43,6 +44,9 @@ func listDevices(c *cli.Context) error {
 			text += field("capabilities", list(d.Capabilities)) + field("SPIR-V extensions", list(d.SPIRVExtensions)) +
 				field("OpenCL extensions", list(d.Extensions))
 		}
+	}
+	if problem != nil {
+		text += fmt.Sprintf("not listed: %v\n", problem)
 	}
 	return output(c, text)
 }
@@ -61,13 +65,13 @@ func list[T any](items []T) string { return cmp.Or(strings.Join(names(items), ",
 
 // chosenDevice returns the device that --device names, or the first.
 func chosenDevice(c *cli.Context) (*host.Device, error) {
-	devices, err := host.Devices()
-	if err != nil {
-		return nil, err
+	devices, problem := host.Survey()
+	if len(devices) == 0 {
+		return nil, problem
 	}
 	index := c.Int("device")
 	if index < 0 || index >= len(devices) {
-		return nil, fmt.Errorf("no device %d: spirvbridge devices lists 0 to %d", index, len(devices)-1)
+		return nil, errors.Join(fmt.Errorf("no device %d: spirvbridge devices lists 0 to %d", index, len(devices)-1), problem)
 	}
 	return devices[index], nil
 }

@@ -6,18 +6,23 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, INVALID_CONTEXT = 201, INVALID_PTX = 218, NOT_FOUND = 500 };
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, NOT_INITIALIZED = 3, INVALID_CONTEXT = 201, INVALID_PTX = 218, NOT_FOUND = 500,
+       ILLEGAL_ADDRESS = 700, DRIVER_MISMATCH = 803 };
 
 typedef struct { int has_launch, shared_limit; uint64_t launch[4]; } module;
 
-static int initialized, context, live;
+static int initialized, context, live, fault;
 static __thread int depth;
-#define IN_CONTEXT if (depth == 0) return INVALID_CONTEXT
+#define IN_CONTEXT if (depth == 0) return INVALID_CONTEXT; else if (fault) return fault
 
 // The objects not yet released, and the contexts left current on this thread.
-int mockLeaks(void) { return live + depth; }
+int mockLeaks(void) { return (fault ? 0 : live) + depth; }
 
+#ifdef STALE_DRIVER
+int cuInit(unsigned flags) { return DRIVER_MISMATCH; }
+#else
 int cuInit(unsigned flags) { initialized = 1; return flags ? INVALID_VALUE : 0; }
+#endif
 int cuGetErrorName(int error, const char **name) {
   *name = error == INVALID_PTX ? "CUDA_ERROR_INVALID_PTX" : error == NOT_FOUND ? "CUDA_ERROR_NOT_FOUND" : NULL;
   return *name ? 0 : INVALID_VALUE;
@@ -34,7 +39,7 @@ int cuDeviceGetAttribute(int *value, int attribute, int device) {
 int cuDevicePrimaryCtxRetain(void **result, int device) { *result = &context; live++; return device != 7; }
 int cuDevicePrimaryCtxRelease_v2(int device) { live--; return device != 7; }
 int cuCtxPushCurrent_v2(void *pushed) { depth++; return pushed == &context ? 0 : INVALID_CONTEXT; }
-int cuCtxPopCurrent_v2(void **popped) { IN_CONTEXT; depth--; *popped = &context; return 0; }
+int cuCtxPopCurrent_v2(void **popped) { depth--; *popped = &context; return 0; }
 int cuCtxSynchronize(void) { IN_CONTEXT; return 0; }
 
 int cuModuleLoadDataEx(module **result, const char *image, unsigned count, int *options, void **values) {
@@ -68,12 +73,18 @@ int cuModuleGetGlobal_v2(uint64_t *address, size_t *size, module *m, const char 
   return m->has_launch && !strcmp(name, "__spirvbridge_launch") ? 0 : NOT_FOUND;
 }
 int cuFuncGetAttribute(int *value, int attribute, module *function) { *value = 128; return attribute != 0; }
-int cuFuncSetAttribute(module *function, int attribute, int value) { function->shared_limit = value; return attribute != 8; }
+int cuFuncSetAttribute(module *function, int attribute, int value) { 
+  if (attribute != 8 || value > 99 << 10) return INVALID_VALUE;
+  function->shared_limit = value;
+  return 0;
+}
 
 int cuLaunchKernel(module *function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz,
                    unsigned shared, void *stream, void **parameters, void **extra) {
   IN_CONTEXT;
   if (shared > (unsigned)function->shared_limit || bx * by * bz > 128 || stream || extra) return INVALID_VALUE;
+  if (!gx || !gy || !gz || gx > INT32_MAX || gy > 65535 || gz > 65535 || bx > 1024 || by > 1024 || bz > 64) return INVALID_VALUE;
+  if (!*(void **)parameters[0]) { fault = ILLEGAL_ADDRESS; return 0; } // a later call reports it
   uint64_t seen[14] = {gx, gy, gz, bx, by, bz, shared, *(uint32_t *)parameters[1], *(uint8_t *)parameters[2], *(uint32_t *)parameters[3]};
   memcpy(seen + 10, function->launch, sizeof function->launch);
   memcpy(*(void **)parameters[0], seen, sizeof seen);

@@ -308,6 +308,27 @@ func (b *Builder) If(condition *Value, then func()) {
 	b.Start(after)
 }
 
+// Either adds code for both outcomes of a condition, and returns the value of the one that ran. A constant picks one.
+func (b *Builder) Either(condition *Value, ifTrue, ifFalse func() *Value) *Value {
+	if condition.Op == OpConstInt {
+		return [...]func() *Value{ifFalse, ifTrue}[condition.Imm]()
+	}
+	arms, after := [...]*Block{b.Func.NewBlock(), b.Func.NewBlock()}, b.Func.NewBlock()
+	b.Branch(condition, arms[0], arms[1])
+	var values [2]*Value
+	for i, arm := range [...]func() *Value{ifTrue, ifFalse} {
+		b.Start(arms[i])
+		values[i] = arm()
+		arms[i] = b.Block
+		b.Jump(after)
+	}
+	b.Start(after)
+	phi := b.Phi(values[0].Type)
+	phi.AddIncoming(values[0], arms[0])
+	phi.AddIncoming(values[1], arms[1])
+	return phi
+}
+
 // Repeat adds a loop that runs body for each index from 0 up to count, an unsigned integer.
 func (b *Builder) Repeat(count *Value, body func(index *Value)) {
 	before, head, work, after := b.Block, b.Func.NewBlock(), b.Func.NewBlock(), b.Func.NewBlock()

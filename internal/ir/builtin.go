@@ -113,6 +113,20 @@ func HasDimensions(variable spirvmodule.BuiltIn) bool {
 	return false
 }
 
+// VariableType returns the type that OpenCL gives a built-in variable or each of its dimensions; for any other, declared.
+func (m *Module) VariableType(variable spirvmodule.BuiltIn, declared *Type) *Type {
+	switch {
+	case HasDimensions(variable), variable == spirvmodule.BuiltInGlobalLinearId, variable == spirvmodule.BuiltInLocalInvocationIndex:
+		return m.SizeType()
+	case variable == spirvmodule.BuiltInWorkDim, variable == spirvmodule.BuiltInSubgroupSize, variable == spirvmodule.BuiltInSubgroupMaxSize, variable == spirvmodule.BuiltInNumSubgroups,
+		variable == spirvmodule.BuiltInNumEnqueuedSubgroups, variable == spirvmodule.BuiltInSubgroupId, variable == spirvmodule.BuiltInSubgroupLocalInvocationId:
+		return m.Types.I32
+	case IsSubgroupMask(variable):
+		return m.Types.Vector(m.Types.I32, 4)
+	}
+	return declared
+}
+
 // IsSubgroupMask reports whether a built-in variable has a bit for each lane of the sub-group.
 func IsSubgroupMask(variable spirvmodule.BuiltIn) bool {
 	switch variable {

@@ -118,8 +118,8 @@ func verifyBuiltin(m *Module, v *Value) {
 	case row == nil:
 		panic(NoOperation(builtin))
 	case builtin.Op == spv.OpLoad:
-		if len(v.Args) != int(boolBit(HasDimensions(builtin.Variable))) {
-			fault.Reject("%s has %d operands", builtin, len(v.Args))
+		if len(v.Args) != int(boolBit(HasDimensions(builtin.Variable))) || !sameLanes(v.Type, m.VariableType(builtin.Variable, v.Type)) {
+			fault.Reject("an invalid %s: %s", builtin, describeTypes(v.Type, v.Args))
 		}
 	default:
 		builtin.Operands(v.Args)

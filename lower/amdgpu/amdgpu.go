@@ -65,7 +65,7 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (*Lowered, error)
 func (l *lowerer) pipeline() passes.Pipeline {
 	anyFloat := legalize.FloatWidths{Float: true, Double: true}
 	target := &prepare.Target{
-		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit,
+		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit, HasDynamicLocals: true,
 		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
 		Optimizer: optimize.Options{Effort: optimize.Tidy},
 	}

@@ -86,7 +86,13 @@ func atomic(e *expand.Expander, v *ir.Value) *ir.Value {
 		return nil
 	}
 	access := func(op ir.Op, result *ir.Type, q ir.Atomic, args ...*ir.Value) *ir.Value {
-		return e.Emit(op, result, args...).SetAtomic(q).SetAlign(bits / 8).With(v.Flags & ir.FlagVolatile)
+		access := e.Emit(op, result, args...).SetAtomic(q).SetAlign(bits / 8).With(v.Flags & ir.FlagVolatile)
+		if op == ir.OpAtomicRMW && cell.IsInt() && syncScope(a[1]) != "" {
+			// With no host among those that share the cell, it needs no atomics on the bus. LLVM makes a loop unless it is told so.
+			access.Attach("amdgpu.no.fine.grained.memory", ir.NewTuple())
+			access.Attach("amdgpu.no.remote.memory", ir.NewTuple())
+		}
+		return access
 	}
 	q := qualifiersOf(v, op != spv.OpAtomicStore, op != spv.OpAtomicLoad)
 	switch op {

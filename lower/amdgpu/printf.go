@@ -18,19 +18,23 @@ const recordAlign = 4
 // lowerPrintfs numbers the formats in the order of the module, so it is not parallel. It returns their descriptions.
 func lowerPrintfs(m *ir.Module) (formats []*ir.Metadata) {
 	isPrintf := func(v *ir.Value) bool { return v.Builtin().IsStd(spv.OpenCLStdPrintf) }
-	lower := func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if !isPrintf(v) {
-			return v
-		}
+	print := func(b *ir.Builder, parts []expand.Conversion) (failed *ir.Value) {
 		id := len(formats) + 1
-		format, fields := printfFields(b, v)
+		format, fields := printfFields(b, parts)
 		description := fmt.Sprintf("%d:%d:", id, len(fields))
 		for _, field := range fields {
 			description += fmt.Sprintf("%d:", m.Layout.Size(field.Type))
 		}
 		escapes := strings.NewReplacer("\a", `\a`, "\b", `\b`, "\f", `\f`, "\n", `\n`, "\r", `\r`, "\v", `\v`, ":", `\72`)
 		formats = append(formats, ir.NewTuple(ir.NewString(description+escapes.Replace(format))))
-		return b.Resize(writeRecord(b, append([]*ir.Value{b.I32(int64(id))}, fields...)), v.Type, true)
+		return writeRecord(b, append([]*ir.Value{b.I32(int64(id))}, fields...))
+	}
+	lower := func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if !isPrintf(v) {
+			return v
+		}
+		failed := expand.PrintWithoutCapitalF(b, expand.SplitPrintf(b, v), func(parts []expand.Conversion) *ir.Value { return print(b, parts) })
+		return b.Resize(failed, v.Type, true)
 	}
 	for _, f := range m.Functions {
 		for v := range f.Instructions() {
@@ -43,13 +47,15 @@ func lowerPrintfs(m *ir.Module) (formats []*ir.Metadata) {
 	return formats
 }
 
-func printfFields(b *ir.Builder, v *ir.Value) (format string, fields []*ir.Value) {
+func printfFields(b *ir.Builder, parts []expand.Conversion) (format string, fields []*ir.Value) {
 	var whole strings.Builder
-	for _, part := range expand.SplitPrintf(b, v) {
+	for _, part := range parts {
 		switch end := len(part.Format) - 1; {
 		case part.Arg == nil:
 			whole.WriteString(part.Format)
 			continue
+		case part.Verb() == 'A':
+			fault.Refuse("the printf of ROCm's driver has no %%A: use %%a")
 		case part.IsString():
 			part = inlineString(b, part)
 		case part.Arg.Type.IsPointer():
@@ -79,7 +85,7 @@ func inlineString(b *ir.Builder, part expand.Conversion) expand.Conversion {
 	return part
 }
 
-// writeRecord returns printf's result: 0, or -1 if the buffer is full.
+// writeRecord returns whether the buffer was full.
 func writeRecord(b *ir.Builder, fields []*ir.Value) *ir.Value {
 	layout, record := b.Func.Module.Layout, b.Types.Struct(true, ir.TypesOf(fields)...)
 	start := call(b, printfFunction, b.Types.Pointer(ir.SpaceGlobal), b.I32(int64(layout.Size(record))))
@@ -89,5 +95,5 @@ func writeRecord(b *ir.Builder, fields []*ir.Value) *ir.Value {
 			b.Store(field, b.Offset(start, layout.Offset(record, uint64(i))), recordAlign)
 		}
 	})
-	return b.Resize(full, b.Types.I32, true)
+	return full
 }

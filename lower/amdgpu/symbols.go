@@ -7,6 +7,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 )
 
 // settleSymbols hides what the driver cannot ask for.
@@ -17,14 +18,12 @@ func (l *lowerer) settleSymbols(m *ir.Module) {
 		exported[root] = true
 	}
 	for _, g := range l.m.Globals {
-		if g.Init == nil {
-			fault.Refuse("the variable %q is not defined: link the module that has it first", g.Name)
-		} else if g.Type.Space == ir.SpaceLocal {
-			g.Init, g.Constant = ir.Undef(g.Elem), false
-		}
 		l.settle(&g.Symbol, exported[&g.Value])
 		g.SetAttributes(nil)
 		g.SetAlign(max(g.Align(), l.m.Layout.Align(g.Elem)))
+		if locals.IsDynamic(g) { // LLVM knows it by its size of zero, and puts it after the others
+			g.Linkage, g.Elem = ir.External, m.Types.Array(m.Types.I8, 0)
+		}
 	}
 	for _, f := range l.m.Functions {
 		if !f.IsDeclaration() {

@@ -87,20 +87,26 @@ func (l *Lowered) compile(ctx context.Context, c compiler, tools Tools, stage st
 	return clang.Run(ctx, input, nil, c.path, append(args, stage, "-o", "-", "-x", "ir", "-")...)
 }
 
-// findClang turns to ROCm's own, which is on no PATH, if there is no other.
-func (t Tools) findClang(ctx context.Context) (c compiler, err error) {
-	c.path, err = clang.Find(t.Clang)
-	if err != nil && clang.Named(t.Clang) != "" {
+// findClang turns to ROCm's own, which is on no PATH, unless another was named, or is there and is new enough.
+func (t Tools) findClang(ctx context.Context) (compiler, error) {
+	var c compiler
+	path, err := clang.Find(t.Clang)
+	if err == nil {
+		c, err = newCompiler(ctx, path)
+	}
+	if err == nil || clang.Named(t.Clang) != "" {
 		return c, err
 	}
 	for _, root := range rocmRoots(t.ROCmPath) {
-		if own := filepath.Join(root, "llvm", "bin", "clang"); err != nil && exists(own) {
-			c.path, err = own, nil
+		if own := filepath.Join(root, "llvm", "bin", "clang"); exists(own) {
+			return newCompiler(ctx, own)
 		}
 	}
-	if err != nil {
-		return c, err
-	}
+	return c, err
+}
+
+func newCompiler(ctx context.Context, path string) (c compiler, err error) {
+	c.path = path
 	// Where the name tells the version, that saves a process.
 	version, isNamed := strings.CutPrefix(filepath.Base(c.path), "clang-")
 	if c.version, err = strconv.Atoi(version); !isNamed || err != nil {

@@ -169,7 +169,7 @@ func (e *emitter) block(block, next *ir.Block) {
 			e.values[v.ID] = e.each(v.Type, func(i int, t *ir.Type) string { return e.compute(bitsOf(t), "mov"+plain(t), arrived[i]) })
 		case ir.OpAlloca:
 			name := e.localName("$variable", int(v.ID))
-			e.locals = fmt.Appendf(e.locals, "\t.local .align %d .b8 %s[%d];\n", e.alignOf(v), name, max(1, e.layout.Size(v.Elem)))
+			e.locals = fmt.Appendf(e.locals, "\t.local .align %d .b8 %s[%d];\n", variableAlign(e.layout, v), name, max(1, e.layout.Size(v.Elem)))
 			e.values[v.ID] = []string{e.compute(64, "mov.u64", name)}
 		case ir.OpLoad:
 			e.values[v.ID] = e.load(v.Type, e.memory(v, v.Args[0]))

@@ -7,10 +7,14 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 )
 
 // dynamicSymbol is the block of shared memory that CUDA sizes at launch.
 const dynamicSymbol = "__spirvbridge_shared"
+
+// nullSymbol takes address 0 of constant memory, at which ptxas puts the first variable.
+const nullSymbol = "__spirvbridge_null"
 
 func isLetter(c byte) bool   { return 'a' <= c|0x20 && c|0x20 <= 'z' }
 func isNameByte(c byte) bool { return isLetter(c) || '0' <= c && c <= '9' || c == '_' || c == '$' }
@@ -20,7 +24,7 @@ func isNameByte(c byte) bool { return isLetter(c) || '0' <= c && c <= '9' || c =
 func ExportName(name string) string {
 	spellable := name != "" && (isLetter(name[0]) || len(name) > 1 && (name[0] == '_' || name[0] == '$'))
 	switch name {
-	case "WARP_SZ", "vprintf", "function_name", "inlined_at", LaunchSymbol, dynamicSymbol:
+	case "WARP_SZ", "A7", "vprintf", "function_name", "inlined_at", LaunchSymbol, dynamicSymbol, nullSymbol:
 		spellable = false
 	}
 	escaped := []byte("$$")
@@ -60,6 +64,9 @@ func (w *writer) nameSymbols() {
 		}
 	}
 	for _, g := range w.module.Globals {
+		if locals.IsDynamic(g) {
+			w.names[&g.Value] = dynamicSymbol
+		}
 		hide(&g.Value)
 	}
 	for _, f := range w.module.Functions {

@@ -61,7 +61,7 @@ func (l *lowering) run(ctx context.Context) (text []byte, err error) {
 func (l *lowering) pipeline() passes.Pipeline {
 	floats := legalize.FloatWidths{Half: true, Float: true, Double: true}
 	target := &prepare.Target{
-		Name: "PTX", Intrinsics: []string{"llvm.trap"}, Admit: l.admit,
+		Name: "PTX", Intrinsics: []string{"llvm.trap"}, Admit: l.admit, HasDynamicLocals: !l.OpenCL,
 		Legal: legalize.Options{
 			LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
 			VariableLengthArrays: true, // so that the refusal is ours
@@ -76,6 +76,8 @@ func (l *lowering) pipeline() passes.Pipeline {
 		{Name: "select instructions", Run: l.selectInstructions},
 		{Name: "finish", Run: passes.OnBodies(finish)},
 		{Name: "link libdevice", Run: l.linkLibdevice},
+		{Name: "reconverge warps", Run: reconverge},
+		{Name: "pool constants", Run: l.poolConstants},
 		prepare.Prune(),
 	}...)
 }

@@ -1,6 +1,9 @@
 package ptx
 
 import (
+	"math"
+	"slices"
+
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -42,7 +45,7 @@ func scopeOf(scope *ir.Value) string {
 	switch {
 	case scope.Op != ir.OpConstInt || scope.IsInt(uint64(spv.ScopeCrossDevice)):
 		return scopeSystem
-	case spv.Scope(scope.Imm) >= spv.ScopeWorkgroup && spv.Scope(scope.Imm) <= spv.ScopeInvocation:
+	case slices.Contains([]spv.Scope{spv.ScopeWorkgroup, spv.ScopeSubgroup, spv.ScopeInvocation}, spv.Scope(scope.Imm)):
 		return scopeBlock
 	}
 	return scopeDevice
@@ -105,7 +108,23 @@ func (s *selector) atomOperation(op spv.Op, t *ir.Type) string {
 	return ""
 }
 
+// atomic adds a float in global memory by the hardware, which flushes subnormals, only if the addend is so large that this
+// cannot change the sum.
 func (s *selector) atomic(v *ir.Value) *ir.Value {
+	space := v.Args[0].Type.Space
+	if v.Builtin().Op != spv.OpAtomicFAddEXT || v.Type != s.Types.Float || space == ir.SpaceLocal || space == ir.SpacePrivate {
+		return s.nativeAtomic(v)
+	}
+	const leastSafe = 0x1p-100
+	addend := v.Args[3]
+	isLarge := s.Compare(ir.FloatUGE, s.Std(spv.OpenCLStdFabs, addend), ir.Float(v.Type, leastSafe))
+	if addend.Op == ir.OpConstFloat {
+		isLarge = s.Bool(math.Abs(addend.Float64()) >= leastSafe)
+	}
+	return s.Either(isLarge, func() *ir.Value { return s.nativeAtomic(v) }, func() *ir.Value { return s.Expand(v) })
+}
+
+func (s *selector) nativeAtomic(v *ir.Value) *ir.Value {
 	op, address, t, o, operands := v.Builtin().Op, v.Args[0], v.Type, orderOf(v.Args[2]), v.Args[3:]
 	switch op {
 	case spv.OpAtomicStore:

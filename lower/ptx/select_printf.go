@@ -15,8 +15,13 @@ import (
 const maxPrinted = 32
 
 func (s *selector) printf(v *ir.Value) *ir.Value {
+	return s.Resize(expand.PrintWithoutCapitalF(s.Builder, expand.SplitPrintf(s.Builder, v), s.print), v.Type, true)
+}
+
+// print returns whether it failed.
+func (s *selector) print(all []expand.Conversion) *ir.Value {
 	failed, generic := s.Bool(false), s.Types.Pointer(ir.SpaceGeneric)
-	for parts := range slices.Chunk(expand.SplitPrintf(s.Builder, v), maxPrinted) {
+	for parts := range slices.Chunk(all, maxPrinted) {
 		var (
 			format strings.Builder
 			args   []*ir.Value
@@ -37,7 +42,7 @@ func (s *selector) printf(v *ir.Value) *ir.Value {
 		}
 		failed = s.Binary(ir.OpOr, failed, s.CompareInt(ir.IntSLT, s.Call(s.vprintf, s.text(format.String()), buffer), 0))
 	}
-	return s.Resize(failed, v.Type, true)
+	return failed
 }
 
 // stringArgument returns a generic pointer to a string. Literals are copied, since a module whose kernels take pointers

@@ -85,12 +85,12 @@ func (s *selector) dimension(variable spv.BuiltIn, d int) *ir.Value {
 	return nil
 }
 
-// members returns the lanes that take part in the present collective: all, or those that were active at its start.
+// members returns the lanes that take part in the present collective: all, or those that reach its start. See [reconverge].
 func (s *selector) members() *ir.Value {
 	if s.Origin.Operation().Has(ir.WholeGroup) {
 		return s.I32(-1)
 	} else if s.activeAt != s.Origin {
-		s.activeAt, s.active = s.Origin, effect(s.Builder, "activemask.b32 $0;", s.Types.I32)
+		s.activeAt, s.active = s.Origin, effect(s.Builder, readActiveMask, s.Types.I32)
 	}
 	return s.active
 }

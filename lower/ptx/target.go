@@ -46,10 +46,11 @@ func NewestFor(major, minor int) (name string) {
 	return name
 }
 
-func (t Target) hasHalf() bool        { return t.sm >= 53 }
-func (t Target) hasAtomScopes() bool  { return t.sm >= 60 }
-func (t Target) hasMemoryModel() bool { return t.sm >= 70 }
-func (t Target) hasRedux() bool       { return t.sm >= 80 }
+func (t Target) hasHalf() bool          { return t.sm >= 53 }
+func (t Target) hasAtomScopes() bool    { return t.sm >= 60 }
+func (t Target) hasMemoryModel() bool   { return t.sm >= 70 }
+func (t Target) hasConstantBanks() bool { return t.sm < 90 }
+func (t Target) hasRedux() bool         { return t.sm >= 80 }
 
 // Extensions lists, sorted, the OpenCL extensions and OpenCL C features that work under either calling convention.
 func Extensions() []string {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 )
 
 const (
@@ -22,17 +23,15 @@ const (
 // variables defines each after those whose addresses it holds, as PTX demands.
 func (w *writer) variables() (text []byte) {
 	waiting, holders := map[*ir.Global]int{}, map[*ir.Global][]*ir.Global{}
-	for _, g := range w.module.Globals {
-		if g.Init == nil {
-			fault.Refuse("the variable %q is used, but the module does not define it: link it in first", g.Name)
-		}
+	defined := slices.DeleteFunc(slices.Clone(w.module.Globals), locals.IsDynamic)
+	for _, g := range defined {
 		g.Init.References(map[*ir.Value]bool{}, func(symbol *ir.Value) {
 			if held := symbol.Global(); held != nil {
 				waiting[g], holders[held] = waiting[g]+1, append(holders[held], g)
 			}
 		})
 	}
-	ready := slices.DeleteFunc(slices.Clone(w.module.Globals), func(g *ir.Global) bool { return waiting[g] > 0 })
+	ready := slices.DeleteFunc(defined, func(g *ir.Global) bool { return waiting[g] > 0 })
 	for i := 0; i < len(ready); i++ {
 		text = w.appendVariable(text, ready[i])
 		for _, holder := range holders[ready[i]] {
@@ -47,25 +46,23 @@ func (w *writer) variables() (text []byte) {
 	return text
 }
 
-// alignOf aligns a variable for the widest access that fits in it. That lets ptxas join accesses, and programs count on
+// variableAlign aligns a variable for the widest access that fits in it. That lets ptxas join accesses, and programs count on
 // it when they read an array of scalars as vectors: a GPU faults where a CPU would not.
-func (w *writer) alignOf(variable *ir.Value) uint64 {
-	widest := uint64(1) << bits.Len64(min(w.layout.Size(variable.Elem), 16)/2)
-	return max(variable.Align(), w.layout.Align(variable.Elem), widest)
+func variableAlign(layout *ir.Layout, variable *ir.Value) uint64 {
+	widest := uint64(1) << bits.Len64(min(layout.Size(variable.Elem), 16)/2)
+	return max(variable.Align(), layout.Align(variable.Elem), widest)
 }
 
 func (w *writer) appendVariable(text []byte, g *ir.Global) []byte {
 	name := w.names[&g.Value]
 	if g.Type.Space == spaceSampler {
 		return fmt.Appendf(text, ".global .samplerref %s = %s;\n", name, samplerInitializer(g))
-	} else if g.Type.Space == ir.SpaceLocal && !g.Init.IsUndef() && !g.Init.IsZero() {
-		fault.Refuse("the local variable %q has an initializer, which PTX does not allow", g.Name)
 	}
 	content := &content{writer: w, of: g, addresses: map[uint64]string{}}
 	content.put(g.Init, 0)
 	width := uint64(pick(len(content.addresses) > 0 && !content.misaligned, 8, 1))
 	text = fmt.Appendf(text, "%s%s .align %d %s %s[%d]", pick(w.visible[&g.Value], ".visible ", ""), w.space(g.Type.Space),
-		max(w.alignOf(&g.Value), width), pick(len(content.addresses) > 0, suffixOf('u', 8*uint32(width)), ".b8"), name, (max(1, w.layout.Size(g.Elem))+width-1)/width)
+		max(variableAlign(w.layout, &g.Value), width), pick(len(content.addresses) > 0, suffixOf('u', 8*uint32(width)), ".b8"), name, (max(1, w.layout.Size(g.Elem))+width-1)/width)
 	if len(content.data) > 0 {
 		text = append(content.appendTo(append(text, " = {"...), width), '}')
 	}

@@ -28,8 +28,7 @@ type bodyWriter struct {
 
 	hasNames, hasPhis, hasAttachments, hasDebug bool
 
-	edgesFrom [][]*ir.Block // by block ID, where each of its edges comes from
-	edgesLeft []uint32      // by block ID, for the phi being written
+	edges ir.PhiEdges
 }
 
 func newBodyWriter(tables *moduleWriter) *bodyWriter {
@@ -51,7 +50,7 @@ func (w *bodyWriter) write(f *ir.Function, into *draft) {
 			w.writeDescribedValues()
 		}
 		if w.hasPhis {
-			w.findEdges()
+			w.edges.Reset(w.f)
 		}
 		w.writeInstructions()
 		if w.hasNames {
@@ -183,21 +182,6 @@ func (w *bodyWriter) writeDescribedValues() {
 		w.described = append(w.described, holder)
 	}
 	w.out.Leave()
-}
-
-func (w *bodyWriter) findEdges() {
-	w.edgesFrom, w.edgesLeft = resized(w.edgesFrom, w.f.BlockCount()), resized(w.edgesLeft, w.f.BlockCount())
-	clear(w.edgesLeft)
-	for i := range w.edgesFrom {
-		w.edgesFrom[i] = w.edgesFrom[i][:0]
-	}
-	for _, block := range w.f.Blocks {
-		for _, succ := range block.Succs {
-			if succ.Instrs[0].Op == ir.OpPhi {
-				w.edgesFrom[succ.ID] = append(w.edgesFrom[succ.ID], block)
-			}
-		}
-	}
 }
 
 func (w *bodyWriter) location(n *ir.Metadata) {

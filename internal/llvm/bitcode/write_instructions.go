@@ -200,27 +200,10 @@ func (w *bodyWriter) alloca(v *ir.Value) {
 
 // phi writes one entry for each edge, as LLVM requires, where the IR may have one for each predecessor.
 func (w *bodyWriter) phi(block *ir.Block, v *ir.Value) {
-	edges := w.edgesFrom[block.ID]
-	for _, from := range edges {
-		w.edgesLeft[from.ID]++
-	}
 	w.push(w.typeOf(v.Type))
-	add := func(i int, from *ir.Block) {
-		w.push(w.signedDistance(w.args[i]), uint64(w.places[from.ID]))
-		w.edgesLeft[from.ID]--
-	}
-	for i, from := range v.Incoming() {
-		if w.edgesLeft[from.ID] > 0 {
-			add(i, from)
-		}
-	}
-	for i, from := range v.Incoming() {
-		for w.edgesLeft[from.ID] > 0 {
-			add(i, from)
-		}
-	}
-	if len(w.ops) != 1+2*len(edges) {
-		fault.Reject("a phi does not have one value for each predecessor")
+	incoming := v.Incoming()
+	for _, i := range w.edges.Entries(block, v) {
+		w.push(w.signedDistance(w.args[i]), uint64(w.places[incoming[i].ID]))
 	}
 	w.optional(fastMathOf(v, v.Type))
 	w.record(funcPhi)

@@ -24,6 +24,7 @@ const maxText = 1 << 29
 
 // printer writes the module level, or one function after another.
 type printer struct {
+	edges ir.PhiEdges
 	*index
 	out []byte
 	functionNames
@@ -267,6 +268,7 @@ func (p *printer) codeSpace(space ir.Space) {
 }
 
 func (p *printer) functionBody(f *ir.Function) {
+	p.edges.Reset(f)
 	p.write(" {")
 	entry := 0
 	for i, block := range f.Blocks {

@@ -60,7 +60,7 @@ func (p *printer) statement(v *ir.Value, block *ir.Block) {
 		p.terminator(v, block.Succs)
 	default:
 		p.operationPrefix(v)
-		p.instruction(v)
+		p.instruction(v, block)
 	}
 	if v.Loc != nil {
 		p.write(", !dbg ")
@@ -119,16 +119,20 @@ func (p *printer) operation(v *ir.Value, asConstant bool) {
 	}
 }
 
-func (p *printer) instruction(v *ir.Value) {
+func (p *printer) phi(v *ir.Value, block *ir.Block) {
+	p.writeType(v.Type)
+	for n, i := range p.edges.Entries(block, v) {
+		p.writeIf(n > 0, ",")
+		p.write(" [ ")
+		p.value(v.Args[i])
+		p.out = append(p.blocks[v.Incoming()[i].ID].appendTo(append(p.out, ", %"...)), " ]"...)
+	}
+}
+
+func (p *printer) instruction(v *ir.Value, block *ir.Block) {
 	switch v.Op {
 	case ir.OpPhi:
-		p.writeType(v.Type)
-		for i, from := range v.Incoming() {
-			p.writeIf(i > 0, ",")
-			p.write(" [ ")
-			p.value(v.Args[i])
-			p.out = append(p.blocks[from.ID].appendTo(append(p.out, ", %"...)), " ]"...)
-		}
+		p.phi(v, block)
 	case ir.OpAlloca:
 		p.writeType(v.Elem)
 		p.writeIf(len(v.Args) > 0, ", ")

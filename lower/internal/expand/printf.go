@@ -17,7 +17,7 @@ type Conversion struct {
 }
 
 // IsString reports whether the conversion is %s.
-func (c Conversion) IsString() bool { return c.Arg != nil && strings.HasSuffix(c.Format, "s") }
+func (c Conversion) IsString() bool { return c.Verb() == 's' }
 
 // ConstantString returns the text at an address in a constant variable, up to its NUL, and whether there is such.
 func ConstantString(layout *ir.Layout, address *ir.Value) (string, bool) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
 	"github.com/spirvbridge/spirvbridge/lower"
 )
@@ -21,6 +22,8 @@ type Target struct {
 	Takes32Bits bool
 	// HasDeviceFeatures says that builtins for pipes, device-side enqueue and 8-bit floats are left to Admit.
 	HasDeviceFeatures bool
+	// HasDynamicLocals says that a launch can size local variables. Otherwise they become a parameter: see [locals.DynamicToParameter].
+	HasDynamicLocals bool
 	// Legal says what it has. Derive, FunctionPointers and KeepIntrinsic are set here.
 	Legal legalize.Options
 	// Intrinsics are those that it takes beside the ones of legal IR: "llvm.trap".
@@ -53,12 +56,20 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
 		legalize.Pass(t.legal()),
 		Prune(),
+		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
+		{Name: "pass dynamic local memory", Run: t.passDynamicLocals},
 		{Name: "admit the variables", Run: passes.OnTables(admitVariables)},
 		{Name: "drop debug information", Run: passes.OnBodies(dropDebugInformation)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
 		{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { optimize.Run(ctx, m, t.Stage(), optimizer) }},
 		Prune(),
+	}
+}
+
+func (t *Target) passDynamicLocals(ctx context.Context, m *ir.Module) {
+	if !t.HasDynamicLocals {
+		locals.DynamicToParameter(ctx, m)
 	}
 }
 
