@@ -92,7 +92,7 @@ func TestAFaultEndsTheCUDAContext(t *testing.T) {
 
 func TestAFailedCUDADriverIsReportedBesideOtherDevices(t *testing.T) {
 	library := mockCUDA(t, "-DSTALE_DRIVER")
-	t.Setenv("OCL_ICD_VENDORS", testtool.Khronos.Path(t, "etc/OpenCL/vendors"))
+	testtool.UseOpenCL(t)
 	devices, err := listDevices(openCLLibrary(), library)
 	if len(devices) == 0 || err == nil || !strings.Contains(err.Error(), "cuInit: CUDA error 803") {
 		t.Errorf("got %d devices and %v", len(devices), err)
