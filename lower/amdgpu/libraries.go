@@ -94,10 +94,14 @@ func rocmRoots(rocmPath string) []string {
 	return []string{"/opt/rocm", "/usr"}
 }
 
+// debianLibraries is where Debian has them under /usr.
+const debianLibraries = "lib/x86_64-linux-gnu"
+
 func findLibraries(rocmPath string) (string, error) {
 	var tried []string
 	for _, root := range rocmRoots(rocmPath) {
-		for _, folder := range []string{filepath.Join(root, "amdgcn", "bitcode"), filepath.Join(root, "lib", "amdgcn", "bitcode")} {
+		for _, under := range [...]string{"", "lib", debianLibraries} {
+			folder := filepath.Join(root, under, "amdgcn", "bitcode")
 			if exists(filepath.Join(folder, "ocml.bc")) {
 				return filepath.Abs(folder)
 			}
