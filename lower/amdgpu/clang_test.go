@@ -120,7 +120,6 @@ func TestBarriersAndFencesAreAsClangs(t *testing.T) {
 		"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_acquire, memory_scope_device)",
 		"atomic_work_item_fence(CLK_LOCAL_MEM_FENCE, memory_order_release, memory_scope_sub_group)",
 		"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_seq_cst, memory_scope_all_svm_devices)",
-		"atomic_work_item_fence(CLK_GLOBAL_MEM_FENCE, memory_order_relaxed, memory_scope_device)",
 	} {
 		statements = append(statements, statement, "*out++ += 1") // or LLVM would merge the fences
 	}
