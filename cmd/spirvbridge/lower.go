@@ -26,6 +26,7 @@ func backEnds() []backEnd {
 	return []backEnd{
 		ptxBackEnd(),
 		amdgpuBackEnd(),
+		openCLCBackEnd(),
 	}
 }
 

@@ -1,0 +1,201 @@
+package openclc
+
+import (
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
+
+// maxNesting keeps well below the 127 levels of blocks that C guarantees. Deeper code is laid flat, and reached by goto.
+const maxNesting = 40
+
+// A position says where control goes from a place in the text without a goto.
+type position struct {
+	next    *ir.Block // by running off the end
+	repeat  *ir.Block // by continue
+	leave   *ir.Block // by break
+	nesting int
+}
+
+// region writes a block and all that it dominates.
+func (p *printer) region(block *ir.Block, at position) {
+	l := p.loopOf[block.ID]
+	if p.hasPlace[block.ID] || l != nil && l.header == block {
+		p.add(statement{kind: label, block: block})
+	}
+	if l == nil || l.header != block {
+		p.blockAndChildren(block, at)
+		return
+	}
+	// A side exit that one branch leads to reads best in that branch.
+	var after []*ir.Block
+	for i, exit := range l.exits {
+		if i == len(l.exits)-1 || p.entries[exit.ID] > 1 || at.nesting >= maxNesting {
+			after = append(after, exit)
+			p.declarePhis(exit)
+		}
+	}
+	p.sequence(after, at, func(at position) {
+		if at.nesting >= maxNesting {
+			p.blockAndChildren(block, at)
+			return
+		}
+		inside := position{next: block, repeat: block, leave: at.next, nesting: at.nesting + 1}
+		p.add(loopOf(p.collect(func() { p.blockAndChildren(block, inside) })))
+	})
+}
+
+// sequence writes something, and then some blocks, which are reached by their labels or from what stands before them.
+func (p *printer) sequence(blocks []*ir.Block, at position, first func(position)) {
+	for _, block := range blocks {
+		p.hasPlace[block.ID] = true
+	}
+	before := func(i int) position {
+		if i == len(blocks) {
+			return at
+		}
+		return position{blocks[i], at.repeat, at.leave, at.nesting}
+	}
+	first(before(0))
+	for i, block := range blocks {
+		p.region(block, before(i+1))
+	}
+}
+
+func (p *printer) blockAndChildren(block *ir.Block, at position) {
+	p.hasPlace[block.ID] = true
+	for _, v := range block.Instrs[:len(block.Instrs)-1] {
+		p.instruction(v)
+	}
+	var joins []*ir.Block
+	for _, child := range p.children[block.ID] {
+		if p.entries[child.ID] > 1 || at.nesting >= maxNesting {
+			joins = append(joins, child)
+			p.declarePhis(child)
+		}
+	}
+	p.sequence(joins, at, func(at position) { p.terminator(block, at) })
+}
+
+func (p *printer) terminator(block *ir.Block, at position) {
+	v := block.Terminator()
+	p.loc = v.Loc
+	switch {
+	case v.Op == ir.OpSwitch:
+		p.switchOn(block, at)
+	case v.Op == ir.OpBr && len(v.Args) == 0:
+		p.edge(block, block.Succs[0], at)
+	case v.Op == ir.OpBr:
+		choice := statement{kind: ifElse, condition: p.value(v.Args[0]), loc: v.Loc}
+		at.nesting++
+		choice.body = p.collect(func() { p.edge(block, block.Succs[0], at) })
+		choice.other = p.collect(func() { p.edge(block, block.Succs[1], at) })
+		p.out = appendChoice(p.out, choice)
+	case p.f.Result().IsVoid():
+		p.jump("return;")
+	case v.Op == ir.OpRet:
+		p.jump("return " + p.plain(v.Args[0]).loosely().text + ";")
+	default: // it cannot be reached, so any result will do
+		p.jump("return " + p.constant(ir.Null(p.f.Result())).text + ";")
+	}
+}
+
+func (p *printer) jump(text string) { p.add(statement{kind: jump, text: text, loc: p.loc}) }
+
+func (p *printer) switchOn(block *ir.Block, at position) {
+	v := block.Terminator()
+	s := statement{kind: switchOn, condition: p.plain(v.Args[0]), loc: v.Loc}
+	var targets []*ir.Block
+	labels := map[*ir.Block]string{}
+	for i, target := range block.Succs[1:] {
+		if target == block.Succs[0] {
+			continue
+		}
+		if labels[target] == "" {
+			targets = append(targets, target)
+		}
+		labels[target] += "case " + p.plain(v.Args[1+i]).loosely().text + ": "
+	}
+	labels[block.Succs[0]] = "default: "
+	inside := position{repeat: at.repeat, leave: at.next, nesting: at.nesting + 2}
+	for _, target := range append(targets, block.Succs[0]) {
+		s.body = append(s.body, statement{kind: switchCase, text: labels[target], body: p.collect(func() { p.edge(block, target, inside) })})
+	}
+	p.add(s)
+}
+
+// edge writes the way from one block to another, and that block too if this is its place.
+func (p *printer) edge(from, to *ir.Block, at position) {
+	p.loc = from.Terminator().Loc
+	p.setPhis(from, to)
+	switch {
+	case !p.hasPlace[to.ID]:
+		p.region(to, at)
+	case to == at.next:
+	case to == at.repeat:
+		p.jump("continue;")
+	case to == at.leave:
+		p.jump("break;")
+	case len(to.Instrs) == 1 && to.Instrs[0].Op == ir.OpRet && p.f.Result().IsVoid():
+		p.jump("return;")
+	default:
+		p.jump("goto " + p.labelOf(to) + ";")
+	}
+}
+
+func (p *printer) labelOf(block *ir.Block) string {
+	if p.labels[block.ID] == "" {
+		p.labels[block.ID] = p.locals.claim(block.Name, "label")
+	}
+	return p.labels[block.ID]
+}
+
+func (p *printer) declarePhis(block *ir.Block) {
+	for _, phi := range block.Phis() {
+		if p.values[phi.ID].text == "" {
+			declaration := p.newVariable(phi, p.blank(phi.Type)) + ";"
+			if p.uses[phi.ID].leavesLoop {
+				p.declarations = append(p.declarations, declaration)
+			} else {
+				p.say(declaration)
+			}
+		}
+	}
+}
+
+// setPhis gives the phis their values all at once: one that a later value reads is changed last.
+func (p *printer) setPhis(from, to *ir.Block) {
+	phis := to.Phis()
+	sources, lastReader := make([]*ir.Value, len(phis)), map[*ir.Value]int{}
+	var noteReads func(v *ir.Value, reader int)
+	noteReads = func(v *ir.Value, reader int) {
+		lastReader[v] = reader
+		if p.isFolded(v) {
+			for _, arg := range v.Args {
+				noteReads(arg, reader)
+			}
+		}
+	}
+	for i, phi := range phis {
+		sources[i] = phi.Args[slices.Index(phi.Incoming(), from)]
+		noteReads(sources[i], i)
+	}
+	var postponed []string
+	for i, phi := range phis {
+		if sources[i] == phi {
+			continue
+		}
+		value := p.plain(sources[i])
+		switch {
+		case p.values[phi.ID].text == "":
+			p.assign(phi, value)
+		case lastReader[phi] > i:
+			postponed = append(postponed, p.values[phi.ID].text+" = "+p.temporary(value, phi.Type).text+";")
+		default:
+			p.say(p.values[phi.ID].text + " = " + value.loosely().text + ";")
+		}
+	}
+	for _, assignment := range postponed {
+		p.say(assignment)
+	}
+}

@@ -1,0 +1,49 @@
+package translator
+
+import (
+	"context"
+
+	"github.com/spirvbridge/spirvbridge/lower"
+	"github.com/spirvbridge/spirvbridge/lower/openclc"
+)
+
+// OpenCLCOptions say what OpenCL C to write. Only Target must be set.
+type OpenCLCOptions struct {
+	// Target is the version of the language: "cl1.2", "cl2.0" or "cl3.0".
+	Target string
+	// Features are the extensions ("cl_khr_fp16") and the features of OpenCL C 3.0 ("__opencl_c_pipes") that the compiler
+	// is known to have. One that is not listed is used only where there is no other way.
+	Features []string
+	// OnlyFeatures says that the compiler has no others, so that a module which needs one is refused.
+	OnlyFeatures bool
+	// RenameKernels gives another name to a kernel whose own C does not allow. Otherwise such a kernel is refused.
+	RenameKernels bool
+	// Tuning says whether products and sums may be fused. The rest of it is for the compiler's own options to say.
+	Tuning
+}
+
+// OpenCLC is the source of a program.
+type OpenCLC struct {
+	Text []byte
+	// Renamed has, by its name in the module, the name of each kernel that [OpenCLCOptions.RenameKernels] renamed.
+	Renamed map[string]string
+}
+
+// ToOpenCLC lowers LLVM IR or SPIR-V, in any of their forms, to OpenCL C, which every OpenCL driver takes.
+func ToOpenCLC(ctx context.Context, input []byte, options OpenCLCOptions) (*OpenCLC, error) {
+	return unread(input).ToOpenCLC(ctx, options)
+}
+
+// ToOpenCLC is [ToOpenCLC] for a module.
+func (m *Module) ToOpenCLC(ctx context.Context, options OpenCLCOptions) (*OpenCLC, error) {
+	return attempt(func() *OpenCLC {
+		version, known := openclc.FindVersion(options.Target)
+		if !known {
+			badOption("unknown target %q: those for OpenCL C are cl1.2, cl2.0 and cl3.0", options.Target)
+		}
+		return (*OpenCLC)(must(openclc.Lower(ctx, m.forDevice(ctx), openclc.Options{
+			Options: options.options(lower.Options{}), Version: version,
+			Features: options.Features, OnlyFeatures: options.OnlyFeatures, RenameKernels: options.RenameKernels,
+		})))
+	})
+}
