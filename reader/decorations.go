@@ -136,7 +136,10 @@ func alignment(bytes uint32) uint64 { return uint64(bytes & -bytes) }
 func (d *decoder) decorationsNode(others []decoration) *ir.Metadata {
 	var nodes []*ir.Metadata
 	for _, c := range slices.Backward(others) {
-		if c.kind() != spv.DecorationUniformId { // a hint, whose scope has no literal form
+		switch c.kind() {
+		case spv.DecorationUniformId: // a hint, whose scope has no literal form
+		case spv.DecorationNonWritable, spv.DecorationNonReadable: // promises, which hold only where the module put them
+		default:
 			nodes = append(nodes, d.decorationNode(c))
 		}
 	}

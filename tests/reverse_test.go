@@ -182,3 +182,15 @@ func TestListsAndLinkageSuitEveryLLVM(t *testing.T) {
 		toSPIRV(t, back, options)
 	}
 }
+
+func TestPromisesOnAVariableTranslateForwardAgain(t *testing.T) {
+	module := kernelModule(t, "OpDecorate %cell NonWritable", `%private = OpTypePointer Function %int
+		%k = OpFunction %void None %kernel
+		%out = OpFunctionParameter %buffer
+		%entry = OpLabel
+		%cell = OpVariable %private Function %2
+		OpCopyMemory %out %cell
+		OpReturn
+		OpFunctionEnd`)
+	testtool.Validate(t, toSPIRV(t, toLLVM(t, module, translator.LLVMOptions{}), translator.SPIRVOptions{}))
+}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
 	"github.com/spirvbridge/spirvbridge/host"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/translator"
@@ -45,8 +46,8 @@ func (a *argument) parse(text string) error {
 	switch a.Kind {
 	case translator.ParamLocal:
 		bytes, ok := strings.CutPrefix(text, "local:")
-		size, err := strconv.ParseUint(bytes, 0, 31)
-		if !ok || err != nil || size == 0 {
+		size, err := cltype.Int.Parse(bytes)
+		if !ok || err != nil || cltype.Int.ToInt(size) <= 0 {
 			return errors.New("expected local:BYTES")
 		}
 		a.direct = host.Local(size)
@@ -84,7 +85,7 @@ func (a *argument) parseData(text string) error {
 	if a.Type.Numbers == 0 {
 		return errors.New("the module does not say what it points to: put a type first, as in float:[1,2]")
 	}
-	if strings.HasSuffix(text, ".npy") {
+	if cmdline.Extension(text) == ".npy" {
 		return a.readNPY(text)
 	}
 	if sizes, ok := strings.CutPrefix(text, "zeros:"); ok {

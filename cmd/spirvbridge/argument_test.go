@@ -3,6 +3,8 @@ package main
 import (
 	"bytes"
 	"fmt"
+	"os"
+	"path/filepath"
 	"slices"
 	"testing"
 
@@ -72,13 +74,35 @@ func TestNPY(t *testing.T) {
 	for want, file := range map[string][]byte{
 		"it holds float64, and the kernel takes float32 (float)": npyFile("<f8", "2,", make([]byte, 16)),
 
-		"too short for its shape":      npyFile("<f4", "1000000000000,", make([]byte, 8)),
-		"not a whole number of float2": npyFile("<f4", "3,", make([]byte, 12)),
-		"Fortran order":                bytes.Replace(npyFile("<f4", "2, 2", make([]byte, 16)), []byte("False, 'shape': (2, 2), }"), []byte("True, 'shape': (2, 2), } "), 1),
-		"header is damaged":            []byte("\x93NUMPY\x01\x00\x04\x00{   "),
-		"not a .npy file":              []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
+		"too short for its shape":                    npyFile("<f4", "1000000000000,", make([]byte, 8)),
+		"not a whole number of float2":               npyFile("<f4", "3,", make([]byte, 12)),
+		"last axis of its shape [2 3] has 3 numbers": npyFile("<f4", "2, 3", make([]byte, 24)),
+		"it holds bool":                              npyFile("|b1", "2,", make([]byte, 2)),
+		"Fortran order":                              bytes.Replace(npyFile("<f4", "2, 2", make([]byte, 16)), []byte("False, 'shape': (2, 2), }"), []byte("True, 'shape': (2, 2), } "), 1),
+		"header is damaged":                          []byte("\x93NUMPY\x01\x00\x04\x00{   "),
+		"not a .npy file":                            []byte("\x93NUMPY\x02\x00\xff\xff\xff\xff"),
 	} {
 		wantIn(t, fmt.Sprint(parameter(translator.ParamGlobal, "float2").decodeNPY(file)), want)
+	}
+}
+
+func TestAFileOfBoolsIsBytesWhateverTheCaseOfItsName(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "MASK.NPY")
+	if err := os.WriteFile(path, npyFile("|b1", "3,", []byte{1, 0, 1}), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	for _, typeName := range []string{"char", "uchar", "uchar3"} {
+		a := parameter(translator.ParamGlobal, typeName)
+		if err := a.parse(path); err != nil || !bytes.HasPrefix(a.data, []byte{1, 0, 1}) {
+			t.Errorf("as %s: %v, %v", typeName, a.data, err)
+		}
+	}
+}
+
+func TestLocalBytesAreDecimal(t *testing.T) {
+	a := parameter(translator.ParamLocal, "int")
+	if err := a.parse("local:0100"); err != nil || a.direct != host.Local(100) {
+		t.Errorf("got %v, %v", a.direct, err)
 	}
 }
 

@@ -21,7 +21,7 @@ func compileCommand() *cli.Command {
 			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the input's name with .spv"},
 			&cli.StringFlag{Name: "spirv-max-version", Usage: "use no SPIR-V `VERSION` after this one, 1.0 to 1.6"},
 			&cli.StringSliceFlag{Name: "spirv-ext", Usage: "allow these SPIR-V `EXTENSIONS`, with commas between, or +all"},
-			&cli.IntFlag{Name: "device", Usage: "use the SPIR-V version and extensions of device `N`", DefaultText: "none"},
+			&cli.IntFlag{Name: "device", Base: 10, Usage: "use the SPIR-V version and extensions of device `N`", DefaultText: "none"},
 		}, inputFlags()...),
 		Action: compile,
 	}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 
 	"github.com/urfave/cli/v2"
 
@@ -34,7 +33,7 @@ func onlyFile(c *cli.Context) (string, error) {
 // readInput returns a file as the translator takes it: LLVM IR or SPIR-V. OpenCL C goes through clang.
 func readInput(c *cli.Context, path string) ([]byte, error) {
 	data, err := cmdline.ReadInput(path, c.App.Reader, translator.MaxInputSize, func(int) {})
-	if err != nil || filepath.Ext(path) != ".cl" {
+	if err != nil || cmdline.Extension(path) != ".cl" {
 		return data, err
 	}
 	// Without -cl-kernel-arg-info, clang drops the names of arguments.
@@ -48,7 +47,7 @@ func load(c *cli.Context, path string) (*translator.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	if filepath.Ext(path) == ".spv" { // a damaged one should not be taken for LLVM's text
+	if cmdline.Extension(path) == ".spv" { // a damaged one should not be taken for LLVM's text
 		if _, err := translator.DeclaredRequirements(data); err != nil {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}

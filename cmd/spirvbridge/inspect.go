@@ -22,7 +22,7 @@ func inspectCommand() *cli.Command {
 		ArgsUsage: "FILE",
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "write JSON"},
-			&cli.IntFlag{Name: "device", Usage: "say what device `N` lacks, and which functions need it", DefaultText: "none"},
+			&cli.IntFlag{Name: "device", Base: 10, Usage: "say what device `N` lacks, and which functions need it", DefaultText: "none"},
 		}, inputFlags()...),
 		Action: inspect,
 	}

@@ -96,9 +96,9 @@ func TestSavedBuffersAreArguments(t *testing.T) {
 
 func TestCompile(t *testing.T) {
 	header := write(t, "type.h", []byte("typedef ELEMENT element;"))
-	source := write(t, "k.cl", []byte("#include <type.h>\nkernel void k(global element *p) { *p = __OPENCL_C_VERSION__; }"))
+	source := write(t, "K.CL", []byte("#include <type.h>\nkernel void k(global element *p) { *p = __OPENCL_C_VERSION__; }"))
 	succeed(t, "compile -D ELEMENT=double -O0 -cl-std=CL2.0 --spirv-max-version 1.0", source, "-I"+filepath.Dir(header))
-	compiled := strings.TrimSuffix(source, ".cl") + ".spv"
+	compiled := strings.TrimSuffix(source, ".CL") + ".spv"
 	binary, err := os.ReadFile(compiled)
 	if err != nil {
 		t.Fatal(err)

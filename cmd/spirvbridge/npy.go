@@ -29,6 +29,9 @@ func dtype(s cltype.Scalar) string {
 
 // dtypeName spells a code such as "f4" as NumPy prints it.
 func dtypeName(code string) string {
+	if code == "b1" {
+		return "bool"
+	}
 	var kind rune
 	var size int
 	if _, err := fmt.Sscanf(code, "%c%d", &kind, &size); err == nil {
@@ -86,10 +89,15 @@ func (a *argument) decodeNPY(file []byte) error {
 	}
 	t, shape := asNumbers(a.Type), header.Descr.Shape
 	descr := strings.Trim(header.Descr.Type, "'")
+	code := strings.TrimLeft(descr, "<>|=")
+	if code == "b1" && t.Scalar.Size() == 1 { // a bool in memory is a byte
+		code = dtype(t.Scalar)
+	}
 	// SPIR-V's integers have no sign, so either kind will do.
-	if code := strings.TrimLeft(descr, "<>|="); strings.Replace(code, "i", "u", 1) != dtype(t.Scalar.Unsigned()) {
+	if strings.Replace(code, "i", "u", 1) != dtype(t.Scalar.Unsigned()) {
 		return fmt.Errorf("it holds %s, and the kernel takes %s (%s)", dtypeName(code), dtypeName(dtype(t.Scalar)), t.Scalar)
-	} else if code[0] == 'u' && t.Scalar.IsSigned() {
+	}
+	if code[0] == 'u' && t.Scalar.IsSigned() {
 		a.Type = cltype.Named("u" + t.Name)
 	}
 	if header.Descr.Fortran && len(shape) > 1 {
@@ -107,10 +115,15 @@ func (a *argument) decodeNPY(file []byte) error {
 	}
 	count := numbers / t.Numbers
 	a.data, a.shape = make([]byte, count*t.Size), []int{count}
-	if last := len(shape) - 1; last > 0 && t.Numbers == 1 {
+	switch last := len(shape) - 1; {
+	case last <= 0: // a flat list
+	case t.Numbers == 1:
 		a.shape = shape
-	} else if last > 0 && shape[last] == t.Numbers {
+	case shape[last] == t.Numbers:
 		a.shape = shape[:last]
+	default:
+		return fmt.Errorf("the last axis of its shape %v has %d numbers, and each %s takes %d: reshape it, or put its own type first, as in float4:FILE.npy",
+			shape, shape[last], a.Type.Name, t.Numbers)
 	}
 	for offset, scalar := range t.Scalars(count) {
 		number := a.data[offset:][:scalar.Size()]

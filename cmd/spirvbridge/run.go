@@ -20,7 +20,7 @@ import (
 func launchFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "kernel", Usage: "launch the kernel `NAME`", DefaultText: "the only one"},
-		&cli.IntFlag{Name: "device", Usage: "use device `N`, as devices numbers them"},
+		&cli.IntFlag{Name: "device", Base: 10, Usage: "use device `N`, as devices numbers them"},
 		&cli.StringFlag{Name: "route", Usage: "load the module by `ROUTE`: il, spir, ptx, cuda or amdgpu", DefaultText: "the device's first"},
 		&cli.StringFlag{Name: "global", Usage: "launch `X[,Y,Z]` work-items"},
 		&cli.StringFlag{Name: "local", Usage: "in work-groups of `X[,Y,Z]`", DefaultText: "the driver's choice"},
