@@ -3,6 +3,7 @@ package ocl
 import (
 	"context"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -15,6 +16,7 @@ func Canonicalize(ctx context.Context, m *ir.Module) error {
 	m.Renumber()
 	return passes.Pipeline{
 		{Name: "read the source's language", Run: passes.OnTables(readSource)},
+		{Name: "mend the names of builtins", Run: passes.OnTables(mendFriendlyNames)},
 		{Name: "find kernels", Run: passes.OnTables(findKernels)},
 		{Name: "refuse stored descriptors", Run: passes.OnTables(refuseStoredDescriptors)},
 		{Name: "erase pointees, and separate handles from pointers", Run: func(ctx context.Context, m *ir.Module) {
@@ -67,7 +69,7 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 		return
 	}
 	isBuiltin := func(f *ir.Function) bool { return f != nil && uint(f.ID) < uint(len(raisers)) && raisers[f.ID] != nil }
-	addressed := make([]atomic.Bool, len(raisers)) // a builtin whose address is taken stays an import
+	addressed := make([]atomic.Bool, len(raisers))
 	keep := func(symbol *ir.Value) {
 		if isBuiltin(symbol.Function()) {
 			addressed[symbol.ID].Store(true)
@@ -101,6 +103,11 @@ func raiseCalls(ctx context.Context, m *ir.Module) {
 			return raisers[callee.ID](b, v)
 		})
 	}))
+	for _, f := range m.Functions {
+		if isBuiltin(f) && addressed[f.ID].Load() && strings.Contains(f.Name, "_spirv_") { // drivers define OpenCL C's
+			defineAsBuiltin(f, raisers[f.ID])
+		}
+	}
 	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return isBuiltin(f) && !addressed[f.ID].Load() })
 	m.Renumber()
 }

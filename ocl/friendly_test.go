@@ -80,7 +80,7 @@ func TestFriendlyCalls(t *testing.T) {
 		{callerOf("i64", "__spirv_BuiltInGlobalSize", "i32"), "icmp ult i32 %a, 3"},
 		{callerOf("i32", "__spirv_NoSuchThing"), "call i32 @__spirv_NoSuchThing()"},
 		{"define i32 @__spirv_Not(i32 %a) {\n%r = call i32 @__spirv_Not(i32 %a)\nret i32 %r\n}", "call i32 @__spirv_Not"},
-		{callerOf("i32", "__spirv_Not", "i32") + "\n@address = global ptr @__spirv_Not", "declare i32 @__spirv_Not"},
+		{callerOf("i32", "__spirv_Not", "i32") + "\n@address = global ptr @__spirv_Not", "define internal i32 @address.__spirv_Not"},
 	} {
 		t.Run(c.want, func(t *testing.T) { wantText(t, canonicalModule(t, c.source), c.want) })
 	}

@@ -57,6 +57,8 @@ func (d *decoder) newSymbol(s *ir.Symbol, id uint32) symbol {
 		return symbol{s, id, rankImport}
 	case kind == spv.LinkageTypeLinkOnceODR:
 		s.Linkage = ir.LinkOnceODR
+	case kind == spv.LinkageTypeWeakAMD:
+		s.Linkage = ir.WeakAny
 	}
 	return symbol{s, id, rankExport}
 }

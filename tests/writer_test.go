@@ -215,7 +215,7 @@ func TestRefusals(t *testing.T) {
 		{"define spir_func void @f(bfloat %x) { ret void }", "needs the extension SPV_KHR_bfloat16", translator.Unsupported},
 		{"declare spir_func i32 @_Z20__spirv_FPGARegINTELi(i32)\ndefine spir_func i32 @f() {\n" +
 			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "OpFPGARegALTERA is not supported", translator.Unsupported},
-		{"declare spir_func void @f(" + strings.Repeat("i32, ", 255) + "i32)", "256 parameters", translator.TooLarge},
+		{"define spir_kernel void @k(" + strings.Repeat("i32, ", 255) + "i32) { ret void }", "256 parameters", translator.TooLarge},
 		{"define spir_func i32 @f() { ret void }", "ret", translator.Invalid},
 	} {
 		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+c.source), translator.SPIRVOptions{})

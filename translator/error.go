@@ -71,7 +71,7 @@ type Error struct {
 	// Message is one line. It names no flag of any command.
 	Message      string
 	Function     string
-	Line, Column int // in LLVM text, from 1
+	Line, Column int // in LLVM text or SPIR-V assembly, from 1
 	Word         int // the offset in SPIR-V, in words
 	Missing      Missing
 }
@@ -86,6 +86,9 @@ func attempt[T any](pipeline func() T) (result T, err error) {
 	err = fault.Catch(func() { result = pipeline() })
 	if inner, ok := errors.AsType[*spirvmodule.Error](err); ok {
 		return result, &Error{Kind: Invalid, Message: inner.Message, Word: inner.Offset}
+	}
+	if inner, ok := errors.AsType[*spirvmodule.SyntaxError](err); ok {
+		return result, &Error{Kind: Invalid, Message: oneLine(inner.Message), Line: inner.Line, Column: inner.Column}
 	}
 	if inner, ok := errors.AsType[*fault.Error](err); ok {
 		return result, &Error{ErrorKind(inner.Kind), oneLine(inner.Message), inner.Function, inner.Line, inner.Column, inner.Word, Missing(inner.Missing)}

@@ -28,7 +28,7 @@ func checkSize(input []byte) {
 	}
 }
 
-func isSPIRV(input []byte) bool { return spirvmodule.IsBinary(input) || spirvmodule.IsText(input) }
+func isSPIRV(input []byte) bool { return spirvmodule.Is(input) }
 
 // fromLLVM reads bitcode or text into canonical IR.
 func fromLLVM(ctx context.Context, input []byte) *ir.Module {
@@ -76,7 +76,7 @@ func rejectOtherLanguage(input []byte) {
 	switch {
 	case has("target triple") || has("\ndefine ") || bytes.HasPrefix(input, []byte("define ")):
 	case has("OpCapability") || has("OpMemoryModel"):
-		fault.Reject("this is SPIR-V assembly: assemble it with spirv-as")
+		fault.Reject("this looks like SPIR-V assembly, but does not start with an instruction")
 	case bytes.HasPrefix(input, []byte("\x7fELF")):
 		fault.Reject("this is an ELF object, not LLVM IR: compile with clang -target spir64 -c -emit-llvm")
 	case has("kernel void") || has("__kernel") || has("get_global_id(") || has("#include") || has("#pragma OPENCL"):
@@ -84,12 +84,14 @@ func rejectOtherLanguage(input []byte) {
 	}
 }
 
-// decode reads binary SPIR-V or the .spt form.
+// decode reads SPIR-V in any of its forms.
 func decode(input []byte) *spirvmodule.Module {
 	checkSize(input)
 	switch {
 	case spirvmodule.IsBinary(input):
 		return view(input)
+	case spirvmodule.IsAssembly(input):
+		return must(spirvmodule.Assemble(input))
 	case spirvmodule.IsText(input):
 		module, err := spirvmodule.DecodeText(input)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
+	"github.com/spirvbridge/spirvbridge/internal/extension"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
@@ -25,7 +26,7 @@ type SPIRVOptions struct {
 	MaxVersion spirvmodule.Version
 	// Extensions says which extensions the module may use. The entries apply in order: a name, with or without a "+",
 	// allows it; "-" and a name forbids it; "+all" and "-all" stand for every name. "+all" leaves out
-	// SPV_KHR_untyped_pointers.
+	// the few that docs/extensions.md marks, such as SPV_KHR_untyped_pointers.
 	Extensions []string
 	// Contraction says which kernels may fuse a multiplication with an addition.
 	Contraction Contraction
@@ -103,7 +104,7 @@ func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte
 	return attempt(func() []byte {
 		to := options.target()
 		m := fromLLVM(ctx, input)
-		fault.Check(legalize.Run(ctx, m, options.legalization(to)))
+		fault.Check(legalize.ForSPIRV(options.legalization(to), to).Run(ctx, m, ir.Canonical()))
 		return (&LLVMOptions{TargetEnv: SPVIR}).write(ctx, m.Stream())
 	})
 }
@@ -122,10 +123,7 @@ func (o *SPIRVOptions) target() *target.SPIRV {
 	if known, _ := spirvmodule.ParseVersion(to.MaxVersion.String()); known != to.MaxVersion {
 		badOption("%#x is not a version of SPIR-V from 1.0 to 1.6", uint32(o.MaxVersion))
 	}
-	maps.DeleteFunc(to.Extensions, func(name string, _ bool) bool { return !target.CanWrite(name) })
-	if to.Allows("SPV_EXT_shader_atomic_float16_add") { // it only widens this one
-		to.Extensions["SPV_EXT_shader_atomic_float_add"] = true
-	}
+	maps.DeleteFunc(to.Extensions, func(name string, _ bool) bool { return !extension.IsWritten(name) })
 	if to.AuxData || debugSet.IsNonSemantic() { // asking for the data allows what carries it
 		to.Extensions["SPV_KHR_non_semantic_info"] = true
 	}
@@ -156,7 +154,7 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 
 // write is the pipeline from canonical IR to SPIR-V.
 func (o *SPIRVOptions) write(ctx context.Context, m *ir.Module, to *target.SPIRV) []byte {
-	pipeline := passes.Pipeline{legalize.Pass(o.legalization(to))}
+	pipeline := legalize.ForSPIRV(o.legalization(to), to)
 	if !to.Allows(untypedPointers) {
 		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForSPIRV), Leaves: ir.TypedForSPIRV()})
 	}

@@ -57,6 +57,8 @@ func (a *annotations) link(id ref, s *ir.Symbol, defined bool, to *target.SPIRV)
 		return
 	case (s.Linkage == ir.LinkOnceODR || s.Linkage == ir.WeakODR) && to.Allows("SPV_KHR_linkonce_odr"):
 		linkage = spv.LinkageTypeLinkOnceODR
+	case s.Linkage != ir.External && s.Linkage != ir.Appending && to.Allows("SPV_AMD_weak_linkage"):
+		linkage = spv.LinkageTypeWeakAMD
 	}
 	a.needs.Add(a.sections[decorations].begin(spv.OpDecorate).id(id).literal(uint32(spv.DecorationLinkageAttributes)).
 		text(s.Name).literal(uint32(linkage)).end())

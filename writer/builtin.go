@@ -28,7 +28,7 @@ func (e *encoder) builtin(v *ir.Value) {
 	} else if b.IsStd(spv.OpenCLStdFma) && e.w.target.Allows("SPV_KHR_fma") {
 		b = ir.Core(spv.OpFmaKHR)
 	}
-	args := fitSemantics(b.Op, e.fitImageOperands(b.Op, v.Args))
+	args := fitScope(b.Op, fitSemantics(b.Op, e.fitImageOperands(b.Op, v.Args)))
 	e.byGrammar(v, b, args)
 	e.checkBuiltin(v, b, args)
 	e.operandNeeds(v, b, args)
@@ -46,7 +46,9 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	if !info.HasResult && !v.Type.IsVoid() || info.HasResult && !info.HasType {
 		fault.Reject("%s does not give a %s", b, v.Type)
 	}
-	if e.body.begin(b.Op); info.HasResult {
+	typed := e.typedOperands(v)
+	e.body.begin(b.Op)
+	if info.HasResult {
 		e.body.id(e.typeID(v.Type)).id(e.value(v))
 	}
 	if b.Op == spv.OpExtInst {
@@ -64,11 +66,14 @@ func (e *encoder) byGrammar(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		if position++; position < first {
 			return
 		}
-		if arg := args[position-first]; kind.Category() == spv.CategoryId {
+		switch arg := args[position-first]; {
+		case position-first < len(typed) && typed[position-first] != 0:
+			e.body.patch(position, typed[position-first])
+		case kind.Category() == spv.CategoryId:
 			e.body.patch(position, e.builtinOperand(b.Op, kind, arg))
-		} else if arg.Op != ir.OpConstInt || kind == spv.KindLiteralString {
+		case arg.Op != ir.OpConstInt || kind == spv.KindLiteralString:
 			fault.Refuse("operand %d of %s must be a constant integer", position-first+1, b)
-		} else {
+		default:
 			e.needs.AddEnumerant(kind, uint32(arg.Imm))
 		}
 	})

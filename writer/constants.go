@@ -97,7 +97,7 @@ func hasNull(t *ir.Type) bool {
 func (w *writer) constantIDs(values []*ir.Value) []uint32 {
 	ids := make([]uint32, len(values))
 	for i, v := range values {
-		ids[i] = uint32(w.constant(v))
+		ids[i] = uint32(w.member(v))
 	}
 	return ids
 }
@@ -146,20 +146,6 @@ func (w *writer) isPlain(v *ir.Value) bool {
 	return v.Op <= ir.OpConstData && !w.late[v] || v.Op == ir.OpFunction
 }
 
-// expression declares a constant expression as an OpSpecConstantOp.
-func (w *writer) expression(v *ir.Value) ref {
-	op, operands := w.opcode(v), w.constantIDs(v.Args)
-	switch op {
-	case spv.OpCopyObject:
-		return ref(operands[0])
-	case spv.OpNop:
-		fault.Refuse("SPIR-V has no constant %s that gives %s: compute the value in a kernel", v.Op, v.Type)
-	case spv.OpUntypedPtrAccessChainKHR, spv.OpUntypedInBoundsPtrAccessChainKHR:
-		operands = append(w.typeIDs(v.Elem), operands...)
-	}
-	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), append([]uint32{uint32(op)}, operands...)...)
-}
-
 // isHoisted reports whether an instruction of a function is a declaration in SPIR-V.
 func isHoisted(v *ir.Value, depth int) bool {
 	switch v.Builtin().Op {
@@ -175,6 +161,9 @@ func (w *writer) hoisted(v *ir.Value) ref {
 	op := v.Builtin().Op
 	if op == spv.OpSpecConstantComposite {
 		return w.composite(v)
+	}
+	if op == spv.OpConstantPipeStorage {
+		fault.Refuse("%s is valid nowhere in a module, by spirv-val's rules: pass the pipe as a kernel's argument", op)
 	}
 	var literals []uint32
 	for _, arg := range v.Args {

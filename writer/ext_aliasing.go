@@ -57,6 +57,9 @@ func (e *encoder) aliasOperands(v *ir.Value) (mask spv.MemoryAccess) {
 
 // decorateAliasing gives a call its scopes.
 func (e *encoder) decorateAliasing(v *ir.Value) {
+	if e.w.target.MaxVersion < spv.Version12 { // which brought OpDecorateId
+		return
+	}
 	for _, kind := range aliasKinds {
 		if list := e.aliasList(v, kind.attachment); list != 0 {
 			e.needs.Add(e.sections[decorations].begin(spv.OpDecorateId).id(e.value(v)).literal(uint32(kind.decoration)).id(list).end())

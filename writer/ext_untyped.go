@@ -48,6 +48,40 @@ func (e *encoder) arguments(call *ir.Value, callee *ir.Function) []ref {
 	return e.scratch
 }
 
+// typedOperands casts the untyped pointers of a builtin that takes its unit or its type from the pointee. It returns their
+// ids by position, with 0 for the other operands; or nil.
+func (e *encoder) typedOperands(v *ir.Value) (ids []ref) {
+	m, op := e.w.module, v.Builtin().Op
+	if m.TypedPointers || op != spv.OpExtInst && op != spv.OpPtrDiff && !slices.Contains(typedClasses[:], op.Info().Class) {
+		return nil
+	}
+	ids = make([]ref, len(v.Args))
+	for i, arg := range v.Args {
+		if pointee := m.PointeeOf(v, i); pointee != nil && arg.Type.IsPointer() {
+			ids[i] = e.temporary(spv.OpBitcast, m.Types.PointerTo(pointee, arg.Type.Space), e.value(arg))
+		}
+	}
+	return ids
+}
+
+var typedClasses = [...]spv.Class{spv.ClassGroup, spv.ClassPipe, spv.ClassDeviceSideEnqueue}
+
+// baseType returns the type in whose units an untyped GEP counts, which must not be a pointer.
+func (w *writer) baseType(gep *ir.Value) *ir.Type {
+	if gep.Elem.IsPointer() {
+		return w.module.SizeType()
+	}
+	return gep.Elem
+}
+
+// member returns the id of a constant inside another, where spirv-val takes an untyped variable only under a cast.
+func (w *writer) member(v *ir.Value) ref {
+	if v.Op != ir.OpGlobal || v.Type.Elem != nil {
+		return w.constant(v)
+	}
+	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), uint32(spv.OpBitcast), uint32(w.constant(v)))
+}
+
 // untypedAccessChain steps into a variable whose type a GEP cannot index, such as a cooperative matrix.
 func (e *encoder) untypedAccessChain(v *ir.Value) {
 	base := v.Args[0]

@@ -55,7 +55,7 @@ func (e *encoder) computation(v *ir.Value) {
 		e.castPointers(e.value(v), v.Type, v.Args[0])
 	case op != spv.OpNop:
 		if e.result(op, v); v.Op == ir.OpGEP && op != spv.OpCopyObject && v.Type.Scalar().Elem == nil {
-			e.body.id(e.typeID(v.Elem))
+			e.body.id(e.typeID(e.w.baseType(v)))
 		}
 		e.operands(v.Args...).end()
 		e.needs.AddOp(op)

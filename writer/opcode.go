@@ -43,9 +43,6 @@ func accessChain(v *ir.Value) spv.Op {
 }
 
 func (w *writer) spaceCast(source, result *ir.Type) spv.Op {
-	isUSM := func(class spv.StorageClass) bool {
-		return class == spv.StorageClassDeviceOnlyINTEL || class == spv.StorageClassHostOnlyINTEL
-	}
 	switch from, to := w.storageClass(source), w.storageClass(result); {
 	case from == to:
 		return spv.OpCopyObject
@@ -53,6 +50,8 @@ func (w *writer) spaceCast(source, result *ir.Type) spv.Op {
 		return spv.OpPtrCastToGeneric
 	case from == spv.StorageClassGeneric && to != spv.StorageClassUniformConstant && to != spv.StorageClassInput:
 		return spv.OpGenericCastToPtr
+	case isUSM(from) && isUSM(to): // only in a constant: see [writer.usmCast]
+		return spv.OpConvertUToPtr
 	case isUSM(from) && to == spv.StorageClassCrossWorkgroup:
 		return spv.OpPtrCastToCrossWorkgroupINTEL
 	case isUSM(to) && from == spv.StorageClassCrossWorkgroup:

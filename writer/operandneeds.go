@@ -2,7 +2,6 @@ package writer
 
 import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -25,10 +24,8 @@ func (e *encoder) operandNeeds(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		e.needs.AddCapability(spv.CapabilityDeviceBarrierINTEL)
 	case usesLevels(op, args):
 		e.needs.AddCapability(spv.CapabilityImageMipmap)
-	case op == spv.OpGroupNonUniformBroadcast && !args[2].IsConstant() && e.w.target.MaxVersion >= spv.Version15:
-		e.needs.AddVersion(spv.Version15)
 	case op == spv.OpGroupNonUniformBroadcast && !args[2].IsConstant():
-		panic(target.Refusal(&spv.RequirementError{What: op.String() + " with an id that is not constant", Version: spv.Version15}))
+		e.needs.AddVersion(spv.Version15)
 	case op.Info().Class == spv.ClassNonUniform:
 		e.groupOperationNeeds(op, args)
 	}

@@ -18,6 +18,10 @@ func (e *encoder) checkBuiltin(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	switch op, class := b.Op, b.Op.Info().Class; {
 	case class == spv.ClassAtomic && args[0].Type.Space == ir.SpaceConstant:
 		needs = "a pointer that is not to constant memory"
+	case b.Operation().Has(ir.WholeGroup) && !isGroupScope(args[0]):
+		needs = "the scope of a sub-group or a work-group"
+	case op == spv.OpControlBarrier && !isGroupScope(args[0]) && !args[0].IsInt(uint64(spv.ScopeDevice)):
+		needs = "the scope of a sub-group, a work-group or the device"
 	case class == spv.ClassImage:
 		needs = imageRule(v, op, args)
 	case class == spv.ClassPipe:
@@ -32,11 +36,16 @@ func (e *encoder) checkBuiltin(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 	}
 }
 
+// isGroupScope reports whether a scope of execution may be one that OpenCL has.
+func isGroupScope(scope *ir.Value) bool {
+	return !scope.IsConstant() || scope.IsInt(uint64(spv.ScopeSubgroup)) || scope.IsInt(uint64(spv.ScopeWorkgroup))
+}
+
 // subgroupRule, like the other rules, returns what an operation needs and lacks, or "".
 func subgroupRule(op spv.Op, args []*ir.Value) string {
 	if operands := op.Info().Operands; operands[0].Kind != spv.KindIdScope {
 		return ""
-	} else if scope := spv.Scope(args[0].Imm); args[0].IsConstant() && scope != spv.ScopeSubgroup && scope != spv.ScopeWorkgroup {
+	} else if !isGroupScope(args[0]) {
 		return "the scope of a sub-group or a work-group"
 	} else if last := operands[len(args)-1].Name; last == "ClusterSize" {
 		if size := args[len(args)-1]; size.Op != ir.OpConstInt || bits.OnesCount64(size.Imm) != 1 {
@@ -125,11 +134,16 @@ func imageOperandsRule(v *ir.Value, op spv.Op, image ir.Image, operands []*ir.Va
 	return ""
 }
 
-// checkImageType refuses the image types of shaders.
+// checkImageType refuses the image types that OpenCL's environment lacks.
 func checkImageType(t *ir.Type) {
 	const depthUnknown = 2
-	if image, ok := t.Image(); !ok || t.Ints[1] > depthUnknown || t.Ints[2] > 1 || t.Ints[3] > 1 || t.Ints[4] != 0 ||
-		image.Dim > spv.Dim3D && image.Dim != spv.DimBuffer || len(t.Fields) != 1 || t.Fields[0].Kind > ir.KindFloat || t.Fields[0].IsBool() {
+	image, ok := t.Image()
+	sound := ok && len(t.Fields) == 1 && t.Fields[0].Kind <= ir.KindFloat && !t.Fields[0].IsBool() && len(t.Ints) == 7 &&
+		t.Ints[1] <= depthUnknown && t.Ints[2] <= 1 && t.Ints[3] <= 1 && t.Ints[4] == 0 && spv.ImageFormat(t.Ints[5]) == spv.ImageFormatUnknown
+	switch {
+	case sound && image.Dim == spv.Dim2D:
+	case sound && !image.Depth && !image.Multisampled && (image.Dim == spv.Dim1D || !image.Arrayed && (image.Dim == spv.Dim3D || image.Dim == spv.DimBuffer)):
+	default:
 		fault.Refuse("OpenCL has no image of the type %s", t)
 	}
 }
@@ -169,6 +183,16 @@ func fitSemantics(op spv.Op, args []*ir.Value) []*ir.Value {
 			}
 		}
 	}
+	return args
+}
+
+// fitScope widens the scope of an atomic operation from one work-item, which OpenCL has only for fences, to its group.
+func fitScope(op spv.Op, args []*ir.Value) []*ir.Value {
+	if op.Info().Class != spv.ClassAtomic || !args[1].IsInt(uint64(spv.ScopeInvocation)) {
+		return args
+	}
+	args = slices.Clone(args)
+	args[1] = ir.FromBits(args[1].Type, uint64(spv.ScopeWorkgroup))
 	return args
 }
 
@@ -231,10 +255,18 @@ func (w *writer) checkVariableCounts(encoders []*encoder) {
 	}
 }
 
+var deviceOnlyHandles = [...]string{ir.EventType, ir.DeviceEventType, ir.ReserveIDType, ir.NamedBarrierType}
+
 func checkKernel(f *ir.Function) {
 	if size, _ := f.Kernel.Mode(spv.ExecutionModeLocalSize); slices.Contains(size, 0) {
 		fault.Reject("the required work-group size %v holds no work-item", size)
-	} else if f.Name == "" {
+	}
+	if f.Name == "" {
 		fault.Refuse("a kernel has no name, so nothing could launch it")
+	}
+	for i, param := range f.Params {
+		if slices.ContainsFunc(deviceOnlyHandles[:], param.Type.Is) {
+			fault.Refuse("parameter %d of the kernel is a %s, which OpenCL's host cannot pass", i+1, param.Type)
+		}
 	}
 }

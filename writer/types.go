@@ -8,12 +8,12 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // The universal limits of SPIR-V that a type can break.
 const (
-	maxParameters    = 255
 	maxStructMembers = 16383
 	maxStructNesting = 255
 )
@@ -86,8 +86,8 @@ func (w *writer) declareType(t *ir.Type) ref {
 	case ir.KindStruct:
 		return w.structType(t)
 	case ir.KindFunc:
-		if len(t.Fields) > maxParameters {
-			fault.Exceed("a function has %d parameters, and SPIR-V's limit is %d", len(t.Fields), maxParameters)
+		if len(t.Fields) > target.MaxParameters {
+			fault.Exceed("a function has %d parameters, and SPIR-V's limit is %d", len(t.Fields), target.MaxParameters)
 		}
 		return w.declare(spv.OpTypeFunction, 0, append(w.typeIDs(t.Elem), w.typeIDs(t.Fields...)...)...)
 	case ir.KindTarget:
@@ -177,6 +177,7 @@ func (w *writer) handleType(t *ir.Type) ref {
 	}
 	if t.Is(ir.ImageType) {
 		checkImageType(t)
+		t = w.module.Types.Target(ir.ImageType, []*ir.Type{w.module.Types.Void}, t.Ints) // in OpenCL, each access says what a texel is
 	}
 	name, ours := strings.CutPrefix(t.Name, "spirv.")
 	op, known := ir.HandleOp(name)

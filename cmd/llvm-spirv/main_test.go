@@ -108,11 +108,14 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 	write(t, "asm.ll", "target triple = \"spir64\"\ndefine void @\"a\\0Ab\"() {\n call void asm \"nop\", \"\"()\n ret void\n}\n")
 	write(t, "cut.spv", read(t, "k.spv")[:48])
 	write(t, "empty.bc", "")
+	write(t, "typo.spvasm", "OpCapability Kernel\n  OpCapability Adresses\n")
 	write(t, "out", "precious")
 	for line, want := range map[string]string{
 		"k.cl":                           "k.cl: this is OpenCL C: compile it with clang",
 		"k.spv":                          "k.spv: this is already SPIR-V: use -r",
 		"-r k.ll":                        "k.ll: this is LLVM IR, not SPIR-V: leave out -r",
+		"-r typo.spvasm":                 `typo.spvasm:2:16: "Adresses" is no Capability`,
+		"--to-text typo.spvasm":          "typo.spvasm:2:16: ",
 		"typo.ll":                        "typo.ll:3:3: ",
 		"host.ll":                        `"x86_64-pc-linux-gnu": compile with -target spir64`,
 		"asm.ll":                         `in function "a\nb": inline assembly needs the extension SPV_INTEL_inline_assembly: allow it with --spirv-ext=+`,
@@ -170,6 +173,15 @@ func TestHelpAndReport(t *testing.T) {
 	mustHold(t, command(t, "-help"), "--spirv-max-version", "--spec-const")
 	mustHold(t, succeed(t, command(t, "k.ll -o -"), "llvm-spirv", "--spirv-print-report"),
 		" Version: 1.0\n", " Addressing model: Physical64\n", "  Capability: Kernel\n", "  Extended Instruction Set: OpenCL.std\n")
+}
+
+func TestAssemblyIsInput(t *testing.T) {
+	inFolder(t)
+	command(t, "k.ll --spirv-tools-dis")
+	if binary := command(t, "k.ll -o -"); command(t, "--to-binary k.spvasm -o -") != binary {
+		t.Error("our assembly assembles to another module")
+	}
+	mustHold(t, command(t, "-r -S k.spvasm -o -"), "spir_kernel void @saxpy")
 }
 
 func TestTextFormsMeetTheirTools(t *testing.T) {

@@ -27,7 +27,7 @@ type Extension struct {
 	Without string
 	// BuildsOn is an extension that allowing this one allows too.
 	BuildsOn string
-	// OnlyByName keeps it out of "+all".
+	// OnlyByName keeps it out of "+all": the core can do without it, and spirv-val or most drivers reject its form.
 	OnlyByName bool
 }
 

@@ -21,6 +21,8 @@ const introduction = `# SPIR-V extensions
 A module that we write uses no extension unless ~--spirv-ext~ or ~SPIRVOptions.Extensions~ allows it. A list only allows: a
 known name that we never write is no error. Any of an extension's names allows it, and the first is the one that we write.
 
+~+all~ leaves out an extension whose form ~spirv-val~ or most drivers reject, where the core can mostly do without it.
+
 An extension of Khronos's grammar that is not on this page, such as one for shaders, may be listed and declared.
 Input that needs it is refused by that name.
 

@@ -7,6 +7,9 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
+// MaxParameters is the most that a function of any module may have.
+const MaxParameters = 255
+
 // SPIRV is what a module may use, and what it should carry beyond its code.
 type SPIRV struct {
 	MaxVersion spv.Version
@@ -67,6 +70,3 @@ func (t *SPIRV) Require(what, name string) {
 		panic(Refusal(&spv.RequirementError{What: what, Version: spv.VersionNone, Extension: name}))
 	}
 }
-
-// CanWrite reports whether a module of ours may ever use an extension.
-func CanWrite(name string) bool { return extension.IsWritten(name) }
