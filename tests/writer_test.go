@@ -117,7 +117,7 @@ func TestExtensions(t *testing.T) {
 		{name: "SPV_KHR_no_integer_wrap_decoration", source: "define spir_func i32 @f(i32 %x) {\n%y = mul nuw i32 %x, 3\nret i32 %y }",
 			spirv: []string{"Version: 1.0", "NoUnsignedWrap"}, back: []string{"mul nuw"}},
 		{name: "SPV_KHR_linkonce_odr", source: "define linkonce_odr spir_func void @f() { ret void }",
-			spirv: []string{"LinkOnceODR"}, back: []string{"linkonce_odr"}},
+			spirv: []string{"LinkOnceODR"}, back: []string{"weak_odr"}},
 		{name: "SPV_KHR_expect_assume", source: "define spir_func void @f(i1 %c) {\ncall void @llvm.assume(i1 %c)\nret void }",
 			spirv: []string{"OpAssumeTrueKHR"}, back: []string{"llvm.assume"}},
 		{name: "SPV_KHR_fma", source: "define spir_func half @f(half %x) {\n%y = call half @llvm.fma.f16(half %x, half %x, half %x)\nret half %y }",
@@ -214,7 +214,7 @@ func TestRefusals(t *testing.T) {
 		{`define spir_func void @f(target("dx.Texture") %t) { ret void }`, "dx.Texture", translator.Unsupported},
 		{"define spir_func void @f(bfloat %x) { ret void }", "needs the extension SPV_KHR_bfloat16", translator.Unsupported},
 		{"declare spir_func i32 @_Z20__spirv_FPGARegINTELi(i32)\ndefine spir_func i32 @f() {\n" +
-			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "OpFPGARegALTERA is not supported", translator.Unsupported},
+			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "needs the extension SPV_INTEL_fpga_reg", translator.Unsupported},
 		{"define spir_kernel void @k(" + strings.Repeat("i32, ", 255) + "i32) { ret void }", "256 parameters", translator.TooLarge},
 		{"define spir_func i32 @f() { ret void }", "ret", translator.Invalid},
 	} {
