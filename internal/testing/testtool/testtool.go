@@ -22,6 +22,7 @@ const (
 	Khronos Prefix = "khronos" // the Khronos translator and PoCL
 	Intel   Prefix = "intel"   // Intel's CPU OpenCL runtime
 	CUDA    Prefix = "cuda"    // ptxas, libdevice and ROCm's device libraries
+	DPCPP   Prefix = "dpcpp"   // Intel's SYCL compiler, with its CPU runtime
 	Clang23 Prefix = "clang23" // the newest LLVM, which Debian lacks
 )
 
