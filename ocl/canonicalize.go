@@ -119,7 +119,7 @@ func recognizeAny(f *ir.Function) raiser {
 	if f.Intrinsic != "" {
 		return recognizeFPBuiltin(f)
 	}
-	for _, family := range [...]func(*ir.Function) raiser{recognizeFriendly, recognizeInt4, recognizeFloat8, recognize} {
+	for _, family := range [...]func(*ir.Function) raiser{recognizeUnsupported, recognizeFriendly, recognizeInt4, recognizeFloat8, recognizeOnBFloat, recognize} {
 		if raise := family(f); raise != nil {
 			return raise
 		}

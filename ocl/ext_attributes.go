@@ -278,10 +278,3 @@ func setParameterDecorations(f *ir.Function, index int, decorations []ir.Decorat
 	lists[index] = ir.NewTuple(ir.DecorationList(decorations...).Elements()...)
 	f.Attach(ir.AttachParamDecorations, ir.NewTuple(lists...))
 }
-
-// refusePipeStorage refuses the end of an FPGA's pipe to the world outside.
-func refusePipeStorage(g *ir.Global) {
-	if g.Attached("io_pipe_id") != nil {
-		fault.Refuse("%q has !io_pipe_id, which needs the extension SPV_INTEL_io_pipes, which is not supported", g.Name)
-	}
-}

@@ -18,7 +18,7 @@ const (
 	maxErrorAttribute = "fpbuiltin-max-error"
 )
 
-// fpBuiltin returns the operation of a name. Those that are no instruction of LLVM are named as in OpenCL.std.
+// fpBuiltin returns the operation of a name. Those that are no instruction of LLVM are named as in OpenCL C.
 func fpBuiltin(name string) (ir.Builtin, bool) {
 	switch name {
 	case "fadd":
@@ -32,8 +32,7 @@ func fpBuiltin(name string) (ir.Builtin, bool) {
 	case "frem":
 		return ir.Core(spv.OpFRem), true
 	}
-	std, known := spv.OpenCLStdByName(name)
-	return ir.Std(std), known && ir.Std(std).Operation().Types.Over == ir.Floats
+	return floatBuiltin(name)
 }
 
 // recognizeFPBuiltin is [recognize] for these intrinsics.
@@ -57,14 +56,7 @@ func recognizeFPBuiltin(f *ir.Function) raiser {
 }
 
 func withAccuracy(b *ir.Builder, call *ir.Value, builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.Value {
-	builtin.Operands(args)
-	v, problem := b.Operate(builtin, result, nil, args...)
-	if problem != nil {
-		panic(problem)
-	}
-	v.Flags |= call.Flags & ir.FlagsFast
-	v.SetLocalName(call.LocalName())
-	v.SetAttachments(call.Attachments())
+	v := operateAs(b, call, builtin, result, args...)
 	stated := call.Attributes().OfFunc().Find(maxErrorAttribute)
 	if stated == nil || !ir.Floats.Holds(result) {
 		return v

@@ -105,9 +105,6 @@ func readVectorVariable(types *ir.Types, g *ir.Global) {
 		g.Decorate(asDecorations(types, &set, vectorVariableAttributes)...)
 		g.SetAttributes(&ir.Attributes{Func: set})
 	}
-	if g.IsPerThread() {
-		fault.Refuse("%q is a variable of which each ESIMD thread has its own, which is not supported", g.Name)
-	}
 }
 
 func writeVectorVariable(g *ir.Global) {

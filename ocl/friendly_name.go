@@ -113,10 +113,13 @@ func friendlyNameOf(v *ir.Value) string {
 	return name
 }
 
+// handlePostfix starts the postfix of a handle: a mangled pointer to global memory.
+const handlePostfix = "PU3AS1"
+
 // resultPostfix spells the type of a result: by its keyword, or mangled if it has none.
 func resultPostfix(v *ir.Value) string {
 	if isHandle(v.Type) {
-		return "PU3AS1" + sourceName(mangledHandle(v.Type).Name)
+		return handlePostfix + sourceName(mangledHandle(v.Type).Name)
 	}
 	return strings.ReplaceAll(keywordOfType(v.Type, hasUnsignedResult(v)), " ", ".")
 }

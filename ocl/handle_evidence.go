@@ -88,6 +88,9 @@ func claimsOfName(f *ir.Function, claim func(position int, handle *ir.Type)) {
 	if f.IsDeclaration() {
 		claimsOfBuiltin(types, name, len(f.Params), claim)
 	}
+	if _, result, named := strings.Cut(name, "_R"+handlePostfix); named && f.IsDeclaration() {
+		claim(claimResult, handleOfMangled(types, mangling.Type{Name: strings.TrimLeft(result, "0123456789"), Pointer: true}, spv.AccessQualifierReadOnly))
+	}
 	if name == "__spirv_Image" && len(f.Params) == 1 && f.Params[0].Type.Is(ir.SampledImageType) {
 		claim(claimResult, types.Target(ir.ImageType, f.Params[0].Type.Fields, f.Params[0].Type.Ints))
 	}
@@ -169,6 +172,9 @@ func plainName(f *ir.Function) string {
 		return name
 	}
 	name, _, _ := strings.Cut(f.Name, ".")
+	if bare := strings.TrimLeft(strings.TrimPrefix(name, "_Z"), "0123456789"); strings.HasPrefix(bare, friendlyPrefix) && name == "_Z"+sourceName(bare) {
+		return bare // mangled with no parameters, which the Khronos translator takes
+	}
 	return name
 }
 

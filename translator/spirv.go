@@ -132,7 +132,20 @@ func (o *SPIRVOptions) target() *target.SPIRV {
 
 func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 	add, minMax := to.Allows("SPV_EXT_shader_atomic_float_add"), to.Allows("SPV_EXT_shader_atomic_float_min_max")
+	bfloat := legalize.NoBFloat
+	switch {
+	case to.Allows("SPV_INTEL_bfloat16_arithmetic"):
+		bfloat = legalize.BFloatArithmetic
+	case to.Allows("SPV_KHR_bfloat16"):
+		bfloat = legalize.BFloatType
+	}
+	atomics16 := to.Allows("SPV_INTEL_16bit_atomics")
+	atomicBFloat := atomics16 && bfloat != legalize.NoBFloat
 	return legalize.Options{
+		BFloat:               bfloat,
+		Atomics16:            atomics16,
+		Int4:                 to.Allows("SPV_INTEL_int4"),
+		VectorCompute:        to.Allows("SPV_INTEL_vector_compute"),
 		ArbitraryIntegers:    to.Allows("SPV_INTEL_arbitrary_precision_integers"),
 		LongVectors:          to.Allows("SPV_EXT_long_vector"),
 		LongComposites:       to.Allows("SPV_INTEL_long_composites"),
@@ -143,8 +156,8 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 		BitInstructions:      to.Allows("SPV_KHR_bit_instructions"),
 		ArithmeticFence:      to.Allows("SPV_EXT_arithmetic_fence"),
 		FunctionPointers:     to.Allows("SPV_INTEL_function_pointers"),
-		FloatAtomicAdd:       legalize.FloatWidths{Half: to.Allows("SPV_EXT_shader_atomic_float16_add"), Float: add, Double: add},
-		FloatAtomicMinMax:    legalize.FloatWidths{Half: minMax, Float: minMax, Double: minMax},
+		FloatAtomicAdd:       legalize.FloatWidths{Half: to.Allows("SPV_EXT_shader_atomic_float16_add"), BFloat: add && atomicBFloat, Float: add, Double: add},
+		FloatAtomicMinMax:    legalize.FloatWidths{Half: minMax, BFloat: minMax && atomicBFloat, Float: minMax, Double: minMax},
 		Warn:                 o.Warn,
 		KeepIntrinsic: func(name string) bool {
 			return slices.ContainsFunc(o.UnknownIntrinsics, func(prefix string) bool { return strings.HasPrefix(name, prefix) })

@@ -53,8 +53,8 @@ func (a *annotations) isRepeat(id ref, in spv.Instruction) bool {
 // decorationOf returns an entry of a decoration list as an instruction with no target.
 func decorationOf(entry *ir.Metadata) spv.Instruction {
 	operands, kind := entry.Elements(), ir.Decoration{Metadata: entry}.Kind()
-	if ir.IsTuning(kind) && len(spv.KindDecoration.Enumerant(uint32(kind)).Parameters) == 0 {
-		operands = operands[:1] // DPC++ writes a 1 after it
+	if info := spv.KindDecoration.Enumerant(uint32(kind)); info != nil && len(info.Parameters) == 0 && len(operands) == 2 {
+		operands = operands[:1] // DPC++ writes a 1 after one that has no operands
 	}
 	var c code
 	c.begin(spv.OpDecorate).literal(0)

@@ -19,6 +19,11 @@ func NoOperation(builtin Builtin) *fault.Error {
 	if IsForShaders(builtin.Op) {
 		return fault.New(fault.Unsupported, "%s is for shaders, and this translates OpenCL kernels only", builtin)
 	}
+	for _, capability := range builtin.Op.Info().Capabilities {
+		if names := spv.KindCapability.Enumerant(uint32(capability)).Extensions; len(names) > 0 {
+			return fault.New(fault.Unsupported, "%s, of the extension %s, is not supported", builtin, names[len(names)-1])
+		}
+	}
 	return fault.New(fault.Unsupported, "%s is not supported", builtin)
 }
 

@@ -24,7 +24,7 @@ func intrinsicOf(name string) string {
 
 func isTypeSuffix(part string) bool {
 	switch {
-	case part == "bf16" || part == "tspirv" || strings.HasPrefix(part, "s_") || strings.HasPrefix(part, "sl_"):
+	case part == "bf16" || part == "bfloat" || part == "tspirv" || strings.HasPrefix(part, "s_") || strings.HasPrefix(part, "sl_"):
 		return true
 	case part != "" && '0' <= part[0] && part[0] <= '9':
 		return true // a number that made the name unique

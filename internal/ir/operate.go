@@ -129,6 +129,9 @@ func withoutIdleModifiers(builtin Builtin, to, from *Type) Builtin {
 // fitOperands mends, in place, what producers pass otherwise than SPIR-V asks: a scalar among the vectors of an
 // instruction of OpenCL.std, as in fmax(float4, float), and a count of another width.
 func (b *Builder) fitOperands(builtin Builtin, result *Type, args []*Value) {
+	if result.Component() != nil && len(args) > 0 && (builtin.Op == spv.OpCompositeConstruct || builtin.Op == spv.OpCooperativeMatrixConstructCheckedINTEL) {
+		args[len(args)-1] = b.componentIn(args[len(args)-1], result.Component())
+	}
 	s := builtin.Operation().Types
 	widens := builtin.Op == spv.OpExtInst && s.Gives == TheType && result.IsVector()
 	for i, arg := range args {
@@ -141,6 +144,17 @@ func (b *Builder) fitOperands(builtin Builtin, result *Type, args []*Value) {
 			args[i] = b.Compose(b.Types.Like(result, arg.Type), slices.Repeat(args[i:i+1], result.Lanes())...)
 		}
 	}
+}
+
+// componentIn takes what fills a matrix out of SYCL's class around it, which DPC++ may also pass by its address.
+func (b *Builder) componentIn(fill *Value, component *Type) *Value {
+	if fill.Type.IsPointer() {
+		return b.Load(component, fill, 0)
+	}
+	for fill.Type.Kind == KindStruct && len(fill.Type.Fields) == 1 {
+		fill = b.Extract(fill, 0)
+	}
+	return fill
 }
 
 func (b *Builder) asInstruction(row *Operation, result *Type, args []*Value) *Value {

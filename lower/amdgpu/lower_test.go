@@ -148,8 +148,6 @@ func TestRefusals(t *testing.T) {
 		"no 8-bit floats": llvm("declare i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half)\n" +
 			"define spir_kernel void @k(half %x, ptr addrspace(1) %p) { %y = call i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half %x)\n" +
 			"store i8 %y, ptr addrspace(1) %p\nret void }"),
-		"sin of bfloat": llvm("define spir_kernel void @k(bfloat %x, ptr addrspace(1) %p) { %y = call bfloat @_Z15__spirv_ocl_sinDF16b(bfloat %x)\n" +
-			"store bfloat %y, ptr addrspace(1) %p\nret void }\ndeclare bfloat @_Z15__spirv_ocl_sinDF16b(bfloat)"),
 		"no inline assembly":          llvm("define spir_kernel void @k() { call void asm sideeffect \"nop\", \"\"()\nret void }"),
 		"device libraries use":        llvm("define spir_kernel void @__ocml_k() { ret void }"),
 		"sub-group size [16]":         withModes("i32 35, i32 16"),

@@ -20,9 +20,6 @@ func (l *lowering) admit(f *ir.Function) {
 		if v.Op == ir.OpAlloca && len(v.Args) > 0 {
 			fault.Refuse("arrays of variable length are not supported for PTX")
 		}
-		if v.Type.Scalar().Brain || slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return arg.Type.Scalar().Brain }) {
-			fault.Refuse("bfloat is not supported for PTX")
-		}
 	}
 }
 

@@ -11,7 +11,7 @@ import (
 func (w *worker) expandAtomics(f *ir.Function) {
 	w.rewrite(f, needAtomics, func(b builder, v *ir.Value) *ir.Value {
 		qualifiers := v.Atomic()
-		a := atomic{builder: b, ordering: qualifiers.Ordering, scope: b.I32(int64(scopeOf(qualifiers.Scope))), flags: v.Flags & ir.FlagVolatile}
+		a := atomic{builder: b, has16Bits: w.Atomics16, ordering: qualifiers.Ordering, scope: b.I32(int64(scopeOf(qualifiers.Scope))), flags: v.Flags & ir.FlagVolatile}
 		if v.Op == ir.OpFence {
 			return b.Builtin(ir.Core(spirvmodule.OpMemoryBarrier), v.Type, a.scope, a.semantics(a.ordering))
 		}
@@ -52,6 +52,7 @@ type atomic struct {
 	address, scope *ir.Value
 	ordering       ir.Ordering
 	flags          ir.Flags
+	has16Bits      bool // the target has cells of 16 bits
 }
 
 // semantics names both kinds of shared memory, as LLVM's orderings hold for all memory, wherever the cell is.
@@ -94,7 +95,11 @@ func (a atomic) integerFor(t *ir.Type) *ir.Type {
 	return integer
 }
 
-func (a atomic) isNarrow(t *ir.Type) bool { return a.integerFor(t).Bits < 32 }
+func (a atomic) isNarrow(t *ir.Type) bool {
+	return a.integerFor(t).Bits < pick[uint32](a.has16Bits, 16, 32)
+}
+
+func isWideFloat(t *ir.Type) bool { return t.IsFloat() && t.Bits >= 32 }
 
 func (a atomic) toInteger(x *ir.Value) *ir.Value {
 	return a.Cast(pick(x.Type.IsPointer(), ir.OpPtrToInt, ir.OpBitcast), x, a.integerFor(x.Type))
@@ -102,7 +107,7 @@ func (a atomic) toInteger(x *ir.Value) *ir.Value {
 
 // toCell converts a value to what SPIR-V can load, store and exchange.
 func (a atomic) toCell(x *ir.Value) *ir.Value {
-	if x.Type.IsFloat() {
+	if isWideFloat(x.Type) {
 		return x
 	}
 	return a.toInteger(x)
@@ -112,7 +117,7 @@ func (a atomic) load(t *ir.Type) *ir.Value {
 	if a.isNarrow(t) {
 		return a.LoadByWord(a.cell(), t)
 	}
-	return a.Reinterpret(a.emit(spirvmodule.OpAtomicLoad, pick(t.IsFloat(), t, a.integerFor(t))), t)
+	return a.Reinterpret(a.emit(spirvmodule.OpAtomicLoad, pick(isWideFloat(t), t, a.integerFor(t))), t)
 }
 
 func (a atomic) store(value *ir.Value) {
@@ -177,7 +182,7 @@ func (b builder) modified(op ir.RMW, old, value *ir.Value) *ir.Value {
 	case ir.RMWMax, ir.RMWMin, ir.RMWUMax, ir.RMWUMin:
 		return b.extreme(old, value, op == ir.RMWMax || op == ir.RMWMin, op == ir.RMWMax || op == ir.RMWUMax)
 	case ir.RMWFMax, ir.RMWFMin:
-		return b.math(pick(op == ir.RMWFMax, spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), old, value)
+		return b.Std(pick(op == ir.RMWFMax, spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), old, value)
 	case ir.RMWFMaximum, ir.RMWFMinimum:
 		return b.floatExtreme(old, value, op == ir.RMWFMaximum, true)
 	case ir.RMWFMaximumNum, ir.RMWFMinimumNum:

@@ -2,7 +2,6 @@ package legalize
 
 import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // builder is [ir.Builder], as the receiver of this package's expansions.
@@ -37,21 +36,6 @@ func alignOf(layout *ir.Layout, v *ir.Value, t *ir.Type) uint64 {
 		return v.Align()
 	}
 	return layout.Align(t)
-}
-
-// math emits an instruction of OpenCL.std. That set has no bfloat, so bfloat is computed in float.
-func (b builder) math(std spirvmodule.OpenCLStd, args ...*ir.Value) *ir.Value {
-	t := args[0].Type
-	if !t.Scalar().Brain {
-		return b.Std(std, args...)
-	}
-	widened := collect(len(args), func(i int) *ir.Value {
-		if args[i].Type != t {
-			return args[i]
-		}
-		return b.Cast(ir.OpFPExt, args[i], b.Types.Like(t, b.Types.Float))
-	})
-	return b.Cast(ir.OpFPTrunc, b.Std(std, widened...), t)
 }
 
 func collect(count int, each func(i int) *ir.Value) []*ir.Value {

@@ -6,6 +6,7 @@
 //
 //   - Integers are i1, i8, i16, i32 and i64. Vectors have 2, 3, 4, 8 or 16 lanes, none of them pointers. No array has
 //     length zero. This holds in values, signatures, members, variables, initializers, attributes, hints and GEPs.
+//   - There is no bfloat: it is computed in float and held as an i16.
 //   - Memory is laid out as it was, and a store writes the bytes that it did.
 //   - Across a call, a narrow integer travels zero-extended in the next wider one, a wide one as an array of i64, and an
 //     odd vector as an array of its lanes. A kernel takes the last two by byval, so the host passes the same bytes.

@@ -47,7 +47,7 @@ func floatIntrinsic(name string) (shape, expansion) {
 	if _, operands := mathIntrinsic(name); operands > 0 {
 		return [...]shape{oneFloat, twoFloats, threeFloats}[operands-1], func(in *intrinsic) *ir.Value {
 			std, _ := mathIntrinsic(in.name)
-			return in.inherit(in.math(std, in.args...))
+			return in.inherit(in.Std(std, in.args...))
 		}
 	}
 	if strings.HasPrefix(name, constrainedPrefix) {
@@ -69,13 +69,13 @@ func floatIntrinsic(name string) (shape, expansion) {
 	case "sincos", "sincospi":
 		return floatInParts, func(in *intrinsic) *ir.Value {
 			pi := in.name == "sincospi"
-			return in.results(in.math(pick(pi, spirvmodule.OpenCLStdSinpi, spirvmodule.OpenCLStdSin), in.args[0]),
-				in.math(pick(pi, spirvmodule.OpenCLStdCospi, spirvmodule.OpenCLStdCos), in.args[0]))
+			return in.results(in.Std(pick(pi, spirvmodule.OpenCLStdSinpi, spirvmodule.OpenCLStdSin), in.args[0]),
+				in.Std(pick(pi, spirvmodule.OpenCLStdCospi, spirvmodule.OpenCLStdCos), in.args[0]))
 		}
 	case "lround", "llround", "lrint", "llrint":
 		return floatToInteger, func(in *intrinsic) *ir.Value {
 			std := pick(strings.HasSuffix(in.name, "round"), spirvmodule.OpenCLStdRound, spirvmodule.OpenCLStdRint)
-			return in.Cast(ir.OpFPToSI, in.math(std, in.args[0]), in.call.Type)
+			return in.Cast(ir.OpFPToSI, in.Std(std, in.args[0]), in.call.Type)
 		}
 	case "fptosi.sat", "fptoui.sat":
 		return floatToInteger, (*intrinsic).saturatingConversion
@@ -105,7 +105,7 @@ func floatIntrinsic(name string) (shape, expansion) {
 
 // floatExtreme is fmax or fmin, but with -0 below +0. If spreadsNaN, one NaN operand makes the result NaN.
 func (b builder) floatExtreme(x, y *ir.Value, greater, spreadsNaN bool) *ir.Value {
-	result := b.math(pick(greater, spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), x, y)
+	result := b.Std(pick(greater, spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), x, y)
 	ifEqual := b.Reinterpret(b.Binary(pick(greater, ir.OpAnd, ir.OpOr), b.BitsOf(x), b.BitsOf(y)), x.Type)
 	result = b.Select(b.Compare(ir.FloatOEQ, x, y), ifEqual, result)
 	if spreadsNaN {
@@ -123,7 +123,7 @@ func (in *intrinsic) withExponent(std spirvmodule.OpenCLStd) *ir.Value {
 		}
 		exponent = near
 	}
-	return in.inherit(in.math(std, in.args[0], in.Widen(in.ResizeLanes(exponent, 32, true), in.call.Type)))
+	return in.inherit(in.Std(std, in.args[0], in.Widen(in.ResizeLanes(exponent, 32, true), in.call.Type)))
 }
 
 // frexp goes lane by lane where the vector is illegal, as the builtin writes its second result to memory.
@@ -151,9 +151,9 @@ func (in *intrinsic) frexp() *ir.Value {
 
 func (in *intrinsic) modf() *ir.Value {
 	x := in.args[0]
-	whole := in.math(spirvmodule.OpenCLStdTrunc, x)
+	whole := in.Std(spirvmodule.OpenCLStdTrunc, x)
 	fraction := in.Select(in.Compare(ir.FloatOEQ, x, whole), ir.Null(x.Type), in.Binary(ir.OpFSub, x, whole)) // 0 for infinity too
-	return in.results(in.math(spirvmodule.OpenCLStdCopysign, fraction, x), whole)
+	return in.results(in.Std(spirvmodule.OpenCLStdCopysign, fraction, x), whole)
 }
 
 func (in *intrinsic) saturatingConversion() *ir.Value {

@@ -1,7 +1,6 @@
 package legalize
 
 import (
-	"bytes"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -73,7 +72,7 @@ func (in *intrinsic) trap() *ir.Value {
 
 // annotate decorates a pointer, or a copy of it if it is no instruction, and returns that.
 func (in *intrinsic) annotate(pointer *ir.Value) *ir.Value {
-	text, ok := stringAt(in.args[1])
+	text, ok := ir.StringAt(in.args[1])
 	if !ok || !pointer.Type.IsPointer() {
 		return pointer
 	}
@@ -84,24 +83,9 @@ func (in *intrinsic) annotate(pointer *ir.Value) *ir.Value {
 	return pointer
 }
 
-// stringAt returns the text of the C string that is the variable at an address.
-func stringAt(address *ir.Value) (string, bool) {
-	g := stripCasts(address).Global()
-	if g == nil || g.Init == nil || g.Init.Op != ir.OpConstData && g.Init.Op != ir.OpConstNull {
-		return "", false
-	}
-	text, _, _ := bytes.Cut(g.Init.Data(), []byte{0})
-	return string(text), true
-}
-
 func addUserSemantic(types *ir.Types, target *ir.Value, text string) {
-	old := target.Attached(ir.AttachDecorations).Elements()
-	known := slices.ContainsFunc(old, func(decoration *ir.Metadata) bool {
-		kind, _ := decoration.Op(0).AsInt()
-		return kind == uint64(spirvmodule.DecorationUserSemantic) && decoration.Op(1).AsString() == text
-	})
-	if !known {
-		decoration := ir.NewTuple(ir.NewConstant(ir.Int(types.I32, int64(spirvmodule.DecorationUserSemantic))), ir.NewString(text))
-		target.Attach(ir.AttachDecorations, ir.NewTuple(append(slices.Clip(old), decoration)...))
+	isKnown := func(d ir.Decoration) bool { return d.Kind() == spirvmodule.DecorationUserSemantic && d.Text(0) == text }
+	if !slices.ContainsFunc(target.Decorations(), isKnown) {
+		target.Decorate(ir.NewDecoration(types, spirvmodule.DecorationUserSemantic).WithText(text))
 	}
 }

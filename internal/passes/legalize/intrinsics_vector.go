@@ -83,7 +83,7 @@ func (in *intrinsic) combine(operation string, x, y *ir.Value) *ir.Value {
 	case "smax", "smin", "umax", "umin":
 		return in.extreme(x, y, operation[0] == 's', operation[1:] == "max")
 	case "fmax", "fmin":
-		return in.math(pick(operation == "fmax", spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), x, y)
+		return in.Std(pick(operation == "fmax", spirvmodule.OpenCLStdFmax, spirvmodule.OpenCLStdFmin), x, y)
 	case "fmaximum", "fminimum":
 		return in.floatExtreme(x, y, operation == "fmaximum", true)
 	}

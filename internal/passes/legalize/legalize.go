@@ -14,6 +14,9 @@ import (
 // Options say what the target has beyond SPIR-V 1.0 with no extension, which the zero value stands for.
 type Options struct {
 	ArbitraryIntegers    bool // keep integers of any width
+	Int4                 bool // keep i4
+	VectorCompute        bool // in ESIMD, keep vectors of any length, and the variables of each thread
+	Atomics16            bool // keep atomics on cells of 16 bits
 	LongVectors          bool // keep vectors of any length above 1
 	PointerVectors       bool // keep vectors of pointers, llvm.masked.gather and llvm.masked.scatter
 	LongComposites       bool // keep initialized arrays of any length
@@ -26,6 +29,7 @@ type Options struct {
 	Derive               bool // replace the operations that only SPIR-V has: see [ir.Derived]
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory
 
+	BFloat            BFloatSupport
 	FloatAtomicAdd    FloatWidths // make OpAtomicFAddEXT
 	FloatAtomicMinMax FloatWidths // make OpAtomicFMinEXT and OpAtomicFMaxEXT
 
@@ -37,10 +41,13 @@ type Options struct {
 }
 
 // FloatWidths is a set of floating-point types.
-type FloatWidths struct{ Half, Float, Double bool }
+type FloatWidths struct{ Half, BFloat, Float, Double bool }
 
 func (set FloatWidths) has(t *ir.Type) bool {
-	return t.IsFloat() && !t.Brain && (t.Bits == 16 && set.Half || t.Bits == 32 && set.Float || t.Bits == 64 && set.Double)
+	if t.Brain {
+		return set.BFloat
+	}
+	return t.IsFloat() && (t.Bits == 16 && set.Half || t.Bits == 32 && set.Float || t.Bits == 64 && set.Double)
 }
 
 // legalizer is the state of one run. Workers only read it, but for grown.
@@ -82,6 +89,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 	l.withoutIntegers = packedTypes(m.Types, l.integerParts)
 	w := &worker{legalizer: l, used: map[*ir.Function]bool{}}
 	return passes.Pipeline{
+		{Name: "settle vector compute", Run: passes.OnTables(l.settleVectorCompute)},
 		{Name: "resolve aliases", Run: w.resolveAliases},
 		{Name: "remove LLVM's own variables", Run: passes.OnTables(w.removeSpecialVariables)},
 		{Name: "move variables", Run: w.moveVariables},
@@ -90,6 +98,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "wrap kernels that take odd values", Run: w.wrapKernels(w.takesOddValues)},
 		{Name: "legalize bodies and signatures", Run: w.legalizeFunctions},
 		{Name: "wrap kernels that are called", Run: w.wrapKernels(w.isCalled)},
+		{Name: "hold bfloat as bits", Run: l.holdBFloatAsBits},
 		{Name: "remove unused symbols", Run: passes.OnTables(w.removeUnusedSymbols), Leaves: options.Stage()},
 	}.Run(ctx, m, ir.Canonical())
 }
@@ -107,6 +116,7 @@ var bodyPasses = [...]struct {
 	{"expand intrinsics", needIntrinsics, (*worker).expandIntrinsics},
 	{"expand atomics", needAtomics, (*worker).expandAtomics},
 	{"expand constants", needConstants, (*worker).expandConstants},
+	{"compute bfloat in float", needBFloat, (*worker).computeBFloatInFloat},
 	{"remove freezes", needFreezes, (*worker).removeFreezes},
 	{"retype memory", needMemory, (*worker).retypeMemory},
 	{"split vectors", needVectors, (*worker).splitVectors},

@@ -8,7 +8,7 @@ import (
 )
 
 // needs is a set of passes.
-type needs uint16
+type needs uint32
 
 const (
 	needVectors needs = 1 << iota
@@ -26,6 +26,7 @@ const (
 	needWideMath
 	needBools
 	needForms
+	needBFloat
 )
 
 func (n needs) when(condition bool) needs {
@@ -51,14 +52,14 @@ func isNative(t *ir.Type) bool {
 }
 
 func (l *legalizer) isOddInteger(t *ir.Type) bool {
-	return t.IsInt() && t.Bits != 1 && !isNative(t) && !l.ArbitraryIntegers
+	return t.IsInt() && t.Bits != 1 && !isNative(t) && !l.ArbitraryIntegers && (t.Bits != 4 || !l.Int4)
 }
 
 func (l *legalizer) isOddVector(t *ir.Type) bool {
 	if !t.IsVector() {
 		return false
 	}
-	usual := t.Len >= 2 && t.Len <= 4 || t.Len == 8 || t.Len == 16 || t.Len > 1 && l.LongVectors
+	usual := t.Len >= 2 && t.Len <= 4 || t.Len == 8 || t.Len == 16 || t.Len > 1 && l.LongVectors || l.VectorCompute
 	return !usual || l.isOddInteger(t.Elem) || t.Elem.IsPointer() && !l.PointerVectors
 }
 
@@ -116,6 +117,7 @@ func (w *worker) changesInMemory(t *ir.Type) bool {
 // scan returns the passes that f needs, and notes the intrinsics and kernels that it calls.
 func (w *worker) scan(f *ir.Function) (needed needs) {
 	w.called = w.called[:0]
+	needed = needBFloat.when(w.m.Types.HasBFloat())
 	for _, param := range f.Params {
 		needed |= w.valueNeeds(param.Type)
 	}

@@ -96,7 +96,7 @@ func (l *legalizer) annotateSymbols(entries []*ir.Value) {
 			continue
 		}
 		symbol := stripCasts(entry.Args[0])
-		if text, ok := stringAt(entry.Args[1]); ok && (symbol.Op == ir.OpGlobal || symbol.Op == ir.OpFunction) {
+		if text, ok := ir.StringAt(entry.Args[1]); ok && (symbol.Op == ir.OpGlobal || symbol.Op == ir.OpFunction) {
 			addUserSemantic(l.m.Types, symbol, text)
 		}
 	}

@@ -18,7 +18,7 @@ func (l *legalizer) moveVariables(ctx context.Context, m *ir.Module) {
 	for _, g := range m.Globals {
 		generic := g.Type.Space == ir.SpaceGeneric
 		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef() && !g.Init.IsZero()
-		if g.Type.Space != ir.SpacePrivate && !generic && !localTable {
+		if g.Type.Space != ir.SpacePrivate && !generic && !localTable || g.IsPerThread() {
 			continue
 		}
 		casts[&g.Value] = ir.Expr(ir.OpAddrSpaceCast, g.Type, &g.Value)

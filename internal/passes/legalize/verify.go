@@ -36,7 +36,7 @@ func (l legality) verifyTables(m *ir.Module) {
 	for _, g := range m.Globals {
 		expect(!g.Alias, "%q is an alias", g.Name)
 		placed := g.Type.Space != ir.SpacePrivate && g.Type.Space != ir.SpaceGeneric
-		expect(placed || g.Linkage == ir.Appending && l.FunctionPointers, "the variable %q is private or generic", g.Name)
+		expect(placed || g.IsPerThread() && l.VectorCompute || g.Linkage == ir.Appending && l.FunctionPointers, "the variable %q is private or generic", g.Name)
 		expect(l.allowsType(g.Elem, true), "the variable %q has an illegal type", g.Name)
 	}
 	for _, f := range m.Functions {
@@ -72,8 +72,10 @@ func (l legality) allowsTypeOnce(t *ir.Type, inMemory bool, seen map[*ir.Type]bo
 	case t.IsBool():
 		return !inMemory
 	case t.IsInt():
-		return slices.Contains([]uint32{8, 16, 32, 64}, t.Bits) || l.ArbitraryIntegers
-	case t.IsVector() && !slices.Contains([]uint64{2, 3, 4, 8, 16}, t.Len) && (t.Len == 1 || !l.LongVectors),
+		return slices.Contains([]uint32{8, 16, 32, 64}, t.Bits) || l.ArbitraryIntegers || t.Bits == 4 && l.Int4
+	case t.Brain:
+		return l.BFloat != NoBFloat
+	case t.IsVector() && !slices.Contains([]uint64{2, 3, 4, 8, 16}, t.Len) && (t.Len == 1 || !l.LongVectors) && !l.VectorCompute,
 		t.IsVector() && t.Elem.IsPointer() && !l.PointerVectors, t.Kind == ir.KindArray && t.Len == 0:
 		return false
 	case t.IsAggregate():
@@ -112,6 +114,7 @@ func (l legality) verifyInstruction(v *ir.Value) {
 		isMask := v.Op == ir.OpShuffle && arg == v.Args[2]
 		expect(!symbolic && !arg.Has(ir.FlagConstant) && (isMask || l.allowsType(arg.Type, false)), "a %s has an illegal operand", v.Op.String())
 	}
+	expect(l.BFloat == BFloatArithmetic || !v.ComputesWithBFloat(), "a %s computes with bfloat", v.Op.String())
 	expect(l.allowsForm(v), "a %s has an illegal form", v.Op.String())
 }
 

@@ -62,7 +62,7 @@ func (b builder) wideToFloat(x *ir.Value, t *ir.Type) *ir.Value {
 	high := b.Binary(ir.OpLShr, x, amount)
 	inexact := b.Compare(ir.IntNE, b.Binary(ir.OpShl, high, amount), x)
 	significand := b.Or(b.ResizeLanes(high, 64, false), b.ResizeLanes(inexact, 64, false))
-	return b.math(spirvmodule.OpenCLStdLdexp, b.Cast(ir.OpUIToFP, significand, t), exponent)
+	return b.Std(spirvmodule.OpenCLStdLdexp, b.Cast(ir.OpUIToFP, significand, t), exponent)
 }
 
 // floatToWide converts through i64 where that holds the number. A greater one is its significand, shifted left.

@@ -76,6 +76,10 @@ func floatStd(std spirvmodule.OpenCLStd, t *ir.Type, args []*big.Int) float64 {
 		return x
 	case spirvmodule.OpenCLStdCopysign:
 		return math.Copysign(x, y)
+	case spirvmodule.OpenCLStdFabs:
+		return math.Abs(x)
+	case spirvmodule.OpenCLStdFma: // rounded to double first
+		return math.FMA(x, toFloat(t, args[1]), y)
 	case spirvmodule.OpenCLStdTrunc:
 		return math.Trunc(x)
 	case spirvmodule.OpenCLStdRound:
