@@ -47,10 +47,9 @@ func (l *lowerer) settle(s *ir.Symbol, exported bool) {
 	}
 }
 
-// stripHints removes places, lifetimes and the hints that speak of SPIR's types.
+// stripHints removes places, and the hints that speak of SPIR's types.
 func stripHints(f *ir.Function) {
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Operation().Has(ir.MarksLifetime) })
 		for _, v := range block.Instrs {
 			v.Loc = nil
 			if len(v.Attachments()) > 0 {

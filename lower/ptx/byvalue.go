@@ -125,12 +125,9 @@ func readInPlace(f *ir.Function) {
 	if views == nil {
 		return
 	}
-	isMarker := func(v *ir.Value) bool {
-		return v.Operation().Has(ir.MarksLifetime)
-	}
 	needsMemory := map[*ir.Value]bool{nil: true}
 	for v := range f.Instructions() {
-		if v.Op != ir.OpGEP && (v.Op != ir.OpLoad || v.Has(ir.FlagVolatile)) && !copies[v] && !isMarker(v) {
+		if v.Op != ir.OpGEP && (v.Op != ir.OpLoad || v.Has(ir.FlagVolatile)) && !copies[v] {
 			for _, arg := range v.Args {
 				needsMemory[views[arg].param] = true
 			}
@@ -145,7 +142,7 @@ func readInPlace(f *ir.Function) {
 		}
 	}
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return (copies[v] || isMarker(v)) && moves(v.Args[2]) })
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return copies[v] && moves(v.Args[2]) })
 	}
 	for v, at := range views {
 		if !moves(v) {

@@ -12,6 +12,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
+	"github.com/spirvbridge/spirvbridge/internal/passes/spaces"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -85,7 +86,7 @@ func (l *lowering) linkLibdevice(ctx context.Context, m *ir.Module) {
 	for _, f := range defined {
 		f.SortBlocks()
 		f.Rewrite(l.adopt)
-		expand.InferSpaces(f)
+		spaces.Infer(f)
 		finish(f)
 	}
 	fault.Check(optimize.Inline(ctx, m, optimize.InlineOptions{Choose: func(f *ir.Function) optimize.Choice {

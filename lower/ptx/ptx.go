@@ -66,10 +66,9 @@ func (l *lowering) pipeline() passes.Pipeline {
 			LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
 			VariableLengthArrays: true, // so that the refusal is ours
 		},
-		Optimizer: optimize.Options{Effort: optimize.Full, MustInline: takesReferences},
+		Optimizer: optimize.Options{Effort: optimize.Full, MustInline: takesReferences, MaxWorkgroup: maxThreads},
 	}
 	return append(target.Pipeline(l.Options.Options), passes.Pipeline{
-		{Name: "infer address spaces", Run: passes.OnBodies(inferSpaces)},
 		{Name: "pass by value", Run: passByValue, Leaves: &ir.Stage{Name: "PTX"}},
 		{Name: "mark what may be approximate", Run: passes.OnBodies(markApproximate)},
 		{Name: "fuse", Run: passes.OnBodies(fuse)},
@@ -85,11 +84,6 @@ func (l *lowering) pipeline() passes.Pipeline {
 // takesReferences reports whether f takes or gives images or samplers, which PTX knows only by name.
 func takesReferences(f *ir.Function) bool {
 	return isReference(f.Result()) || slices.ContainsFunc(f.Signature().Fields, isReference)
-}
-
-func inferSpaces(f *ir.Function) {
-	expand.InferSpaces(f)
-	optimize.Simplify(f)
 }
 
 func (l *lowering) selectInstructions(ctx context.Context, m *ir.Module) {

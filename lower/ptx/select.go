@@ -110,8 +110,20 @@ func (s *selector) integer(v *ir.Value) *ir.Value {
 		return count(s.Builder, "popc", a[0])
 	case std == spv.OpenCLStdRotate && bits == 32:
 		return s.typed("shf.l.wrap", 'b', a[0], a[0], a[1])
+	case std == spv.OpenCLStdRotate && bits == 64:
+		return s.rotateLong(a[0], s.Resize(a[1], s.Types.I32, false))
 	}
 	return nil
+}
+
+// rotateLong swaps the halves if the amount is 32 or more, and then shifts each into the other.
+func (s *selector) rotateLong(x, amount *ir.Value) *ir.Value {
+	halves := s.Cast(ir.OpBitcast, x, s.Types.Vector(s.Types.I32, 2))
+	swaps := s.CompareInt(ir.IntNE, s.Mask(amount, 32), 0)
+	first, second := s.Extract(halves, 0), s.Extract(halves, 1)
+	low, high := s.Select(swaps, second, first), s.Select(swaps, first, second)
+	rotated := s.Compose(halves.Type, s.typed("shf.l.wrap", 'b', high, low, amount), s.typed("shf.l.wrap", 'b', low, high, amount))
+	return s.Cast(ir.OpBitcast, rotated, x.Type)
 }
 
 // count adds an instruction that counts bits, and so gives 32 whatever it takes.

@@ -95,13 +95,6 @@ func Inline(ctx context.Context, m *ir.Module, options InlineOptions) (err error
 	return nil
 }
 
-func size(f *ir.Function) (count int) {
-	for _, block := range f.Blocks {
-		count += len(block.Instrs)
-	}
-	return count
-}
-
 func accepts(choice Choice, f *ir.Function, calls int, affordable bool) bool {
 	if choice == IfSmall {
 		return affordable && size(f) <= smallBody

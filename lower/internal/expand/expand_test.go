@@ -40,38 +40,6 @@ func TestTheTargetIsAskedForVectorsThenLanesThenFloat(t *testing.T) {
 	}
 }
 
-func TestInferSpaces(t *testing.T) {
-	f := parse(t, `define void @f(ptr addrspace(1) %g, ptr addrspace(3) %l, ptr addrspace(4) %any, i1 %c) {
-	entry:
-	  %global = addrspacecast ptr addrspace(1) %g to ptr addrspace(4)
-	  %local = addrspacecast ptr addrspace(3) %l to ptr addrspace(4)
-	  br label %loop
-	loop:
-	  %walking = phi ptr addrspace(4) [ %local, %entry ], [ %next, %loop ]
-	  %changing = phi ptr addrspace(4) [ %global, %entry ], [ %next, %loop ]
-	  %next = getelementptr i32, ptr addrspace(4) %walking, i64 1
-	  %defined = select i1 %c, ptr addrspace(4) %global, ptr addrspace(4) undef
-	  %nullable = select i1 %c, ptr addrspace(4) %global, ptr addrspace(4) null
-	  %unknown = select i1 %c, ptr addrspace(4) %global, ptr addrspace(4) %any
-	  store ptr addrspace(4) %global, ptr addrspace(4) %next
-	  store i8 0, ptr addrspace(4) %changing
-	  store i8 0, ptr addrspace(4) %defined
-	  store i8 0, ptr addrspace(4) %nullable
-	  store i8 0, ptr addrspace(4) %unknown
-	  br label %loop
-	}`)
-	expand.InferSpaces(f)
-	var spaces []ir.Space
-	for v := range f.Instructions() {
-		if v.Op == ir.OpStore {
-			spaces = append(spaces, v.Args[0].Type.Space, v.Args[1].Type.Space)
-		}
-	}
-	if err := f.Module.Check(t.Context()); err != nil || fmt.Sprint(spaces) != "[4 3 0 4 0 1 0 4 0 4]" {
-		t.Errorf("the stores have values and addresses in %v: %v", spaces, err)
-	}
-}
-
 func TestMemcpy(t *testing.T) {
 	for _, size := range []int{1, 7, 16, 31, 600} {
 		for _, length := range []string{fmt.Sprint(size), "%n"} {

@@ -28,9 +28,9 @@ func admitVariables(m *ir.Module) {
 	}
 }
 
-func dropDebugInformation(f *ir.Function) {
+func dropMarkers(f *ir.Function) {
 	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() })
+		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() || v.Operation().Has(ir.MarksLifetime) })
 	}
 }
 

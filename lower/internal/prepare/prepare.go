@@ -59,10 +59,10 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
 		{Name: "pass dynamic local memory", Run: t.passDynamicLocals},
 		{Name: "admit the variables", Run: passes.OnTables(admitVariables)},
-		{Name: "drop debug information", Run: passes.OnBodies(dropDebugInformation)},
+		{Name: "drop debug information and lifetimes", Run: passes.OnBodies(dropMarkers)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
-		{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { optimize.Run(ctx, m, t.Stage(), optimizer) }},
+		{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { optimize.Run(ctx, m, optimizer) }},
 		Prune(),
 	}
 }
