@@ -14,6 +14,7 @@ import (
 var (
 	firstSeed   = flag.Uint64("seed", 0, "the seed of the first kernel")
 	kernelCount = flag.Uint64("kernels", 0, "how many kernels to run, from -seed on; the default is a few for each clang")
+	onlyPTX     = flag.Bool("ptx", false, "take only the routes through PTX")
 	keepFolder  = flag.String("keep", "", "a folder in which to leave sources, IR, SPIR-V and PTX")
 )
 
@@ -52,17 +53,18 @@ func (p *program) compare(t *testing.T) (findings []finding) {
 		return slices.DeleteFunc(slices.Clone(p.seeds), func(seed uint64) bool { return !keep(seed) })
 	}
 	ask(testtool.Intel, first, conformance.Source, p.seeds)
-	for _, route := range translatedRoutes {
+	routes := slices.DeleteFunc(slices.Clone(translatedRoutes), func(r conformance.Route) bool { return *onlyPTX && !isPTX(r) })
+	for _, route := range routes {
 		ask(testtool.Intel, first, route, p.seeds)
 	}
 	suspects := those(func(seed uint64) bool {
-		return slices.ContainsFunc(translatedRoutes, func(r conformance.Route) bool { return !first[seed][r].equals(first[seed][conformance.Source]) })
+		return slices.ContainsFunc(routes, func(r conformance.Route) bool { return !first[seed][r].equals(first[seed][conformance.Source]) })
 	})
 	ask(testtool.Khronos, second, conformance.Source, suspects)
 	for _, route := range []conformance.Route{conformance.Forward, conformance.RoundTrip} {
 		ask(testtool.Khronos, second, route, those(func(seed uint64) bool {
 			want, _ := reference(first[seed], second[seed])
-			return slices.Contains(suspects, seed) && !first[seed][route].equals(want)
+			return slices.Contains(routes, route) && slices.Contains(suspects, seed) && !first[seed][route].equals(want)
 		}))
 	}
 	for _, seed := range suspects {
@@ -98,7 +100,7 @@ func triage(first, second opinions) (findings []finding) {
 		findings = append(findings, finding{route: conformance.Source, culprit: wrong, detail: second[conformance.Source].against(want)})
 	}
 	for _, route := range translatedRoutes {
-		if wrong == undecided || first[route].equals(want) {
+		if _, taken := first[route]; !taken || wrong == undecided || first[route].equals(want) {
 			continue
 		}
 		f := finding{route: route, culprit: us, detail: first[route].against(want)}

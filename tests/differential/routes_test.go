@@ -20,10 +20,13 @@ import (
 const (
 	kernelsPerProgram = 25
 
-	ptxRoute conformance.Route = "ptx"
+	ptxRoute      conformance.Route = "ptx"
+	plainPTXRoute conformance.Route = "ptx-O0" // without our optimizer
 )
 
-var translatedRoutes = []conformance.Route{conformance.Forward, conformance.RoundTrip, ptxRoute}
+var translatedRoutes = []conformance.Route{conformance.Forward, conformance.RoundTrip, ptxRoute, plainPTXRoute}
+
+func isPTX(route conformance.Route) bool { return route == ptxRoute || route == plainPTXRoute }
 
 // A setup is how a program is compiled and translated.
 type setup struct {
@@ -81,17 +84,18 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 	if route != conformance.Forward && p.extensions != nil {
 		first = translator.SPIRVOptions{Extensions: p.extensions}
 	}
-	if code = p.ir; route != ptxRoute || p.ptxFromSPIRV {
+	if code = p.ir; !isPTX(route) || p.ptxFromSPIRV {
 		if code, err = translator.ToSPIRV(ctx, code, first); err != nil {
 			return nil, err
 		}
 	}
 	switch route {
-	case ptxRoute:
+	case ptxRoute, plainPTXRoute:
 		options := p.ptx
+		options.NoOptimize = route == plainPTXRoute
 		options.Libdevice = testtool.CUDA.Path(t, "nvvm/libdevice/libdevice.10.bc")
 		code, err = translator.ToPTX(ctx, code, options)
-		return p.keep(t, "ptx", code), err
+		return p.keep(t, string(route), code), err
 	case conformance.RoundTrip:
 		if code, err = translator.ToLLVM(ctx, code, p.llvm); err != nil {
 			return nil, err
@@ -126,7 +130,7 @@ func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.R
 	}
 	var outcomes []outcome
 	code, err := p.code(t, route)
-	if err == nil && route == ptxRoute {
+	if err == nil && isPTX(route) {
 		outcomes, err = interpret(t.Context(), code, p.ptx.ABI, wanted)
 	} else if err == nil {
 		outcomes, err = job{route, code, p.language + " -w -cl-opt-disable -DFROM_SOURCE", wanted}.runOn(t, runtime)
