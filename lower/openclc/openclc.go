@@ -123,7 +123,7 @@ func (l *lowering) admit(f *ir.Function) {
 func (l *lowering) resolveSpaces(ctx context.Context, m *ir.Module) {
 	l.modern = l.has(genericSpace) && l.has(acquireRelease) && l.has(sequential) && l.has(deviceScope)
 	options := spaces.ResolveOptions{Roots: exports(m), Inline: func(chosen func(*ir.Function) bool) {
-		optimize.Run(ctx, m, l.target.Stage(), optimize.Options{Effort: optimize.Required, MustInline: chosen})
+		optimize.Run(ctx, m, optimize.Options{Effort: optimize.Required, MustInline: chosen})
 		prune(m)
 	}}
 	options.MoveVariables = !l.has(globalVariables) && slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Type.Space.IsGlobal() })
