@@ -15,18 +15,16 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/host"
 	"github.com/spirvbridge/spirvbridge/internal/testing/conformance"
+	"github.com/spirvbridge/spirvbridge/internal/testing/randomir"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // launches is how many inputs each kernel gets.
-const launches = 4
+const launches = randomir.Launches
 
 // An outcome is what a kernel wrote in all of its launches, or why it did not run.
-type outcome struct {
-	Output  []byte
-	Failure string
-}
+type outcome randomir.Outcome
 
 func (o outcome) equals(other outcome) bool {
 	return o.Failure == "" && other.Failure == "" && bytes.Equal(o.Output, other.Output)
@@ -37,25 +35,43 @@ func (o outcome) against(want outcome) string {
 	if o.Failure != "" || want.Failure != "" {
 		return o.Failure + want.Failure
 	}
+	size := len(o.Output) / launches
 	for i := 0; i < len(o.Output); i += 8 {
 		if got, want := o.Output[i:i+8], want.Output[i:i+8]; !bytes.Equal(got, want) {
-			return fmt.Sprintf("launch %d: out + %d holds %x, not %x", i/bufferSize, i%bufferSize, got, want)
+			return fmt.Sprintf("launch %d: out + %d holds %x, not %x", i/size, i%size, got, want)
 		}
 	}
 	return "no difference"
 }
 
-func launchAll(launch conformance.Launcher, seeds []uint64) []outcome {
-	outcomes := make([]outcome, len(seeds))
+// A call is a kernel with the arguments of each of its launches. The first argument is its output.
+type call struct {
+	Kernel   string
+	Launches [launches][]conformance.Arg
+}
+
+// kernelCalls are those of the OpenCL C kernels of some seeds.
+func kernelCalls(seeds []uint64) []call {
+	calls := make([]call, len(seeds))
 	for i, seed := range seeds {
+		calls[i].Kernel = kernelName(seed)
 		for n := range launches {
 			in := input(seed, n)
-			args := []conformance.Arg{
+			calls[i].Launches[n] = []conformance.Arg{
 				{Kind: conformance.BufferArg, Data: slices.Clone(in)}, {Kind: conformance.BufferArg, Data: in},
 				{Kind: conformance.BufferArg, Data: slices.Clone(in)}, {Kind: conformance.LocalArg, Size: 4},
 				{Kind: conformance.ValueArg, Data: in[bufferSize-argumentsSize:]},
 			}
-			if err := launch(kernelName(seed), host.Range{Global: []int{1}, Local: []int{1}}, args); err != nil {
+		}
+	}
+	return calls
+}
+
+func launchAll(launch conformance.Launcher, calls []call) []outcome {
+	outcomes := make([]outcome, len(calls))
+	for i, each := range calls {
+		for _, args := range each.Launches {
+			if err := launch(each.Kernel, host.Range{Global: []int{1}, Local: []int{1}}, args); err != nil {
 				outcomes[i].Failure = err.Error()
 				break
 			}
@@ -65,14 +81,14 @@ func launchAll(launch conformance.Launcher, seeds []uint64) []outcome {
 	return outcomes
 }
 
-func interpret(ctx context.Context, text []byte, abi translator.PTXABI, seeds []uint64) ([]outcome, error) {
+func interpret(ctx context.Context, text []byte, abi translator.PTXABI, calls []call) ([]outcome, error) {
 	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	launch, err := conformance.Interpret(ctx, text, abi, os.Stdout)
 	if err != nil {
 		return nil, err
 	}
-	return launchAll(launch, seeds), nil
+	return launchAll(launch, calls), nil
 }
 
 // A job is work for a driver. It is done in a child process, which may crash.
@@ -80,7 +96,7 @@ type job struct {
 	Route   conformance.Route
 	Code    []byte
 	Options string
-	Seeds   []uint64
+	Calls   []call
 }
 
 const (
@@ -111,7 +127,7 @@ func serve(answerPath string) error {
 		return err
 	}
 	var answer bytes.Buffer
-	return errors.Join(gob.NewEncoder(&answer).Encode(launchAll(launch, j.Seeds)), os.WriteFile(answerPath, answer.Bytes(), 0o600))
+	return errors.Join(gob.NewEncoder(&answer).Encode(launchAll(launch, j.Calls)), os.WriteFile(answerPath, answer.Bytes(), 0o600))
 }
 
 // runOn returns an error if the driver refuses the program, crashes or hangs.

@@ -1,6 +1,7 @@
 package differential
 
 import (
+	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -74,10 +75,10 @@ type program struct {
 // code returns what a route gives to its device.
 func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err error) {
 	if route == conformance.Source {
-		return p.keep(t, "cl", []byte(p.generate(p.seeds))), nil
+		return keep(t, p.seeds, "cl", []byte(p.generate(p.seeds))), nil
 	}
 	if p.ir == nil {
-		p.ir = p.keep(t, "ir", testtool.Compile(t, p.clang, p.generate(p.seeds), append([]string{p.language}, p.flags...)...))
+		p.ir = keep(t, p.seeds, "ir", testtool.Compile(t, p.clang, p.generate(p.seeds), append([]string{p.language}, p.flags...)...))
 	}
 	ctx := t.Context()
 	first := p.spirv
@@ -95,7 +96,7 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 		options.NoOptimize = route == plainPTXRoute
 		options.Libdevice = testtool.CUDA.Path(t, "nvvm/libdevice/libdevice.10.bc")
 		code, err = translator.ToPTX(ctx, code, options)
-		return p.keep(t, string(route), code), err
+		return keep(t, p.seeds, string(route), code), err
 	case conformance.RoundTrip:
 		if code, err = translator.ToLLVM(ctx, code, p.llvm); err != nil {
 			return nil, err
@@ -104,17 +105,24 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 			return nil, err
 		}
 	}
-	validator := exec.CommandContext(ctx, testtool.Program(t, "spirv-val"), "-")
-	validator.Stdin = strings.NewReader(string(p.keep(t, string(route)+".spv", code)))
-	if messages, err := validator.CombinedOutput(); err != nil {
-		return nil, fmt.Errorf("spirv-val: %.600s", messages)
+	if err := validate(t, keep(t, p.seeds, string(route)+".spv", code)); err != nil {
+		return nil, err
 	}
 	return code, nil
 }
 
-func (p *program) keep(t *testing.T, extension string, data []byte) []byte {
+func validate(t *testing.T, spirv []byte) error {
+	validator := exec.CommandContext(t.Context(), testtool.Program(t, "spirv-val"), "-")
+	validator.Stdin = bytes.NewReader(spirv)
+	if messages, err := validator.CombinedOutput(); err != nil {
+		return fmt.Errorf("spirv-val: %.600s", messages)
+	}
+	return nil
+}
+
+func keep(t *testing.T, seeds []uint64, extension string, data []byte) []byte {
 	if *keepFolder != "" {
-		name := fmt.Sprintf("%d-%d.%s", p.seeds[0], p.seeds[len(p.seeds)-1], extension)
+		name := fmt.Sprintf("%d-%d.%s", seeds[0], seeds[len(seeds)-1], extension)
 		if err := os.WriteFile(filepath.Join(*keepFolder, name), data, 0o600); err != nil {
 			t.Fatal(err)
 		}
@@ -131,9 +139,9 @@ func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.R
 	var outcomes []outcome
 	code, err := p.code(t, route)
 	if err == nil && isPTX(route) {
-		outcomes, err = interpret(t.Context(), code, p.ptx.ABI, wanted)
+		outcomes, err = interpret(t.Context(), code, p.ptx.ABI, kernelCalls(wanted))
 	} else if err == nil {
-		outcomes, err = job{route, code, p.language + " -w -cl-opt-disable -DFROM_SOURCE", wanted}.runOn(t, runtime)
+		outcomes, err = job{route, code, p.language + " -w -cl-opt-disable -DFROM_SOURCE", kernelCalls(wanted)}.runOn(t, runtime)
 	}
 	bySeed := map[uint64]outcome{}
 	switch {

@@ -122,40 +122,38 @@ func (g *generator) floating() {
 
 // poison makes some, and uses it in a way that gives one result whatever stands for it.
 func (g *generator) poison() {
-	risky, isDefined := g.mayBePoison()
-	t := risky.typ
-	switch g.IntN(5) {
-	case 0:
-		g.keep(g.choose(isDefined, risky, g.operand(t)))
-	case 1: // a logical and, which is no bitwise one
-		g.keep(g.choose(isDefined, g.compare("ult", risky, g.operand(t)), number(isDefined.typ, 0)))
-	case 2: // every use sees the same value
-		frozen, offset := g.let(t, "freeze %s", pick(g, risky, risky, value{t, "undef"}, value{t, "poison"})), g.operand(t)
-		g.keep(g.binary("sub", g.binary("add", frozen, offset), frozen))
-	default:
-		g.keep(g.binary("and", g.let(t, "freeze %s", risky), g.resize("sext", isDefined, t.bits)))
-	}
-}
-
-// mayBePoison returns integers, and a condition under which they are not poison.
-func (g *generator) mayBePoison() (risky, isDefined value) {
 	t := pick(g, i8, i16, i32, i64)
 	if g.oneIn(4) {
 		t = g.vectorType(t)
 	}
-	x, y := g.operand(t), g.operand(t)
-	if g.oneIn(3) { // an optimizer exploits only the poison that it can see
-		x, y = g.literal(t), g.literal(t)
-	}
-	switch g.IntN(4) {
+	x := g.operand(t)
+	risky, isDefined := g.mayBePoison(x, pick(g, g.operand(t), g.literal(t))) // an optimizer exploits only what it can see
+	switch g.IntN(6) {
 	case 0:
-		return g.binary("add nuw", x, y), g.compare("uge", g.binary("add", x, y), x)
-	case 1:
+		g.record(g.choose(isDefined, risky, g.operand(t)))
+	case 1: // a logical and, which is no bitwise one
+		g.record(g.choose(isDefined, g.compare("ult", risky, g.operand(t)), number(isDefined.typ, 0)))
+	case 2, 3: // every use sees the same value, also one that an optimizer cannot follow
+		frozen, cell := g.let(t, "freeze %s", pick(g, risky, risky, risky, value{t, "undef"}, value{t, "poison"})), g.alloca(t)
+		g.do("store volatile %s, %s", frozen, cell.address)
+		hidden := g.let(t, "load volatile %s, %s", t, cell.address)
+		g.record(g.binary("xor", g.compare("uge", frozen, x), g.compare("uge", hidden, x)))
+	default:
+		g.record(g.binary("and", g.let(t, "freeze %s", risky), g.resize("sext", isDefined, t.bits)))
+	}
+}
+
+// mayBePoison returns a result of x and y, and a condition under which it is not poison.
+func (g *generator) mayBePoison(x, y value) (risky, isDefined value) {
+	t := x.typ
+	switch g.IntN(6) {
+	case 0, 1:
+		return g.binary("add nuw", x, y), g.compare("ule", y, g.with("xor", x, -1))
+	case 2:
 		overflows := g.intrinsic(recordOf(false, t, t.like(i1)), "smul.with.overflow."+t.suffix(), x, y)
 		return g.binary("mul nsw", x, y), g.with("xor", g.let(t.like(i1), "extractvalue %s, 1", overflows), 1)
-	case 2:
-		whole := g.resize("sext", y, 32)
-		small := g.with("srem", whole, 400)
+	case 3:
+		small := g.with("srem", g.resize("sext", y, 32), 400)
 		return g.cast("fptoui", g.cast("sitofp", small, t.like(f32)), t), g.compare("ult", small, number(small.typ, 256))
 	}
 	count := g.with("urem", y, 2*t.bits)

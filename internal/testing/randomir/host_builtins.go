@@ -9,15 +9,16 @@ import (
 
 // Builtins that are one intrinsic on their operands. S stands for "s" or "u", as the builtin's name says.
 var builtinIntrinsics = map[string]string{
-	"popcount": "ctpop", "min": "Smin", "max": "Smax", "add_sat": "Sadd.sat", "sub_sat": "Ssub.sat", "fmin": "minnum", "fmax": "maxnum",
-	"fabs": "fabs", "floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "rint", "round": "round", "copysign": "copysign",
+	"popcount": "ctpop", "bit_reverse": "bitreverse", "min": "Smin", "max": "Smax", "add_sat": "Sadd.sat", "sub_sat": "Ssub.sat",
+	"fmin": "minnum", "fmax": "maxnum", "fabs": "fabs", "floor": "floor", "ceil": "ceil", "trunc": "trunc", "rint": "rint",
+	"round": "round", "copysign": "copysign",
 }
 
 var (
 	declaration = regexp.MustCompile(`(?m)^declare (?:\w+ )*?(<[^>]+>|\w+) @(_Z(\d+)(\w+))\((.*?)\)(?: [^()\n]*)?$`)
 	leadingType = regexp.MustCompile(`^(?:<[^>]+>|ptr addrspace\(\d\)|\w+)`)
 	firstNumber = regexp.MustCompile(`^(?:PU3AS\d|P|V|U7_Atomic|Dv\d+_)*(.)`)
-	conversion  = regexp.MustCompile(`^convert_(u?)[a-z]+\d*_sat(?:_rtz)?$`)
+	conversion  = regexp.MustCompile(`^(?:convert_|__spirv_ConvertFTo._R)(u?)[a-z]+\d*_sat(?:_rtz)?$`)
 	atomicName  = regexp.MustCompile(`^atom(?:ic)?_(?:fetch_)?([a-z_]+?)(?:_explicit)?$`)
 )
 
