@@ -28,7 +28,8 @@ func (e *encoder) builtin(v *ir.Value) {
 	} else if b.IsStd(spv.OpenCLStdFma) && e.w.target.Allows("SPV_KHR_fma") {
 		b = ir.Core(spv.OpFmaKHR)
 	}
-	args := fitScope(b.Op, fitSemantics(b.Op, e.fitImageOperands(b.Op, v.Args)))
+	args := e.fitImageOperands(b.Op, v.Args)
+	args = fitAlignment(b.Op, fitScope(b.Op, fitSemantics(b.Op, args)))
 	e.byGrammar(v, b, args)
 	e.checkBuiltin(v, b, args)
 	e.operandNeeds(v, b, args)

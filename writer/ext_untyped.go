@@ -48,11 +48,11 @@ func (e *encoder) arguments(call *ir.Value, callee *ir.Function) []ref {
 	return e.scratch
 }
 
-// typedOperands casts the untyped pointers of a builtin that takes its unit or its type from the pointee. It returns their
-// ids by position, with 0 for the other operands; or nil.
+// typedOperands casts the untyped pointers of a builtin, since most take their unit or their type from the pointee. It
+// returns their ids by position, with 0 for the other operands; or nil.
 func (e *encoder) typedOperands(v *ir.Value) (ids []ref) {
 	m, op := e.w.module, v.Builtin().Op
-	if m.TypedPointers || op != spv.OpExtInst && op != spv.OpPtrDiff && !slices.Contains(typedClasses[:], op.Info().Class) {
+	if m.TypedPointers || v.Type.IsPointer() || takesUntyped(op) {
 		return nil
 	}
 	ids = make([]ref, len(v.Args))
@@ -64,7 +64,15 @@ func (e *encoder) typedOperands(v *ir.Value) (ids []ref) {
 	return ids
 }
 
-var typedClasses = [...]spv.Class{spv.ClassGroup, spv.ClassPipe, spv.ClassDeviceSideEnqueue}
+func takesUntyped(op spv.Op) bool {
+	switch op {
+	case spv.OpAtomicFlagClear, spv.OpAtomicFlagTestAndSet:
+		return false
+	case spv.OpUntypedPrefetchKHR, spv.OpUntypedGroupAsyncCopyKHR:
+		return true
+	}
+	return op.Info().Class == spv.ClassAtomic
+}
 
 // baseType returns the type in whose units an untyped GEP counts, which must not be a pointer.
 func (w *writer) baseType(gep *ir.Value) *ir.Type {

@@ -98,6 +98,8 @@ var onPointers = [][]operation{{
 	{"i8", "call void @llvm.memcpy.p0(S %s, ptr addrspace(1) %p, i32 %n, i1 false), !noalias !0  %r = load i8, S %s"},
 	{"i8", "call void @llvm.memset.p0(S %s, i8 0, i32 64, i1 false), !alias.scope !0  %r = load i8, S %s, !noalias !0"},
 	{"<4 x float>", "%r = call spir_func <4 x float> @__spirv_ocl_vloadn_Rfloat4(i64 0, S %s, i32 4)"},
+	{"i1", "%r = call spir_func i1 @__spirv_AtomicFlagTestAndSet(S %s, i32 1, i32 0)"},
+	{"<2 x bfloat>", "%r = call spir_func <2 x bfloat> @__spirv_ocl_vloadn_Rbfloat2(i64 0, S %s, i32 2)"},
 	{"i8", "call spir_func void @__spirv_ocl_vstore_half(float 1.0, i64 0, S %s)  %r = load i8, S %s"},
 	{"i8", "call spir_func void @__spirv_ocl_prefetch(S %s, i64 1)  %r = load i8, S %s"},
 	{"float", "%r = call spir_func float @__spirv_ocl_fract(float 1.0, S %s)"},
@@ -165,6 +167,7 @@ var shapes = []struct {
 	{1, "i4", "SPV_INTEL_int4"}, {1, "i24", "SPV_INTEL_arbitrary_precision_integers"}, {4, "i128", "SPV_INTEL_arbitrary_precision_integers"},
 	{5, "i32", "SPV_EXT_long_vector SPV_INTEL_masked_gather_scatter"}, {5, "i1", "SPV_EXT_long_vector"}, {5, "float", "SPV_EXT_long_vector"},
 	{1, "half", "SPV_EXT_shader_atomic_float16_add SPV_EXT_shader_atomic_float_min_max"}, {2, "half", "SPV_KHR_fma"},
+	{1, "bfloat", "SPV_KHR_bfloat16"}, {5, "bfloat", "SPV_KHR_bfloat16 SPV_EXT_long_vector"},
 	{1, "ptr addrspace(1)", "SPV_INTEL_memory_access_aliasing SPV_KHR_untyped_pointers"}, {1, "ptr addrspace(5)", "SPV_INTEL_usm_storage_classes"},
 	{2, "ptr addrspace(4)", "SPV_INTEL_masked_gather_scatter"}, {5, "ptr addrspace(6)", "SPV_INTEL_masked_gather_scatter"},
 }
@@ -221,6 +224,17 @@ func TestAddressesInInitializers(t *testing.T) {
 	if count := strings.Count(text, " PtrAccessChain"); count != 2 {
 		t.Errorf("%d addresses are computed in\n%s", count, text)
 	}
+}
+
+// The stride counts in units of the pointee, so even among untyped pointers this one needs its type.
+func TestMatrixLoadKeepsItsUnit(t *testing.T) {
+	const source = `declare spir_func MATRIX @_Z32__spirv_CooperativeMatrixLoadKHRPU3AS1diiii(ptr addrspace(1), i32, i32, i32, i32)
+		define spir_func void @f(ptr addrspace(1) %p) {
+		call spir_func MATRIX @_Z32__spirv_CooperativeMatrixLoadKHRPU3AS1diiii(ptr addrspace(1) %p, i32 0, i32 64, i32 2, i32 24)
+		ret void }`
+	text := writeValid(t, strings.ReplaceAll(source, "MATRIX", `target("spirv.CooperativeMatrixKHR", float, 3, 8, 8, 0)`),
+		allowing("SPV_KHR_cooperative_matrix", "SPV_KHR_untyped_pointers"))
+	mustHold(t, text, "OpTypeFloat 64", "OpBitcast", "Aligned 8")
 }
 
 func TestAllLeavesOutWhatTheValidatorRejects(t *testing.T) {

@@ -196,6 +196,17 @@ func fitScope(op spv.Op, args []*ir.Value) []*ir.Value {
 	return args
 }
 
+// fitAlignment makes a power of two of the alignment among an operation's memory operands, which then promises no more.
+func fitAlignment(op spv.Op, args []*ir.Value) []*ir.Value {
+	at := slices.IndexFunc(op.Info().Operands, func(o spv.Operand) bool { return o.Kind == spv.KindMemoryAccess })
+	if at < 0 || at+1 >= len(args) || spv.MemoryAccess(args[at].Imm)&spv.MemoryAccessAligned == 0 || args[at+1].Op != ir.OpConstInt {
+		return args
+	}
+	args, stated := slices.Clone(args), args[at+1]
+	args[at+1] = ir.FromBits(stated.Type, max(stated.Imm&-stated.Imm, 1))
+	return args
+}
+
 func checkWritable(pointer *ir.Type) {
 	if pointer.Space == ir.SpaceConstant || pointer.Space == ir.SpaceInput {
 		fault.Refuse("it writes to constant memory, which SPIR-V does not allow")

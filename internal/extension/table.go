@@ -33,7 +33,7 @@ var table = [...]Extension{
 	{Name: "SPV_INTEL_bfloat16_conversion", Support: Written, Without: refused},
 	{Name: "SPV_INTEL_bindless_images", Support: Written, Without: refused},
 	{Name: "SPV_INTEL_blocking_pipes", Spellings: []string{"SPV_ALTERA_blocking_pipes"}, Support: Listed},
-	{Name: "SPV_INTEL_cache_controls", Support: Written, Without: hintLeftOut},
+	{Name: "SPV_INTEL_cache_controls", Support: Written, Without: hintLeftOut, OnlyByName: true},
 	{Name: "SPV_INTEL_complex_float_mul_div", Support: Written, Without: refused},
 	{Name: "SPV_INTEL_device_barrier", Support: Written, Without: "a barrier of the whole device is written without the capability", OnlyByName: true},
 	{Name: "SPV_INTEL_device_side_avc_motion_estimation", Support: Listed},
