@@ -115,14 +115,14 @@ func (d *cudaDriver) close() error {
 	return d.cu.check("cuDevicePrimaryCtxRelease", d.cu.devicePrimaryCtxRelease(d.device))
 }
 
-func (d *cudaDriver) build(code deviceCode) (handle, string, error) {
+func (d *cudaDriver) build(code *Code) (handle, string, error) {
 	const logSize = 16 << 10
 	errorLog, infoLog := make([]byte, logSize), make([]byte, logSize)
 	options := [...]int32{cuJITErrorLog, cuJITErrorLogSize, cuJITInfoLog, cuJITInfoLogSize}
 	values := jitValues{{&errorLog[0], logSize}, {&infoLog[0], logSize}}
 	var module uintptr
 	err := d.call("cuModuleLoadDataEx", func() cuResult {
-		return d.cu.moduleLoadDataEx(&module, slices.Concat(code.bytes, []byte{0}), uint32(len(options)), &options[0], &values)
+		return d.cu.moduleLoadDataEx(&module, slices.Concat(code.Bytes, []byte{0}), uint32(len(options)), &options[0], &values)
 	})
 	return handle(module), strings.TrimSpace(cString(errorLog) + "\n" + cString(infoLog)), err
 }

@@ -35,7 +35,7 @@ func openMockGPU(t *testing.T) *Context {
 }
 
 func buildPTX(c *Context, text string) (*Program, error) {
-	return c.build(deviceCode{form: formBinary, bytes: []byte(text)}, new(Program))
+	return c.build(&Code{Form: FormBinary, Bytes: []byte(text)}, false)
 }
 
 func TestCUDALaunch(t *testing.T) {

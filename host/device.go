@@ -36,7 +36,9 @@ type Device struct {
 	SPIRVExtensions []string
 	Capabilities    []spirvmodule.Capability
 
-	open func() (driver, error)
+	// dividesExactly says that its compiler takes -cl-fp32-correctly-rounded-divide-sqrt.
+	dividesExactly bool
+	open           func() (driver, error)
 }
 
 // Devices lists the OpenCL devices, in the loader's order, and then the CUDA devices. If there is none, the error says

@@ -7,7 +7,7 @@ type handle uint64
 
 // A driver is an open device, behind OpenCL or CUDA. Arguments are checked before they get here.
 type driver interface {
-	build(code deviceCode) (program handle, log string, err error)
+	build(code *Code) (program handle, log string, err error)
 	launch(program handle, kernel string, work Range, args []Arg) (time.Duration, error)
 	releaseProgram(program handle) error
 
@@ -18,18 +18,3 @@ type driver interface {
 
 	close() error
 }
-
-// deviceCode is a program in a form that a driver reads.
-type deviceCode struct {
-	form    codeForm
-	bytes   []byte
-	options string // for the driver's compiler
-}
-
-type codeForm uint8
-
-const (
-	formSource codeForm = iota
-	formIL
-	formBinary
-)

@@ -82,6 +82,8 @@ func TestRoutes(t *testing.T) {
 		"PoCL rewritten":  {testtool.PoCLPlatform, tooNew.Encode(), "", RouteIL},
 		"Intel":           {testtool.IntelPlatform, module, "", RouteIL},
 		"Intel rewritten": {testtool.IntelPlatform, tooNew.Encode(), RouteIL, RouteIL},
+		"PoCL source":     {testtool.PoCLPlatform, module, RouteSource, RouteSource},
+		"Intel source":    {testtool.IntelPlatform, module, RouteSource, RouteSource},
 		"Intel SPIR":      {testtool.IntelPlatform, module, RouteSPIR, RouteSPIR},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -126,7 +128,7 @@ func TestMisuse(t *testing.T) {
 		"local size [2 2]":                        launch(Range{Global: []int{4}, Local: []int{2, 2}}, a, buffer, buffer),
 		"CL_INVALID_WORK_GROUP_SIZE":              launch(Range{Global: []int{4}, Local: []int{3}}, a, buffer, buffer),
 		`no kernel "daxpy": the module has saxpy`: errorOf(program.Launch("daxpy", four)),
-		`no route "spir", only [il]`:              errorOf(c.Load(t.Context(), module, LoadOptions{Route: RouteSPIR})),
+		`no route "spir", only [il source]`:       errorOf(c.Load(t.Context(), module, LoadOptions{Route: RouteSPIR})),
 		"this is OpenCL C":                        errorOf(c.Load(t.Context(), []byte(saxpy), LoadOptions{})),
 		"17 bytes do not match a buffer of 16":    buffer.Read(make([]byte, 17)),
 		"used after Close":                        closed.Write([]byte{0}),
@@ -150,7 +152,9 @@ func TestRoutesFollowWhatADeviceReports(t *testing.T) {
 		{Device{SPIRVVersion: newestSPIRV(""), Extensions: []string{"cl_khr_spir"}}, []Route{RouteSPIR}},
 		{Device{Target: nvidiaTarget(9, 0), Extensions: []string{"cl_nv_device_attribute_query"}}, []Route{RoutePTX}},
 		{Device{Target: amdTarget("gfx90a:sramecc+:xnack-")}, []Route{RouteAMDGPU}},
-		{Device{Target: amdTarget("Hawaii")}, nil},
+		{Device{Target: amdTarget("Hawaii"), OpenCLC: []string{"1.0", "1.1"}}, nil},
+		{Device{Target: amdTarget("gfx1100"), OpenCLC: []string{"1.2", "2.0"}}, []Route{RouteSource, RouteAMDGPU}},
+		{Device{SPIRVVersion: spirvmodule.Version10, OpenCLC: []string{"1.2"}, Extensions: []string{"cl_khr_spir"}}, []Route{RouteIL, RouteSource, RouteSPIR}},
 	} {
 		if got := openCLRoutes(&c.device); !slices.Equal(got, c.want) {
 			t.Errorf("%#v has the routes %v, want %v", c.device, got, c.want)

@@ -47,7 +47,13 @@ func (v Value) describe() string     { return fmt.Sprintf("a value of %d bytes",
 func (Local) describe() string       { return "local memory" }
 func (Sampler) describe() string     { return "a sampler" }
 func (deviceQueue) describe() string { return "a queue" }
-func (m *Memory) describe() string   { return string(m.kind) }
+
+func (m *Memory) describe() string {
+	if m.image.Access != "" {
+		return "an image that is " + m.image.Access
+	}
+	return string(m.kind)
+}
 
 // Bytes returns the memory of numbers without copying it, so Bytes(slice...) can be read into as well as written from.
 func Bytes[T ~int8 | ~uint8 | ~int16 | ~uint16 | ~int32 | ~uint32 | ~int64 | ~uint64 | ~float32 | ~float64](numbers ...T) []byte {
@@ -83,6 +89,9 @@ type Image struct {
 	Width, Height, Depth, Layers int
 	// Order and Type are OpenCL's channel order and channel type without "CL_", such as "RGBA" and "UNORM_INT8".
 	Order, Type string
+	// Access is what kernels do with it: "read_only", "write_only" or "read_write", as in [translator.Param]. Devices have
+	// more formats for one than for both. Empty asks for both, or for reading if the format allows no more.
+	Access string
 }
 
 // extent returns the size along each of the three coordinates, of which the last in use may pick a layer.
@@ -107,6 +116,10 @@ func (c *Context) NewImage(image Image, pixels []byte) (*Memory, error) {
 		return nil, fmt.Errorf("no type of image has the sizes %+v", image)
 	}
 	h, pixelSize, err := driver.newImage(image)
+	if err != nil && image.Access == "" {
+		image.Access = "read_only"
+		h, pixelSize, err = driver.newImage(image)
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -18,6 +18,7 @@ const (
 	clQueueOnDevice   = 1 << 2
 	clQueueDefault    = 1 << 3
 	clMemReadWrite    = 1 << 0
+	clAccesses        = "read_write write_only read_only" // by the bits of cl_mem_flags
 
 	clImage2D      = 0x10F1
 	clImage3D      = 0x10F2
@@ -45,11 +46,12 @@ const (
 type openCLDriver struct {
 	cl                                  *openCLAPI
 	device, context, queue, deviceQueue uintptr
+	createWithIL                        ilFunc
 	samplers                            map[Sampler]uintptr
 }
 
-func (cl *openCLAPI) open(platform, device uintptr) (driver, error) {
-	d := &openCLDriver{cl: cl, device: device, samplers: map[Sampler]uintptr{}}
+func (cl *openCLAPI) open(platform, device uintptr, createWithIL ilFunc) (driver, error) {
+	d := &openCLDriver{cl: cl, device: device, createWithIL: createWithIL, samplers: map[Sampler]uintptr{}}
 	var status clStatus
 	properties := [...]uintptr{clContextPlatform, platform, 0}
 	d.context = cl.createContext(&properties[0], 1, &device, 0, 0, &status)
@@ -90,28 +92,28 @@ func (d *openCLDriver) defaultQueue() (Arg, error) {
 	return deviceQueue(d.deviceQueue), nil
 }
 
-func (d *openCLDriver) build(code deviceCode) (handle, string, error) {
+func (d *openCLDriver) build(code *Code) (handle, string, error) {
 	var (
 		program uintptr
 		status  clStatus
 		call    string
 	)
-	size, start := uintptr(len(code.bytes)), unsafe.SliceData(code.bytes)
-	switch code.form {
-	case formSource:
+	size, start := uintptr(len(code.Bytes)), unsafe.SliceData(code.Bytes)
+	switch code.Form {
+	case FormSource:
 		call, program = "clCreateProgramWithSource", d.cl.createProgramWithSource(d.context, 1, &start, &size, &status)
-	case formIL:
-		call, program = "clCreateProgramWithIL", d.cl.createProgramWithIL(d.context, code.bytes, size, &status)
-	case formBinary:
+	case FormIL:
+		call, program = "clCreateProgramWithIL", d.createWithIL(d.context, code.Bytes, size, &status)
+	case FormBinary:
 		call, program = "clCreateProgramWithBinary", d.cl.createProgramWithBinary(d.context, 1, &d.device, &size, &start, nil, &status)
 	}
 	if err := status.check(call); err != nil {
 		return 0, "", err
 	}
-	err := d.cl.buildProgram(program, 1, &d.device, code.options, 0, 0).check("clBuildProgram")
+	err := d.cl.buildProgram(program, 1, &d.device, code.Options, 0, 0).check("clBuildProgram")
 	log := infoFunc(func(program uintptr, name uint32, size uintptr, value *byte, needed *uintptr) clStatus {
 		return d.cl.getProgramBuildInfo(program, d.device, name, size, value, needed)
-	}).text(program, clProgramBuildLog)
+	}).about(program).text(clProgramBuildLog)
 	if err != nil {
 		d.cl.releaseProgram(program)
 		return 0, log, err
@@ -146,8 +148,8 @@ func (d *openCLDriver) launch(program handle, name string, work Range, args []Ar
 		return 0, err
 	}
 	d.cl.flush()
-	profile := d.cl.getEventProfilingInfo
-	return time.Duration(profile.number(event, clProfilingEnd) - profile.number(event, clProfilingStart)), nil
+	profile := d.cl.getEventProfilingInfo.about(event)
+	return time.Duration(profile.number(clProfilingEnd) - profile.number(clProfilingStart)), nil
 }
 
 // sizes converts to size_t, and an empty list to a null pointer.
@@ -211,7 +213,8 @@ func (d *openCLDriver) newBuffer(size int) (handle, error) {
 func (d *openCLDriver) newImage(image Image) (h handle, pixelSize int, err error) {
 	order, orderErr := enumerant("channel order", image.Order, clFirstChannelOrder, clChannelOrders)
 	channel, channelErr := enumerant("channel type", image.Type, clFirstChannelType, clChannelTypes)
-	if err := cmp.Or(orderErr, channelErr); err != nil {
+	access, accessErr := enumerant("access", cmp.Or(image.Access, "read_write"), 0, clAccesses)
+	if err := cmp.Or(orderErr, channelErr, accessErr); err != nil {
 		return 0, 0, err
 	}
 	desc := clImageDesc{kind: clImage1D, width: uintptr(image.Width), height: uintptr(image.Height), depth: uintptr(image.Depth), layers: uintptr(image.Layers)}
@@ -226,11 +229,11 @@ func (d *openCLDriver) newImage(image Image) (h handle, pixelSize int, err error
 		desc.kind = clImage1DArray
 	}
 	var status clStatus
-	memory := d.cl.createImage(d.context, clMemReadWrite, &[2]uint32{order, channel}, &desc, 0, &status)
+	memory := d.cl.createImage(d.context, 1<<access, &[2]uint32{order, channel}, &desc, 0, &status)
 	if err := status.check("clCreateImage"); err != nil {
 		return 0, 0, err
 	}
-	return handle(memory), int(d.cl.getImageInfo.number(memory, clImageElementSize)), nil
+	return handle(memory), int(d.cl.getImageInfo.about(memory).number(clImageElementSize)), nil
 }
 
 func (d *openCLDriver) newPipe(packetSize, packets int) (handle, error) {

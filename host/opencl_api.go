@@ -42,15 +42,18 @@ type openCLAPI struct {
 	releaseEvent, releaseMemObject, releaseSampler                     releaseFunc
 
 	// These came after OpenCL 1.2, and are nil with a loader that stops there, such as Apple's.
-	createProgramWithIL              func(context uintptr, il []byte, size uintptr, status *clStatus) uintptr
+	createProgramWithIL              ilFunc
 	createPipe                       func(context uintptr, flags uint64, packetSize, packets uint32, properties uintptr, status *clStatus) uintptr
 	createCommandQueueWithProperties func(context, device uintptr, properties []uint64, status *clStatus) uintptr
+
+	getExtensionFunctionAddressForPlatform func(platform uintptr, name string) uintptr
 
 	flush func()
 }
 
 type (
 	infoFunc       func(object uintptr, name uint32, size uintptr, value *byte, needed *uintptr) clStatus
+	ilFunc         func(context uintptr, il []byte, size uintptr, status *clStatus) uintptr
 	releaseFunc    func(object uintptr) clStatus
 	bufferCopyFunc func(queue, buffer uintptr, blocking uint32, offset, size uintptr, data []byte, waits uint32, waitFor, event *uintptr) clStatus
 	imageCopyFunc  func(queue, image uintptr, blocking uint32, origin, region *[3]uintptr, rowPitch, slicePitch uintptr, data []byte, waits uint32, waitFor, event *uintptr) clStatus
@@ -101,30 +104,33 @@ func loadOpenCL(library string) (*openCLAPI, error) {
 	bindIfPresent(b, &cl.createProgramWithIL, "clCreateProgramWithIL")
 	bindIfPresent(b, &cl.createPipe, "clCreatePipe")
 	bindIfPresent(b, &cl.createCommandQueueWithProperties, "clCreateCommandQueueWithProperties")
+	bindIfPresent(b, &cl.getExtensionFunctionAddressForPlatform, "clGetExtensionFunctionAddressForPlatform")
 	cl.flush = b.streamFlusher()
 	return cl, b.err
 }
 
-// bytes returns the answer to a query, or nothing if the driver does not know the query: most are optional.
-func (get infoFunc) bytes(object uintptr, name uint32) []byte {
-	var size uintptr
-	if get(object, name, 0, nil, &size) != 0 || size == 0 {
-		return nil
+// answers gives what an object says to each query, and nothing if the driver does not know the query: most are optional.
+type answers func(name uint32) []byte
+
+func (get infoFunc) about(object uintptr) answers {
+	return func(name uint32) []byte {
+		var size uintptr
+		if get(object, name, 0, nil, &size) != 0 || size == 0 {
+			return nil
+		}
+		value := make([]byte, size)
+		if get(object, name, size, &value[0], nil) != 0 {
+			return nil
+		}
+		return value
 	}
-	value := make([]byte, size)
-	if get(object, name, size, &value[0], nil) != 0 {
-		return nil
-	}
-	return value
 }
 
-func (get infoFunc) text(object uintptr, name uint32) string {
-	return cString(get.bytes(object, name))
-}
+func (ask answers) text(name uint32) string { return cString(ask(name)) }
 
-func (get infoFunc) number(object uintptr, name uint32) uint64 {
+func (ask answers) number(name uint32) uint64 {
 	var word [8]byte
-	copy(word[:], get.bytes(object, name))
+	copy(word[:], ask(name))
 	return binary.LittleEndian.Uint64(word[:])
 }
 

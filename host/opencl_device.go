@@ -8,6 +8,8 @@ import (
 	"strings"
 	"unsafe"
 
+	"github.com/ebitengine/purego"
+
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -17,9 +19,11 @@ const (
 	clDeviceMaxWorkGroupSize   = 0x1004
 	clDeviceAddressBits        = 0x100D
 	clDeviceImageSupport       = 0x1016
+	clDeviceSingleFPConfig     = 0x101B
 	clDeviceName               = 0x102B
 	clDriverVersion            = 0x102D
 	clDeviceProfile            = 0x102E
+	clDeviceVersion            = 0x102F
 	clDeviceExtensions         = 0x1030
 	clDeviceOpenCLCVersion     = 0x103D
 	clDeviceReadWriteImageArgs = 0x104C
@@ -33,7 +37,8 @@ const (
 	clDeviceComputeMajorNV     = 0x4000
 	clDeviceComputeMinorNV     = 0x4001
 
-	clDeviceTypeAll = 0xFFFFFFFF
+	clCorrectlyRounded = 1 << 7
+	clDeviceTypeAll    = 0xFFFFFFFF
 )
 
 func openCLDevices(library string) ([]*Device, error) {
@@ -70,29 +75,56 @@ func clList(get func(count uint32, ids *uintptr, found *uint32) clStatus) []uint
 }
 
 func (cl *openCLAPI) describe(platform, id uintptr) *Device {
-	info := cl.getDeviceInfo
-	d := &Device{
-		Name:             info.text(id, clDeviceName),
-		Platform:         cl.getPlatformInfo.text(platform, clPlatformName),
-		Driver:           info.text(id, clDriverVersion),
-		OpenCLC:          cl.languageVersions(id),
-		Extensions:       cl.extensions(id),
-		AddressBits:      int(info.number(id, clDeviceAddressBits)),
-		MaxWorkGroupSize: int(info.number(id, clDeviceMaxWorkGroupSize)),
-		open:             func() (driver, error) { return cl.open(platform, id) },
+	query, create := cl.getDeviceInfo.about(id), cl.ilCreator(platform, id)
+	d := DescribeOpenCL(cl.getPlatformInfo.about(platform).text(clPlatformName), func(name uint32) []byte {
+		if name == clDeviceILVersion && create == nil {
+			return nil
+		}
+		return query(name)
+	})
+	d.open = func() (driver, error) { return cl.open(platform, id, create) }
+	return d
+}
+
+// ilCreator returns the function by which a device takes SPIR-V, or nil. Before OpenCL 2.1 it is that of an extension: a
+// loader has the core's function even then, and would call an entry that the driver lacks.
+func (cl *openCLAPI) ilCreator(platform, id uintptr) (create ilFunc) {
+	if cl.getDeviceInfo.about(id).text(clDeviceVersion) >= "OpenCL 2.1" && cl.createProgramWithIL != nil {
+		return cl.createProgramWithIL
 	}
-	if cl.createProgramWithIL != nil {
-		d.SPIRVVersion = newestSPIRV(info.text(id, clDeviceILVersion))
+	if cl.getExtensionFunctionAddressForPlatform == nil {
+		return nil
+	}
+	if address := cl.getExtensionFunctionAddressForPlatform(platform, "clCreateProgramWithILKHR"); address != 0 {
+		purego.RegisterFunc(&create, address)
+	}
+	return create
+}
+
+// DescribeOpenCL describes a device by its answers to clGetDeviceInfo. Ask returns nothing for a query that fails. The
+// result serves [Device.Offer], and cannot be opened.
+func DescribeOpenCL(platform string, ask func(name uint32) []byte) *Device {
+	info := answers(ask)
+	d := &Device{
+		Name:             info.text(clDeviceName),
+		Platform:         platform,
+		Driver:           info.text(clDriverVersion),
+		OpenCLC:          languageVersions(info),
+		Extensions:       extensionsAndFeatures(info),
+		AddressBits:      int(info.number(clDeviceAddressBits)),
+		MaxWorkGroupSize: int(info.number(clDeviceMaxWorkGroupSize)),
+		SPIRVVersion:     newestSPIRV(info.text(clDeviceILVersion)),
+		dividesExactly:   info.number(clDeviceSingleFPConfig)&clCorrectlyRounded != 0,
 	}
 	if d.has("cl_nv_device_attribute_query") {
-		d.Target = nvidiaTarget(int(info.number(id, clDeviceComputeMajorNV)), int(info.number(id, clDeviceComputeMinorNV)))
+		d.Target = nvidiaTarget(int(info.number(clDeviceComputeMajorNV)), int(info.number(clDeviceComputeMinorNV)))
 	} else if d.has("cl_amd_device_attribute_query") {
 		d.Target = amdTarget(d.Name)
 	}
 	d.Routes = openCLRoutes(d)
 	d.Capabilities, d.SPIRVExtensions = promisedSPIRV(d)
 	if d.has("cl_khr_spirv_queries") {
-		cl.addReportedSPIRV(d, id)
+		addReportedSPIRV(d, info)
 	}
 	return d
 }
@@ -114,25 +146,24 @@ func newestSPIRV(list string) spirvmodule.Version {
 // nameVersionSize is the size of cl_name_version: a packed version, then a name of 64 bytes.
 const nameVersionSize = 4 + 64
 
-func (cl *openCLAPI) languageVersions(id uintptr) []string {
+func languageVersions(info answers) []string {
 	var versions []string
-	for entry := range slices.Chunk(cl.getDeviceInfo.bytes(id, clDeviceOpenCLCAllVersions), nameVersionSize) {
+	for entry := range slices.Chunk(info(clDeviceOpenCLCAllVersions), nameVersionSize) {
 		packed := binary.LittleEndian.Uint32(entry)
 		versions = append(versions, fmt.Sprintf("%d.%d", packed>>22, packed>>12&0x3ff))
 	}
 	if versions == nil { // before OpenCL 3.0, a device names one version and takes all earlier ones
-		newest := strings.TrimPrefix(cl.getDeviceInfo.text(id, clDeviceOpenCLCVersion), "OpenCL C ")
+		newest := strings.TrimPrefix(info.text(clDeviceOpenCLCVersion), "OpenCL C ")
 		versions = slices.DeleteFunc([]string{"1.0", "1.1", "1.2", "2.0"}, func(v string) bool { return v > newest })
 	}
 	slices.Sort(versions)
 	return versions
 }
 
-// extensions adds to the device's extensions its OpenCL C 3.0 features, which older devices show by other queries.
-func (cl *openCLAPI) extensions(id uintptr) []string {
-	info := cl.getDeviceInfo
-	names := strings.Fields(info.text(id, clDeviceExtensions))
-	features := info.bytes(id, clDeviceOpenCLCFeatures)
+// extensionsAndFeatures adds to the device's extensions its OpenCL C 3.0 features, which older devices show by other queries.
+func extensionsAndFeatures(info answers) []string {
+	names := strings.Fields(info.text(clDeviceExtensions))
+	features := info(clDeviceOpenCLCFeatures)
 	for entry := range slices.Chunk(features, nameVersionSize) {
 		names = append(names, cString(entry[4:]))
 	}
@@ -141,24 +172,24 @@ func (cl *openCLAPI) extensions(id uintptr) []string {
 			names = append(names, features...)
 		}
 	}
-	addIf(info.text(id, clDeviceProfile) == "FULL_PROFILE", featureInt64)
-	addIf(info.number(id, clDeviceImageSupport) != 0, featureImages)
-	addIf(info.number(id, clDeviceReadWriteImageArgs) != 0, featureReadWriteImages)
-	addIf(info.number(id, clDeviceMaxPipeArgs) != 0, featurePipes)
-	addIf(info.number(id, clDeviceQueueOnDeviceSize) != 0, featureEnqueue)
+	addIf(info.text(clDeviceProfile) == "FULL_PROFILE", featureInt64)
+	addIf(info.number(clDeviceImageSupport) != 0, featureImages)
+	addIf(info.number(clDeviceReadWriteImageArgs) != 0, featureReadWriteImages)
+	addIf(info.number(clDeviceMaxPipeArgs) != 0, featurePipes)
+	addIf(info.number(clDeviceQueueOnDeviceSize) != 0, featureEnqueue)
 	addIf(slices.Contains(names, "cl_khr_subgroups"), featureSubgroups)
-	addIf(features == nil && slices.Contains(cl.languageVersions(id), "2.0"), coreInOpenCL2()...)
+	addIf(features == nil && slices.Contains(languageVersions(info), "2.0"), coreInOpenCL2()...)
 	slices.Sort(names)
 	return slices.Compact(names)
 }
 
 // addReportedSPIRV adds the answers of cl_khr_spirv_queries.
-func (cl *openCLAPI) addReportedSPIRV(d *Device, id uintptr) {
-	for word := range slices.Chunk(cl.getDeviceInfo.bytes(id, clDeviceSPIRVCapabilities), 4) {
+func addReportedSPIRV(d *Device, info answers) {
+	for word := range slices.Chunk(info(clDeviceSPIRVCapabilities), 4) {
 		d.Capabilities = append(d.Capabilities, spirvmodule.Capability(binary.LittleEndian.Uint32(word)))
 	}
 	// The answer is an array of pointers to strings that the driver keeps.
-	for pointer := range slices.Chunk(cl.getDeviceInfo.bytes(id, clDeviceSPIRVExtensions), int(unsafe.Sizeof(id))) {
+	for pointer := range slices.Chunk(info(clDeviceSPIRVExtensions), int(unsafe.Sizeof(uintptr(0)))) {
 		d.SPIRVExtensions = append(d.SPIRVExtensions, driverString(*(**byte)(unsafe.Pointer(&pointer[0]))))
 	}
 	slices.Sort(d.Capabilities)

@@ -16,10 +16,11 @@ import (
 
 // A Program is a module that a driver has built.
 type Program struct {
-	Route Route  // the one taken; empty for a program from source
+	Route Route  // the one taken; empty for a program of [Context.Compile]
 	Log   string // from the driver's compiler
 
 	resource *resource
+	code     Code               // with no bytes, which the driver has
 	module   *translator.Module // nil if the kernels' parameters are not known
 }
 
@@ -37,74 +38,61 @@ func (e *BuildError) Unwrap() error { return e.Err }
 
 // LoadOptions control [Context.Load]. The zero value suits most callers.
 type LoadOptions struct {
-	Route Route // one of the device's Routes; empty for the first
-	// Tuning holds on the routes on which we lower the module ourselves.
+	Route Route // one of the device's Routes; empty for the first that can take the module
+	// Tuning holds on every route. Its BuildOptions go to the driver's compiler, or to ours where we lower the module.
 	translator.Tuning
 	// SpecConstants are values for specialization constants. The others take their defaults.
 	SpecConstants []translator.SpecConstant
 }
 
-// Load is [Context.LoadModule] for a SPIR-V module as bytes. One that uses what the translator cannot read still loads
-// if the driver takes it as it is.
+// Load is [Context.LoadModule] for a SPIR-V module as bytes. One that uses what the translator cannot read is offered to
+// the driver as it is.
 func (c *Context) Load(ctx context.Context, spirv []byte, options LoadOptions) (*Program, error) {
+	if c.driver == nil {
+		return nil, errClosed
+	}
 	needs, err := translator.DeclaredRequirements(spirv)
 	if err != nil {
 		return nil, err
 	}
-	route, err := c.chooseRoute(options.Route, needs.AddressBits)
+	routes, err := c.device.routesFor(options.Route, needs.AddressBits)
 	if err != nil {
 		return nil, err
 	}
-	module, err := translator.Load(ctx, spirv, translator.LoadOptions{})
-	if err == nil {
+	module, unread := translator.Load(ctx, spirv, translator.LoadOptions{})
+	if unread == nil {
 		return c.LoadModule(ctx, module, options)
 	}
-	refusal, _ := errors.AsType[*translator.Error](err)
-	if refusal == nil || refusal.Kind != translator.Unsupported || route != RouteIL || !c.device.Reads(needs) || len(options.SpecConstants) > 0 {
+	if !isRefusal(unread) || routes[0] != RouteIL || len(options.SpecConstants) > 0 {
+		return nil, unread
+	}
+	code, err := ilCode(c.device, spirv, options.Tuning)
+	if err != nil {
 		return nil, err
 	}
-	return c.buildModule(ilCode(c.device, spirv, needs), &Program{Route: route}, slices.Contains(needs.Capabilities, spirvmodule.CapabilityDeviceEnqueue))
+	program, err := c.build(code, slices.Contains(needs.Capabilities, spirvmodule.CapabilityDeviceEnqueue))
+	if err != nil {
+		return nil, errors.Join(unread, err)
+	}
+	return program, nil
 }
 
-// LoadModule builds a module for the device, translating it first if the route calls for that. ctx can cancel the
-// translation, but not the driver's compiler. If the driver refuses the module, the error is a [*BuildError].
+// LoadModule builds a module for the device, by the routes that [Device.Offer] tries. ctx can cancel a translation, but
+// not the driver's compiler. If the driver refuses the module, the error holds a [*BuildError].
 func (c *Context) LoadModule(ctx context.Context, module *translator.Module, options LoadOptions) (*Program, error) {
-	route, err := c.chooseRoute(options.Route, module.AddressBits())
+	if c.driver == nil {
+		return nil, errClosed
+	}
+	var program *Program
+	_, err := c.device.Offer(ctx, module, options, func(code *Code) (err error) {
+		program, err = c.build(code, module.Enqueues())
+		return err
+	})
 	if err != nil {
 		return nil, err
 	}
-	module, err = module.Specialize(ctx, options.SpecConstants...)
-	if err != nil {
-		return nil, err
-	}
-	module, err = module.WithLocalParameter(ctx)
-	if err != nil {
-		return nil, err
-	}
-	code, err := route.prepare(ctx, c.device, module, options.Tuning)
-	if err != nil {
-		return nil, err
-	}
-	return c.buildModule(code, &Program{Route: route, module: module}, module.Enqueues())
-}
-
-func (c *Context) buildModule(code deviceCode, p *Program, enqueues bool) (*Program, error) {
-	if enqueues {
-		if _, err := c.DefaultQueue(); err != nil {
-			return nil, err
-		}
-	}
-	return c.build(code, p)
-}
-
-func (c *Context) chooseRoute(wanted Route, addressBits int) (Route, error) {
-	switch {
-	case c.driver == nil:
-		return "", errClosed
-	case addressBits != c.device.AddressBits:
-		return "", fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", addressBits, c.device, c.device.AddressBits)
-	}
-	return c.device.chooseRoute(wanted)
+	program.module = module
+	return program, nil
 }
 
 // Compile builds OpenCL C with the driver's own compiler, given options as for clBuildProgram. CUDA has none.
@@ -116,16 +104,20 @@ func (c *Context) Compile(source, options string) (*Program, error) {
 		return nil, fmt.Errorf("%s has no OpenCL C compiler: %w", c.device, errors.ErrUnsupported)
 	}
 	// To OpenCL, a length of zero means that the text ends at a NUL.
-	return c.build(deviceCode{formSource, []byte(source + "\n"), options}, new(Program))
+	return c.build(&Code{Form: FormSource, Bytes: []byte(source + "\n"), Options: options}, false)
 }
 
-func (c *Context) build(code deviceCode, p *Program) (*Program, error) {
+func (c *Context) build(code *Code, enqueues bool) (*Program, error) {
+	if enqueues {
+		if _, err := c.DefaultQueue(); err != nil {
+			return nil, err
+		}
+	}
 	h, log, err := c.driver.build(code)
 	if err != nil {
 		return nil, &BuildError{err, log}
 	}
-	p.resource, p.Log = c.own(h, c.driver.releaseProgram), log
-	return p, nil
+	return &Program{Route: code.Route, Log: log, resource: c.own(h, c.driver.releaseProgram), code: Code{Route: code.Route, renamed: code.renamed}}, nil
 }
 
 // Close releases the program.
@@ -174,11 +166,12 @@ func (p *Program) Launch(kernel string, work Range, args ...Arg) (time.Duration,
 		if err := checkSignature(signature, args); err != nil {
 			return 0, fmt.Errorf("%w: %s", err, signature)
 		}
-		if kernel = signature.Name; len(work.Local) == 0 && signature.LocalSize != nil {
+		kernel = signature.Name
+		if len(work.Local) == 0 && signature.LocalSize != nil {
 			work.Local = signature.LocalSize[:len(work.Global)]
 		}
 	}
-	elapsed, err := owner.driver.launch(p.resource.handle, p.Route.entryName(kernel), work, args)
+	elapsed, err := owner.driver.launch(p.resource.handle, p.code.KernelName(kernel), work, args)
 	if err != nil {
 		return 0, fmt.Errorf("kernel %s: %w", fault.Printable(kernel), err)
 	}
@@ -228,7 +221,10 @@ func fits(arg Arg, p translator.Param) bool {
 	case Sampler:
 		return p.Kind == translator.ParamSampler
 	case *Memory:
-		return arg.kind == memoryBuffer && isBuffer(p) || arg.kind == memoryImage && p.Kind == translator.ParamImage || arg.kind == memoryPipe && p.Kind == translator.ParamPipe
+		if arg.kind == memoryImage {
+			return p.Kind == translator.ParamImage && (arg.image.Access == "" || arg.image.Access == "read_write" || arg.image.Access == p.Access)
+		}
+		return arg.kind == memoryBuffer && isBuffer(p) || arg.kind == memoryPipe && p.Kind == translator.ParamPipe
 	}
 	return p.Kind == translator.ParamQueue
 }

@@ -2,10 +2,11 @@ package host
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -15,16 +16,49 @@ type Route string
 // The routes.
 const (
 	RouteIL     Route = "il"     // clCreateProgramWithIL, after rewriting the module if the driver needs that
+	RouteSource Route = "source" // written as OpenCL C, for the driver's own compiler
 	RouteSPIR   Route = "spir"   // translated to LLVM bitcode, for cl_khr_spir
 	RoutePTX    Route = "ptx"    // lowered to PTX, for NVIDIA's OpenCL
 	RouteCUDA   Route = "cuda"   // lowered to PTX, for the CUDA driver
 	RouteAMDGPU Route = "amdgpu" // lowered to a code object, for AMD's OpenCL
 )
 
+// Code is a module in a form that a driver reads.
+type Code struct {
+	Route Route
+	Form  CodeForm
+	Bytes []byte
+	// Options are for clBuildProgram: those that the route needs, and those of the caller's that are left to the driver.
+	Options string
+
+	renamed map[string]string
+}
+
+// A CodeForm says which of OpenCL's calls makes a program of some code.
+type CodeForm uint8
+
+// The forms.
+const (
+	FormSource CodeForm = iota
+	FormIL
+	FormBinary
+)
+
+// KernelName returns the name under which the driver knows one of the module's kernels.
+func (c *Code) KernelName(kernel string) string {
+	if name, renamed := c.renamed[kernel]; renamed {
+		return name
+	}
+	return c.Route.entryName(kernel)
+}
+
 // openCLRoutes goes by what the device reports. Trying is no test: a driver may take SPIR-V and then offer no kernel.
 func openCLRoutes(d *Device) (routes []Route) {
 	if d.SPIRVVersion != 0 {
 		routes = append(routes, RouteIL)
+	}
+	if d.language() != "" {
+		routes = append(routes, RouteSource)
 	}
 	switch {
 	case d.Target == "":
@@ -39,70 +73,90 @@ func openCLRoutes(d *Device) (routes []Route) {
 	return routes
 }
 
-// chooseRoute checks the caller's choice, or takes the best route if there is none.
-func (d *Device) chooseRoute(route Route) (Route, error) {
+// routesFor checks the caller's choice. If there is none, it returns all the routes.
+func (d *Device) routesFor(wanted Route, addressBits int) ([]Route, error) {
 	switch {
+	case addressBits != d.AddressBits:
+		return nil, fmt.Errorf("the module has %d-bit addresses, and %s has %d-bit ones", addressBits, d, d.AddressBits)
 	case len(d.Routes) == 0:
-		return "", fmt.Errorf("%s takes neither SPIR-V nor SPIR, and is no GPU that we have a target for", d)
-	case route == "":
-		return d.Routes[0], nil
-	case !slices.Contains(d.Routes, route):
-		return "", fmt.Errorf("%s has no route %q, only %v", d, route, d.Routes)
+		return nil, fmt.Errorf("%s takes no SPIR-V, SPIR or OpenCL C 1.2, and is no GPU that we have a target for", d)
+	case wanted == "":
+		return d.Routes, nil
+	case !slices.Contains(d.Routes, wanted):
+		return nil, fmt.Errorf("%s has no route %q, only %v", d, wanted, d.Routes)
 	}
-	return route, nil
+	return []Route{wanted}, nil
+}
+
+// Offer makes code of a module for the device by each route in turn, until build takes one, and returns that. If the
+// options name a route, only that is tried. The error then joins those of all the routes.
+//
+// Offer uses only the device's description. With [DescribeOpenCL], it serves a caller that has its own OpenCL context.
+func (d *Device) Offer(ctx context.Context, module *translator.Module, options LoadOptions, build func(*Code) error) (*Code, error) {
+	routes, err := d.routesFor(options.Route, module.AddressBits())
+	if err != nil {
+		return nil, err
+	}
+	module, err = module.Specialize(ctx, options.SpecConstants...)
+	if err != nil {
+		return nil, err
+	}
+	var failures error
+	for _, route := range routes {
+		code, err := route.prepare(ctx, d, module, options.Tuning)
+		if err == nil {
+			code.Route = route
+			err = build(code)
+		}
+		switch {
+		case err == nil:
+			return code, nil
+		case len(routes) == 1 || ctx.Err() != nil:
+			return nil, err
+		}
+		failures = errors.Join(failures, fmt.Errorf("by the %s route: %w", route, err))
+	}
+	return nil, failures
 }
 
 // prepare turns a module into what the route hands to the driver.
-func (r Route) prepare(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (deviceCode, error) {
+func (r Route) prepare(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (*Code, error) {
 	switch r {
 	case RouteIL:
-		return prepareIL(ctx, d, module)
+		return prepareIL(ctx, d, module, tuning)
+	case RouteSource:
+		return prepareSource(ctx, d, module, tuning)
 	case RouteSPIR:
-		return prepareSPIR(ctx, module)
+		return prepareSPIR(ctx, d, module, tuning)
 	case RoutePTX, RouteCUDA:
 		return preparePTX(ctx, d, module, r, tuning)
 	case RouteAMDGPU:
 		return prepareAMDGPU(ctx, d, module, tuning)
 	}
-	return deviceCode{}, fmt.Errorf("unknown route %q", r)
+	return nil, fmt.Errorf("unknown route %q", r)
 }
 
-// Reads reports whether the driver itself takes SPIR-V of this version, with these extensions.
-func (d *Device) Reads(needs *translator.Requirements) bool {
-	unknown := func(extension string) bool { return !slices.Contains(d.SPIRVExtensions, extension) }
-	return needs.Version <= d.SPIRVVersion && !slices.ContainsFunc(needs.Extensions, unknown)
-}
-
-// prepareIL passes on the SPIR-V that was loaded, if the driver reads it.
-func prepareIL(ctx context.Context, d *Device, module *translator.Module) (deviceCode, error) {
-	spirv := module.Binary()
-	needs, err := translator.DeclaredRequirements(spirv)
-	if err == nil && d.Reads(needs) {
-		return ilCode(d, spirv, needs), nil
+// driverOptions adds the caller's build options to those of a route. It leaves out the ones about source code: the module
+// has been compiled, and they must not change the source that we write.
+func driverOptions(tuning translator.Tuning, own ...string) string {
+	options, skipsValue, inQuotes := own, false, false
+	words := strings.FieldsFunc(tuning.BuildOptions, func(r rune) bool {
+		inQuotes = inQuotes != (r == '"')
+		return !inQuotes && r <= ' '
+	})
+	for _, word := range words {
+		switch {
+		case skipsValue:
+			skipsValue = false
+		case word == "-D" || word == "-I" || word == "-U":
+			skipsValue = true
+		case strings.HasPrefix(word, "-D"), strings.HasPrefix(word, "-I"), strings.HasPrefix(word, "-U"), strings.HasPrefix(word, "-cl-std="):
+		case word != "-Werror" && word != "-cl-single-precision-constant":
+			options = append(options, word)
+		}
 	}
-	spirv, err = module.ToSPIRV(ctx, translator.SPIRVOptions{MaxVersion: d.SPIRVVersion, Extensions: d.SPIRVExtensions, KernelArgTypes: true})
-	if err != nil {
-		return deviceCode{}, fmt.Errorf("rewriting the module for the driver's SPIR-V %s and extensions: %w", d.SPIRVVersion, err)
+	if tuning.NoOptimize {
+		options = append(options, "-cl-opt-disable")
 	}
-	needs, err = translator.DeclaredRequirements(spirv)
-	if err != nil {
-		return deviceCode{}, err
-	}
-	return ilCode(d, spirv, needs), nil
-}
-
-// ilCode tells a driver when a module is beyond OpenCL C 1.2. Without that, Intel's CPU runtime looks for the atomics of
-// 1.2, which take no generic pointers.
-func ilCode(d *Device, spirv []byte, needs *translator.Requirements) deviceCode {
-	code := deviceCode{form: formIL, bytes: spirv}
-	if slices.Contains(needs.Capabilities, spirvmodule.CapabilityGenericPointer) && slices.Contains(d.OpenCLC, "2.0") {
-		code.options = "-cl-std=CL2.0"
-	}
-	return code
-}
-
-func prepareSPIR(ctx context.Context, module *translator.Module) (deviceCode, error) {
-	// SPIR has typed pointers, and LLVM 14 is the last release that writes them.
-	bitcode, err := module.ToLLVM(ctx, translator.LLVMOptions{LLVMVersion: 14})
-	return deviceCode{form: formBinary, bytes: bitcode, options: "-x spir -spir-std=1.2"}, err
+	return strings.Join(options, " ")
 }

@@ -17,7 +17,7 @@ func amdTarget(deviceName string) string {
 }
 
 // prepareAMDGPU lowers a module to a code object for d.Target.
-func prepareAMDGPU(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (deviceCode, error) {
+func prepareAMDGPU(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (*Code, error) {
 	code, err := module.ToAMDGPU(ctx, translator.AMDGPUOptions{Target: d.Target, Tuning: tuning})
-	return deviceCode{form: formBinary, bytes: code}, err
+	return &Code{Form: FormBinary, Bytes: code}, err
 }

@@ -14,13 +14,14 @@ func TestAMDGPURoute(t *testing.T) {
 	t.Setenv("SPIRVBRIDGE_CLANG", testtool.Program(t, "clang-22"))
 	t.Setenv("ROCM_PATH", testtool.CUDA.Path(t))
 	device := must(listDevices(library, "no-such-driver"))(t)[0]
-	if device.Target != "gfx90a" || !slices.Equal(device.Routes, []Route{RouteAMDGPU}) {
+	if device.Target != "gfx90a" || !slices.Equal(device.Routes, []Route{RouteSource, RouteAMDGPU}) {
 		t.Fatalf("device = %+v", *device)
 	}
 	var launches func() int32
 	bind(newBinder(library), &launches, "mockLaunches")
 
 	c, module := must(device.Open())(t), compile(t, `kernel void wave(global float *x) { *x = sin(*x); }`)
+	// The mock has no compiler, so the second route takes over.
 	program := must(c.Load(t.Context(), module, LoadOptions{}))(t)
 	if _, err := program.Launch("wave", Range{Global: []int{1}}, nil); err != nil || program.Route != RouteAMDGPU || launches() != 1 {
 		t.Errorf("route %q, %d launches, %v", program.Route, launches(), err)

@@ -23,7 +23,7 @@ func (r Route) entryName(kernel string) string {
 }
 
 // preparePTX lowers a module for d.Target, with the calling convention of the route's driver.
-func preparePTX(ctx context.Context, d *Device, module *translator.Module, route Route, tuning translator.Tuning) (deviceCode, error) {
+func preparePTX(ctx context.Context, d *Device, module *translator.Module, route Route, tuning translator.Tuning) (*Code, error) {
 	options := translator.PTXOptions{Target: d.Target, Tuning: tuning}
 	if route == RoutePTX {
 		options.ABI = translator.OpenCLABI
@@ -32,5 +32,5 @@ func preparePTX(ctx context.Context, d *Device, module *translator.Module, route
 	if route == RoutePTX {
 		text = append(text, 0) // as in the binaries that the driver gives out
 	}
-	return deviceCode{form: formBinary, bytes: text}, err
+	return &Code{Form: FormBinary, Bytes: text}, err
 }

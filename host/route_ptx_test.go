@@ -22,7 +22,7 @@ func TestPTXRoutes(t *testing.T) {
 	}
 
 	code := must(preparePTX(t.Context(), &Device{Target: nvidiaTarget(9, 5)}, must(translator.Load(t.Context(), module, translator.LoadOptions{}))(t), RoutePTX, translator.Tuning{}))(t)
-	if text := string(code.bytes); !strings.Contains(text, ".target sm_90, texmode_independent") || !strings.HasSuffix(text, "}\n\x00") {
+	if text := string(code.Bytes); !strings.Contains(text, ".target sm_90, texmode_independent") || !strings.HasSuffix(text, "}\n\x00") {
 		t.Errorf("NVIDIA's OpenCL would get %q", text)
 	}
 	if RoutePTX.entryName("a.b") != "$$a$2Eb" || RouteIL.entryName("a.b") != "a.b" {

@@ -3,6 +3,7 @@ package translator
 import (
 	"context"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/openclc"
 )
@@ -45,5 +46,16 @@ func (m *Module) ToOpenCLC(ctx context.Context, options OpenCLCOptions) (*OpenCL
 			Options: options.options(lower.Options{}), Version: version,
 			Features: options.Features, OnlyFeatures: options.OnlyFeatures, RenameKernels: options.RenameKernels,
 		})))
+	})
+}
+
+// ToSPIR writes the module as bitcode for a driver with cl_khr_spir and these extensions. SPIR 1.2 is OpenCL C 1.2 in
+// another form, so it has no generic pointers either, and no more builtins.
+func (m *Module) ToSPIR(ctx context.Context, extensions []string) ([]byte, error) {
+	return attempt(func() []byte {
+		own := m.forDevice(ctx)
+		fault.Check(openclc.Restrict(ctx, own, extensions))
+		// SPIR has typed pointers, and LLVM 14 is the last release that writes them.
+		return (&LLVMOptions{LLVMVersion: oldestLLVM}).write(ctx, own.Stream())
 	})
 }

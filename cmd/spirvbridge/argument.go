@@ -187,7 +187,7 @@ func (a *argument) toDevice(context *host.Context) (host.Arg, error) {
 	case a.Kind == translator.ParamQueue:
 		return context.DefaultQueue()
 	case a.Kind == translator.ParamImage:
-		return context.NewImage(host.Image{Width: a.shape[1], Height: a.shape[0], Order: "RGBA", Type: channelType(a.Type.Scalar)}, a.data)
+		return context.NewImage(host.Image{Width: a.shape[1], Height: a.shape[0], Order: "RGBA", Type: channelType(a.Type.Scalar), Access: a.Access}, a.data)
 	case a.data != nil:
 		return context.NewBuffer(a.data)
 	}

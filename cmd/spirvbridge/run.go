@@ -21,7 +21,8 @@ func launchFlags() []cli.Flag {
 	return []cli.Flag{
 		&cli.StringFlag{Name: "kernel", Usage: "launch the kernel `NAME`", DefaultText: "the only one"},
 		&cli.IntFlag{Name: "device", Base: 10, Usage: "use device `N`, as devices numbers them"},
-		&cli.StringFlag{Name: "route", Usage: "load the module by `ROUTE`: il, spir, ptx, cuda or amdgpu", DefaultText: "the device's first"},
+		&cli.StringFlag{Name: "route", Usage: "load the module by `ROUTE`: il, source, spir, ptx, cuda or amdgpu", DefaultText: "the first of the device's that can take it"},
+		&cli.StringFlag{Name: "build-options", Usage: "build it with these `OPTIONS` of clBuildProgram, beside any -cl-* flags"},
 		&cli.StringFlag{Name: "global", Usage: "launch `X[,Y,Z]` work-items"},
 		&cli.StringFlag{Name: "local", Usage: "in work-groups of `X[,Y,Z]`", DefaultText: "the driver's choice"},
 		&cli.StringFlag{Name: "offset", Usage: "start the global ids at `X[,Y,Z]`"},
@@ -129,7 +130,9 @@ func (l *launcher) launch(m spirvModule, arguments []argument) (result launchRes
 		return result, err
 	}
 	defer func() { err = errors.Join(err, context.Close()) }()
-	program, err := context.LoadModule(l.c.Context, m.Module, host.LoadOptions{Route: host.Route(l.c.String("route")), Tuning: tuning(l.c)})
+	options := host.LoadOptions{Route: host.Route(l.c.String("route")), Tuning: tuning(l.c)}
+	options.BuildOptions += " " + l.c.String("build-options")
+	program, err := context.LoadModule(l.c.Context, m.Module, options)
 	if err != nil {
 		for _, missing := range lacks(m.needs, l.device) {
 			err = fmt.Errorf("%w\nthe device lacks %s", err, missing)

@@ -52,6 +52,8 @@ intptr_t clCreateProgramWithBinary(void *c, uint32_t count, void *d, size_t *siz
   return 1;
 }
 
+intptr_t clCreateProgramWithSource(void *c, uint32_t count, void *texts, void *sizes, int *status) { return *status = INVALID_OPERATION, 0; }
+
 intptr_t clCreateKernel(void *p, const char *name, int *status) {
   char symbol[256];
   snprintf(symbol, sizeof symbol, "%s.kd", name);
@@ -68,6 +70,6 @@ RETURNS(0, clFinish) RETURNS(0, clWaitForEvents) RETURNS(0, clReleaseContext) RE
 RETURNS(0, clReleaseProgram) RETURNS(0, clReleaseKernel) RETURNS(0, clReleaseEvent)
 
 #define LACKS(name) RETURNS(INVALID_OPERATION, name)
-LACKS(clCreateProgramWithSource) LACKS(clGetProgramBuildInfo) LACKS(clGetEventProfilingInfo) LACKS(clCreateBuffer)
+LACKS(clGetProgramBuildInfo) LACKS(clGetEventProfilingInfo) LACKS(clCreateBuffer)
 LACKS(clCreateImage) LACKS(clCreateSampler) LACKS(clGetImageInfo) LACKS(clEnqueueReadBuffer) LACKS(clEnqueueWriteBuffer)
 LACKS(clEnqueueReadImage) LACKS(clEnqueueWriteImage) LACKS(clReleaseMemObject) LACKS(clReleaseSampler)

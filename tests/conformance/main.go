@@ -50,9 +50,9 @@ func run(ctx context.Context) error {
 		runner.Devices = append(runner.Devices, index)
 		return err
 	})
-	flag.Func("route", "take `ROUTE`: source, forward, roundtrip or spir; may be repeated (default: all)", func(value string) error {
+	flag.Func("route", "take `ROUTE`: source, forward, roundtrip, opencl-c or spir; may be repeated (default: all)", func(value string) error {
 		route := conformance.Route(value)
-		if !slices.Contains([]conformance.Route{conformance.Source, conformance.Forward, conformance.RoundTrip, conformance.SPIR}, route) {
+		if !slices.Contains([]conformance.Route{conformance.Source, conformance.Forward, conformance.RoundTrip, conformance.OpenCLC, conformance.SPIR}, route) {
 			return errors.New("no such route")
 		}
 		runner.Routes = append(runner.Routes, route)

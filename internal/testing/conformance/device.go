@@ -16,6 +16,7 @@ const (
 	Source    Route = "source"    // the driver's own compiler
 	Forward   Route = "forward"   // clang, then SPIR-V
 	RoundTrip Route = "roundtrip" // clang, SPIR-V, LLVM IR, and SPIR-V again
+	OpenCLC   Route = "opencl-c"  // as Forward, but loaded as the OpenCL C that we write
 	SPIR      Route = "spir"      // as Forward, but loaded as LLVM bitcode through cl_khr_spir
 )
 

@@ -25,13 +25,26 @@ func (d hostDevice) Describe() (*host.Device, []Route) {
 	if len(d.OpenCLC) > 0 {
 		routes = append(routes, Source)
 	}
-	if len(d.Routes) > 0 {
+	if d.binaryRoute() != "" {
 		routes = append(routes, Forward, RoundTrip)
 	}
-	if slices.Index(d.Routes, host.RouteSPIR) > 0 { // as the first, it is what Forward takes
+	if slices.Contains(d.Routes, host.RouteSource) {
+		routes = append(routes, OpenCLC)
+	}
+	if slices.Contains(d.Routes, host.RouteSPIR) && d.binaryRoute() != host.RouteSPIR {
 		routes = append(routes, SPIR)
 	}
 	return d.Device, routes
+}
+
+// binaryRoute is what Forward takes: the first that is not by source, or "". It is named, so that no other hides its failure.
+func (d hostDevice) binaryRoute() host.Route {
+	for _, route := range d.Routes {
+		if route != host.RouteSource {
+			return route
+		}
+	}
+	return ""
 }
 
 // Build leaves the context open: the process ends with the program.
@@ -51,8 +64,10 @@ func (d hostDevice) Build(ctx context.Context, route Route, code []byte, options
 		s.program, err = opened.Compile(string(code), options)
 	case SPIR:
 		s.program, err = opened.Load(ctx, code, host.LoadOptions{Route: host.RouteSPIR})
+	case OpenCLC:
+		s.program, err = opened.Load(ctx, code, host.LoadOptions{Route: host.RouteSource})
 	default:
-		s.program, err = opened.Load(ctx, code, host.LoadOptions{})
+		s.program, err = opened.Load(ctx, code, host.LoadOptions{Route: d.binaryRoute()})
 	}
 	return s.launch, err
 }
