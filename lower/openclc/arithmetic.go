@@ -1,6 +1,8 @@
 package openclc
 
 import (
+	"cmp"
+
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
@@ -145,6 +147,19 @@ func (p *printer) compareIntegers(v *ir.Value) expr {
 var floatRelations = [ir.FloatTrue]string{ir.FloatOEQ: "==", ir.FloatOGT: ">", ir.FloatOGE: ">=", ir.FloatOLT: "<", ir.FloatOLE: "<=",
 	ir.FloatONE: "islessgreater", ir.FloatORD: "isordered", ir.FloatUNO: "isunordered", ir.FloatUNE: "!="}
 
+// functionFor returns the builtin that stands for one of LLVM's own instructions, or "".
+func functionFor(v *ir.Value) string {
+	switch {
+	case v.Op == ir.OpSelect && v.Type.IsVector():
+		return "select"
+	case v.Op == ir.OpFCmp:
+		if relation := cmp.Or(floatRelations[v.Predicate()], floatRelations[v.Predicate()^ir.FloatTrue]); isIdentifier(relation) {
+			return relation
+		}
+	}
+	return ""
+}
+
 func (p *printer) compareFloats(v *ir.Value) expr {
 	predicate, x, y := v.Predicate(), p.value(v.Args[0]), p.value(v.Args[1])
 	negated := floatRelations[predicate] == ""
@@ -152,8 +167,8 @@ func (p *printer) compareFloats(v *ir.Value) expr {
 		predicate ^= ir.FloatTrue
 	}
 	e := infix(x, floatRelations[predicate], y, relational)
-	if isIdentifier(floatRelations[predicate]) {
-		e = call(floatRelations[predicate], x, y)
+	if name := functionFor(v); name != "" {
+		e = call(name, x, y)
 	}
 	switch {
 	case !v.Type.IsVector() && negated:
@@ -170,7 +185,7 @@ func (p *printer) compareFloats(v *ir.Value) expr {
 func (p *printer) choice(v *ir.Value) expr {
 	t, condition, ifTrue, ifFalse := v.Type, p.value(v.Args[0]), p.plain(v.Args[1]), p.plain(v.Args[2])
 	if t.IsVector() {
-		e := call("select", ifFalse, ifTrue, masked(condition, t, p.kindOf(t, false).Bits()))
+		e := call(functionFor(v), ifFalse, ifTrue, masked(condition, t, p.kindOf(t, false).Bits()))
 		e.mask = ifTrue.mask
 		return e
 	}

@@ -62,8 +62,12 @@ func (p *printer) builtinCall(prototype ocl.Prototype, v *ir.Value) expr {
 	case strings.HasPrefix(name, "__") || strings.HasPrefix(name, "ndrange_"):
 		return p.enqueueCall(prototype, args)
 	}
-	e := call(name, p.arguments(prototype.Params, args)...)
-	e.signed, e.small = prototype.Result.Kind.IsSigned(), strings.HasPrefix(name, "get_") && prototype.Pure
+	list, isQuery := p.arguments(prototype.Params, args), strings.HasPrefix(name, "get_") && prototype.Pure
+	if isQuery && len(list) == 1 { // which has no overloads
+		list[0] = list[0].loosely()
+	}
+	e := call(name, list...)
+	e.signed, e.small = prototype.Result.Kind.IsSigned(), isQuery
 	return e
 }
 

@@ -125,23 +125,26 @@ func floatConstant(c *ir.Value, kind mangling.Kind) expr {
 		return call("as_"+kind.String(), integerConstant(c.Imm, mangling.Integer(kind.Bits(), false)))
 	}
 	magnitude := math.Abs(value)
-	e := primary(strconv.FormatFloat(magnitude, 'x', -1, 64))
-	if scaled := magnitude * 256; magnitude < 1<<24 && scaled == math.Trunc(scaled) {
-		e.text = strings.TrimRight(strconv.FormatFloat(magnitude, 'f', 8, 64), "0")
-		if strings.HasSuffix(e.text, ".") {
-			e.text += "0"
+	text, suffix, comment := strconv.FormatFloat(magnitude, 'x', -1, 64), "f", ""
+	switch scaled := magnitude * 256; {
+	case math.IsInf(value, 0):
+		text = "INFINITY"
+	case magnitude < 1<<24 && scaled == math.Trunc(scaled):
+		text = strings.TrimRight(strconv.FormatFloat(magnitude, 'f', 8, 64), "0")
+		if strings.HasSuffix(text, ".") {
+			text += "0"
 		}
+	default:
+		comment = " /* " + strconv.FormatFloat(magnitude, 'g', -1, int(max(kind.Bits(), 32))) + " */"
 	}
-	isFloat := kind != mangling.Double || math.IsInf(value, 0)
-	if math.IsInf(value, 0) {
-		e.text = "INFINITY"
-	} else if isFloat {
-		e.text += "f"
+	if kind == mangling.Double || math.IsInf(value, 0) {
+		suffix = ""
 	}
+	e := primary(text + suffix + comment)
 	if math.Signbit(value) {
 		e = prefix("-", e)
 	}
-	if isFloat && kind != mangling.Float {
+	if kind == mangling.Half || kind == mangling.Double && math.IsInf(value, 0) {
 		return cast(kind.String(), e)
 	}
 	return e

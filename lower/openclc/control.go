@@ -1,7 +1,9 @@
 package openclc
 
 import (
+	"math"
 	"slices"
+	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
@@ -41,8 +43,26 @@ func (p *printer) region(block *ir.Block, at position) {
 			return
 		}
 		inside := position{next: block, repeat: block, leave: at.next, nesting: at.nesting + 1}
-		p.add(loopOf(p.collect(func() { p.blockAndChildren(block, inside) })))
+		s := loopOf(p.collect(func() { p.blockAndChildren(block, inside) }))
+		s.text = unrollPragma(l.hints)
+		p.add(s)
 	})
+}
+
+// unrollPragma says what a loop's metadata asks for. A compiler that does not know the pragma passes over it.
+func unrollPragma(hints *ir.Metadata) string {
+	for _, hint := range hints.Elements() {
+		count, _ := hint.Op(1).AsInt()
+		switch name := hint.Op(0).AsString(); {
+		case name == "llvm.loop.unroll.disable":
+			return "#pragma unroll 1"
+		case name == "llvm.loop.unroll.enable" || name == "llvm.loop.unroll.full":
+			return "#pragma unroll"
+		case name == "llvm.loop.unroll.count" && count > 0 && count <= math.MaxInt32:
+			return "#pragma unroll " + strconv.FormatUint(count, 10)
+		}
+	}
+	return ""
 }
 
 // sequence writes something, and then some blocks, which are reached by their labels or from what stands before them.
@@ -119,7 +139,10 @@ func (p *printer) switchOn(block *ir.Block, at position) {
 	labels[block.Succs[0]] = "default: "
 	inside := position{repeat: at.repeat, leave: at.next, nesting: at.nesting + 2}
 	for _, target := range append(targets, block.Succs[0]) {
-		s.body = append(s.body, statement{kind: switchCase, text: labels[target], body: p.collect(func() { p.edge(block, target, inside) })})
+		body := p.collect(func() { p.edge(block, target, inside) })
+		if target != block.Succs[0] || len(body) != 1 || body[0].text != "break;" {
+			s.body = append(s.body, statement{kind: switchCase, text: labels[target], body: body})
+		}
 	}
 	p.add(s)
 }

@@ -61,7 +61,63 @@ func demoteBlockKernels(m *ir.Module) {
 	}
 }
 
+// rangeAt returns the ndrange_t at an address. Its layout is the driver's, and the module only passes it on.
+func (p *printer) rangeAt(address *ir.Value) expr {
+	t := p.helper(helper{"any_ndrange", "typedef ndrange_t __attribute__((may_alias)) %s;\n"})
+	return cast(p.pointerTo(t, address.Type.Space), p.value(address).pointer()).object()
+}
+
 func (p *printer) enqueueCall(prototype ocl.Prototype, args []*ir.Value) expr {
-	fault.Refuse("device-side enqueue")
-	return expr{}
+	name := strings.TrimSuffix(strings.TrimPrefix(prototype.Name, "__"), "_impl")
+	if strings.HasPrefix(name, "ndrange_") {
+		return expr{text: p.rangeAt(args[0]).text + " = " + call(name, p.arguments(prototype.Params[1:], args[1:])...).text, prec: conditional}
+	}
+	at := slices.IndexFunc(args, func(arg *ir.Value) bool { return mentioned(arg) != nil })
+	list, isEnqueue := make([]expr, at), strings.HasPrefix(name, "enqueue_kernel")
+	for i, arg := range args[:at] {
+		switch {
+		case i == 2 || !isEnqueue:
+			list[i] = p.rangeAt(arg)
+		case arg.Type.IsPointer():
+			list[i] = cast("clk_event_t*", p.value(arg).pointer())
+		default:
+			list[i] = p.as(arg, i == 1)
+		}
+	}
+	list = append(list, p.block(mentioned(args[at]), args[at+1]))
+	if !isEnqueue {
+		return call(name, list...)
+	}
+	if sizes := args[at+2:]; len(sizes) > 0 {
+		array := cast(p.pointerTo(p.aliasingName(p.module.SizeType()), ir.SpacePrivate), p.value(sizes[1]).pointer())
+		for i := range sizes[0].Imm {
+			list = append(list, cast("uint", primary(fmt.Sprintf("%s[%d]", array.within(postfix), i))))
+		}
+	}
+	return call("enqueue_kernel", list...).withSign(true)
+}
+
+// block returns a block that captures a copy of the module's own literal, and calls the module's function with it.
+func (p *printer) block(invoke *ir.Function, literal *ir.Value) expr {
+	variable := literal
+	for variable.Op.IsCast() || variable.Op == ir.OpGEP {
+		variable = variable.Args[0]
+	}
+	switch {
+	case variable.Op != ir.OpAlloca && variable.Op != ir.OpGlobal || len(invoke.Params) == 0:
+		fault.Refuse("OpenCL C can only enqueue a block whose literal is a variable")
+	case len(p.facts[invoke.ID].shared) > 0:
+		fault.Refuse("OpenCL C allows the block %q no local variables: pass local memory as an argument", invoke.Name)
+	}
+	size := p.module.SizeType()
+	packet := p.packet(ir.FromBits(size, p.layout.Size(variable.Elem)), ir.FromBits(size, p.layout.Align(variable.Elem)))
+	captured := p.locals.claim("captured", "")
+	p.say(packet + " " + captured + " = " + cast(packet+"*", p.value(variable).pointer()).object().text + ";")
+	var params []string
+	args := []expr{cast(p.typeName(invoke.Params[0].Type, false), primary("&"+captured))}
+	for _, param := range invoke.Params[1:] {
+		name := p.locals.claim(param.LocalName(), "shared")
+		params, args = append(params, "local void* "+name), append(args, cast(p.typeName(param.Type, false), primary(name)))
+	}
+	return primary("^" + parameterList(params) + " { " + call(p.symbols[&invoke.Value], args...).text + "; }")
 }

@@ -11,6 +11,7 @@ type loop struct {
 	header *ir.Block
 	outer  *loop
 	depth  int
+	hints  *ir.Metadata
 	// exits are the blocks that one of its own dominates, and that lie outside it but inside the outer loop.
 	exits []*ir.Block
 }
@@ -60,7 +61,7 @@ func newFlow(f *ir.Function) *flow {
 
 // gatherLoop walks back from the latches. Inner loops have been gathered, and are passed in one step.
 func (w *flow) gatherLoop(header *ir.Block, work []*ir.Block, preds [][]*ir.Block) {
-	l := &loop{header: header}
+	l := &loop{header: header, hints: work[0].Terminator().Attached(ir.AttachLoop)}
 	w.loopOf[header.ID] = l
 	for len(work) > 0 {
 		block := work[len(work)-1]

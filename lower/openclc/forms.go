@@ -10,15 +10,26 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// nameFromDebugInformation names variables and values as their source did, before the debug instructions are dropped.
+// wasVariable is attached to a value that its source had a name for, and that so keeps a variable of its own.
+const wasVariable = "spirvbridge.variable"
+
+// nameFromDebugInformation names values as their source did, before the debug instructions are dropped. A variable will be
+// promoted, so what is stored in it takes its name too.
 func nameFromDebugInformation(f *ir.Function) {
-	for v := range f.Instructions() {
-		if !v.Op.IsDebug() || len(v.Args) != 1 || v.Args[0].IsConstant() {
-			continue
+	name := func(v *ir.Value, as string) {
+		if as != "" && !v.IsConstant() && v.Attached(wasVariable) == nil && (v.Op != ir.OpParam || v.LocalName() == "") {
+			v.SetLocalName(as)
+			v.Attach(wasVariable, ir.NewTuple())
 		}
-		described, name := v.Args[0], v.DebugRecord().Variable.Str("name")
-		if name != "" && (described.Op != ir.OpParam || described.LocalName() == "") {
-			described.SetLocalName(name)
+	}
+	for v := range f.Instructions() {
+		if v.Op.IsDebug() && len(v.Args) == 1 {
+			name(v.Args[0], v.DebugRecord().Variable.Str("name"))
+		}
+	}
+	for v := range f.Instructions() {
+		if v.Op == ir.OpStore && v.Args[1].Op == ir.OpAlloca && v.Args[1].Attached(wasVariable) != nil {
+			name(v.Args[0], v.Args[1].LocalName())
 		}
 	}
 }

@@ -79,7 +79,11 @@ func (p *printer) newVariable(v *ir.Value, e expr) (declaration string) {
 	if v.Type.IsPointer() {
 		stem = "p"
 	}
-	p.values[v.ID], declaration = p.variableFor(e, v.Type, v.LocalName(), stem)
+	wanted := v.LocalName()
+	if at := slices.IndexFunc(v.Args, func(arg *ir.Value) bool { return arg.Attached(wasVariable) != nil }); v.Op == ir.OpPhi && wanted == "" && at >= 0 {
+		wanted = v.Args[at].LocalName()
+	}
+	p.values[v.ID], declaration = p.variableFor(e, v.Type, wanted, stem)
 	p.values[v.ID].small = e.small && v.Op != ir.OpPhi
 	return declaration
 }

@@ -13,11 +13,15 @@ func (p *printer) index(v *ir.Value) expr {
 	if v.IsNumber() {
 		return p.number(v, true).loosely()
 	}
+	signed := true
+	if p.isFolded(v) && (v.Op == ir.OpSExt || v.Op == ir.OpZExt) && hasSign(v.Args[0].Type) { // C widens it by itself
+		v, signed = v.Args[0], v.Op == ir.OpSExt
+	}
 	e := p.value(v)
 	if e.small {
 		return e
 	}
-	return p.convert(e, v.Type, true)
+	return p.convert(e, v.Type, signed)
 }
 
 // address writes a getelementptr as C's own path to the object, where there is one.
@@ -136,6 +140,9 @@ func addressHelpers(space string) [2]helper {
 
 // accessed returns the object that a load or a store of type t reaches, and whether its integers are signed.
 func (p *printer) accessed(access, address *ir.Value, t *ir.Type) expr {
+	if address.Op == ir.OpBitcast && (address.IsConstant() || p.values[address.ID].text == "") {
+		address = address.Args[0] // one cast will do
+	}
 	e, space := p.value(address), address.Type.Space
 	natural := p.layout.Align(t)
 	align := min(cmp.Or(access.Align(), natural), natural)

@@ -58,6 +58,13 @@ func (u *unit) nameFunctions(functions []*ir.Function, renameKernels bool) (rena
 	for _, prototype := range u.prototypes {
 		u.names.taken[prototype.Name] = true
 	}
+	for _, f := range functions {
+		for v := range f.Instructions() {
+			if name := functionFor(v); name != "" {
+				u.names.taken[name] = true
+			}
+		}
+	}
 	for _, symbol := range u.exports {
 		f := symbol.Function()
 		if (f.Kernel != nil || !u.names.isTaken(f.Name)) && u.names.keep(f.Name) {

@@ -10,27 +10,26 @@ import (
 	"github.com/spirvbridge/spirvbridge/ocl"
 )
 
-// keywords are the words of C99, of OpenCL C and of its compilers that no declaration can have as its name.
-const keywords = " alignas alignof asm auto bool break case char complex const constant continue default defined do double else enum" +
-	" extern false float for generic global goto half if imaginary inline int kernel local long main pipe printf private quad" +
-	" read_only read_write register restrict return short signed sizeof static struct switch true typedef typeof uchar uint ulong" +
-	" ulonglong uniform union unsigned ushort vec_step void volatile while write_only kernel_exec linux unix i386" +
-	" NULL NAN INFINITY MAXFLOAT HUGE_VAL HUGE_VALF CHAR_BIT FP_ILOGB0 FP_ILOGBNAN MAX_WORK_DIM" +
-	" CHAR_MAX CHAR_MIN SCHAR_MAX SCHAR_MIN UCHAR_MAX SHRT_MAX SHRT_MIN USHRT_MAX INT_MAX INT_MIN UINT_MAX LONG_MAX LONG_MIN ULONG_MAX" +
-	" M_E M_E_F M_E_H size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t queue_t ndrange_t clk_event_t reserve_id_t" +
-	" clk_profiling_info kernel_enqueue_flags_t atomic_int atomic_uint atomic_long atomic_ulong atomic_half atomic_float" +
-	" atomic_double atomic_flag atomic_size_t atomic_ptrdiff_t atomic_intptr_t atomic_uintptr_t "
+// keywords are the words of C99, of OpenCL C and of its compilers that no declaration can have as its name, and the macros
+// that the source itself uses.
+const keywords = " asm auto bool break case char const constant continue default defined do double else enum extern false float for" +
+	" generic global goto half if inline int kernel local long main pipe printf private read_only read_write register restrict" +
+	" return short signed sizeof static struct switch true typedef typeof union unsigned vec_step void volatile while write_only" +
+	" INFINITY INT_MIN LONG_MIN size_t ptrdiff_t intptr_t uintptr_t event_t sampler_t queue_t ndrange_t clk_event_t reserve_id_t" +
+	" cl_mem_fence_flags clk_profiling_info kernel_enqueue_flags_t atomic_int atomic_uint atomic_long atomic_ulong atomic_half" +
+	" atomic_float atomic_double atomic_flag atomic_size_t atomic_ptrdiff_t atomic_intptr_t atomic_uintptr_t" +
+	" to_global to_local to_private read_pipe write_pipe enqueue_kernel get_pipe_num_packets get_pipe_max_packets" +
+	" get_kernel_work_group_size get_kernel_preferred_work_group_size_multiple get_kernel_max_sub_group_size_for_ndrange" +
+	" get_kernel_sub_group_count_for_ndrange "
 
-// standardPrefixes start the names of whole families of the language's macros, types and enumerants.
-var standardPrefixes = [...]string{"__", "cl_khr_", "cl_ext_", "cl_intel_", "cl_amd_", "cl_nv_", "cl_arm_", "cl_clang_", "cl_mem_", "cles_",
-	"CL_", "CLK_", "FLT_", "DBL_", "HALF_", "FP_FAST_", "ATOMIC_", "M_PI", "M_LN", "M_LOG", "M_SQRT", "M_1_PI", "M_2_", "memory_order", "memory_scope",
-	"image1d_", "image2d_", "image3d_"}
+// doubtfulWords are reserved by the specification, or are macros of some compilers, but others take them as names.
+const doubtfulWords = " alignas alignof complex imaginary quad ulonglong uniform kernel_exec linux unix i386 "
+
+// standardPrefixes start the names of whole families of the language's enumerants, and of its compilers' own functions.
+var standardPrefixes = [...]string{"CLK_", "memory_order", "memory_scope", "__builtin", "__atomic_", "__sync_", "__opencl_", "__has_", "__is_"}
 
 // vendorPrefixes start names that some compiler's header may take.
-var vendorPrefixes = [...]string{"_", "cl_", "clk_", "amd_", "arm_", "intel_", "qcom_", "img_", "pocl_", "POCL_", "LLVM_", "CLANG_", "IMG_"}
-
-// ownCalls are the functions that the source may call although the table of builtins does not name them for it.
-var ownCalls = [...]string{"select", "isordered", "isunordered", "islessgreater", "to_global", "to_local", "to_private", "enqueue_kernel"}
+var vendorPrefixes = [...]string{"_", "cl_", "cles_", "clk_", "amd_", "arm_", "intel_", "qcom_", "img_", "pocl_"}
 
 func hasPrefixAmong(name string, prefixes []string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
@@ -49,10 +48,10 @@ func isIdentifier(name string) bool {
 	return name != "" && name[0] > '9'
 }
 
-// isNumberType reports whether name is a scalar or vector type, or one that is reserved for a longer vector or a matrix.
+// isNumberType reports whether name is a scalar or a vector type.
 func isNumberType(name string) bool {
-	switch strings.TrimPrefix(strings.TrimRight(name, "0123456789x"), "u") {
-	case "bool", "char", "short", "int", "long", "longlong", "half", "float", "double", "quad":
+	switch strings.TrimRight(name, "0123456789") {
+	case "char", "uchar", "short", "ushort", "int", "uint", "long", "ulong", "half", "float", "double":
 		return true
 	}
 	return false
@@ -60,21 +59,23 @@ func isNumberType(name string) bool {
 
 // isStandard reports whether the language gives an identifier a meaning that a declaration cannot hide.
 func isStandard(name string) bool {
-	for _, prefix := range [...]string{"as_", "convert_"} {
-		rest, found := strings.CutPrefix(name, prefix)
-		if target, _, _ := strings.Cut(rest, "_"); found && (isNumberType(target) || strings.HasSuffix(rest, "_t")) {
-			return true
-		}
+	bare := strings.TrimPrefix(name, "__")
+	switch {
+	case bare != name && strings.HasSuffix(name, "__"), len(name) > 1 && name[0] == '_' && 'A' <= name[1] && name[1] < 'Z':
+		return true // as __attribute__ and _Bool are; _Z starts a mangled name
+	case strings.HasPrefix(name, "convert_"):
+		return ocl.IsBuiltinName(name)
+	case strings.HasSuffix(name, "_pipe"):
+		return strings.Contains(name, "reserve_") || strings.Contains(name, "commit_") || strings.Contains(keywords, " "+name+" ")
 	}
-	isCKeyword := len(name) > 1 && name[0] == '_' && 'A' <= name[1] && name[1] < 'Z' // as _Bool is; _Z starts a mangled name
-	return isCKeyword || isNumberType(name) || strings.Contains(keywords, " "+name+" ") || hasPrefixAmong(name, standardPrefixes[:]) ||
-		slices.Contains(ownCalls[:], name) || strings.HasSuffix(name, "_pipe")
+	return isNumberType(strings.TrimPrefix(name, "as_")) || strings.Contains(keywords, " "+strings.TrimPrefix(bare, "as_")+" ") ||
+		hasPrefixAmong(name, standardPrefixes[:]) || strings.HasPrefix(name, "image") && strings.HasSuffix(name, "_t")
 }
 
 // mayBeTaken reports whether some compiler could have a macro or a type of this name.
 func mayBeTaken(name string) bool {
 	looksLikeMacro := len(name) > 2 && name == strings.ToUpper(name)
-	return looksLikeMacro || strings.HasSuffix(name, "_t") || hasPrefixAmong(name, vendorPrefixes[:])
+	return looksLikeMacro || strings.HasSuffix(name, "_t") || hasPrefixAmong(name, vendorPrefixes[:]) || strings.Contains(doubtfulWords, " "+name+" ")
 }
 
 // maxName is as long as a name of our own choice gets.

@@ -6,8 +6,8 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
-// maxFoldDepth is how many operators deep an expression gets.
-const maxFoldDepth = 5
+// maxFoldDepth is how deep an expression gets, by [weightOf].
+const maxFoldDepth = 16
 
 // usage is how a value is used.
 type usage struct {
@@ -108,9 +108,7 @@ func (p *plan) fold(u *unit, block *ir.Block) {
 		case use.user.Op == ir.OpSelect && use.user.Args[0] != v:
 			at.optional = true
 		}
-		if !isQuiet(v) {
-			at.depth++
-		}
+		at.depth += weightOf(v)
 		staysInOrder := effects == 0 || at.writesAfter == writes && !at.optional && lineOf(at.loc) == lineOf(v.Loc)
 		if staysInOrder && at.depth <= maxFoldDepth {
 			sites[v], p.folded[v.ID] = at, true
@@ -121,7 +119,7 @@ func (p *plan) fold(u *unit, block *ir.Block) {
 // canFoldInto reports whether v may be an expression, and its user writes that out just once.
 func canFoldInto(v, user *ir.Value) bool {
 	switch {
-	case v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Type.IsAggregate():
+	case v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Type.IsAggregate() || v.Attached(wasVariable) != nil:
 		return false
 	case user.Op == ir.OpShuffle:
 		return readsOneVector(user)
@@ -131,9 +129,15 @@ func canFoldInto(v, user *ir.Value) bool {
 	return true
 }
 
-// isQuiet reports whether v adds no depth that a reader would notice.
-func isQuiet(v *ir.Value) bool {
-	return v.Op == ir.OpInsertElement && v.Args[0].Op == ir.OpInsertElement && v.Args[2].Imm > v.Args[0].Args[2].Imm
+// weightOf is how much deeper v makes an expression seem to a reader.
+func weightOf(v *ir.Value) uint8 {
+	switch {
+	case v.Op == ir.OpInsertElement && v.Args[0].Op == ir.OpInsertElement && v.Args[2].Imm > v.Args[0].Args[2].Imm:
+		return 0 // they make one literal
+	case v.Op.IsCast() || v.Op == ir.OpLoad || v.Op == ir.OpExtractElement:
+		return 1
+	}
+	return 3
 }
 
 // isAlias reports whether v is a short path to a member of something that has a name, and so needs no name of its own.

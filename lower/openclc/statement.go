@@ -16,8 +16,8 @@ const (
 	jump                            // text, after which control does not go on
 	label                           // of block, written only if a goto needs it
 	ifElse                          // condition, body, other
-	forever                         // body
-	while                           // condition, body
+	forever                         // text is a pragma, or empty; body
+	while                           // the same, and condition
 	switchOn                        // condition; body holds the cases
 	switchCase                      // text is its labels; body
 )
@@ -105,16 +105,25 @@ func (w *page) statements(indent int, list []statement) {
 			}
 		case ifElse:
 			w.choice(indent, "if (", s)
-		case forever:
-			w.braced(indent, "for (;;) {", s)
-		case while:
-			w.braced(indent, "while ("+s.condition.text+") {", s)
+		case forever, while:
+			w.loop(indent, s)
 		case switchOn:
 			w.braced(indent, "switch ("+s.condition.text+") {", s)
 		case switchCase:
 			w.braced(indent, s.text+"{", s)
 		}
 	}
+}
+
+func (w *page) loop(indent int, s statement) {
+	opening := "for (;;) {"
+	if s.kind == while {
+		opening = "while (" + s.condition.text + ") {"
+	}
+	if s.text != "" {
+		w.line(indent, s.text, nil)
+	}
+	w.braced(indent, opening, s)
 }
 
 func (w *page) braced(indent int, opening string, s statement) {
