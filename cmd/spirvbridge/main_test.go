@@ -131,7 +131,7 @@ func TestInspect(t *testing.T) {
 
 func TestDevices(t *testing.T) {
 	testtool.UseOpenCL(t)
-	wantIn(t, succeed(t, "devices -v"), testtool.PoCLPlatform, "routes: il, spir", "SPIR-V: up to 1.", "DeviceEnqueue")
+	wantIn(t, succeed(t, "devices -v"), testtool.PoCLPlatform, "routes: il, source, spir", "SPIR-V: up to 1.", "DeviceEnqueue")
 }
 
 func TestRoundTrip(t *testing.T) {

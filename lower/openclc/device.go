@@ -111,13 +111,13 @@ func (p *printer) block(invoke *ir.Function, literal *ir.Value) expr {
 	}
 	size := p.module.SizeType()
 	packet := p.packet(ir.FromBits(size, p.layout.Size(variable.Elem)), ir.FromBits(size, p.layout.Align(variable.Elem)))
-	captured := p.locals.claim("captured", "")
+	captured, own := p.locals.claim("captured", ""), p.locals.claim("literal", "") // what is captured has no address
 	p.say(packet + " " + captured + " = " + cast(packet+"*", p.value(variable).pointer()).object().text + ";")
 	var params []string
-	args := []expr{cast(p.typeName(invoke.Params[0].Type, false), primary("&"+captured))}
+	args := []expr{cast(p.typeName(invoke.Params[0].Type, false), primary("&"+own))}
 	for _, param := range invoke.Params[1:] {
 		name := p.locals.claim(param.LocalName(), "shared")
 		params, args = append(params, "local void* "+name), append(args, cast(p.typeName(param.Type, false), primary(name)))
 	}
-	return primary("^" + parameterList(params) + " { " + call(p.symbols[&invoke.Value], args...).text + "; }")
+	return primary("^" + parameterList(params) + " { " + packet + " " + own + " = " + captured + "; " + call(p.symbols[&invoke.Value], args...).text + "; }")
 }

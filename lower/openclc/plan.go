@@ -119,7 +119,7 @@ func (p *plan) fold(u *unit, block *ir.Block) {
 // canFoldInto reports whether v may be an expression, and its user writes that out just once.
 func canFoldInto(v, user *ir.Value) bool {
 	switch {
-	case v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Type.IsAggregate() || v.Attached(wasVariable) != nil:
+	case v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Type.IsAggregate() || v.Attached(wasVariable) != nil && user.Op != ir.OpPhi:
 		return false
 	case user.Op == ir.OpShuffle:
 		return readsOneVector(user)

@@ -60,8 +60,10 @@ func (u *unit) kindOf(t *ir.Type, signed bool) mangling.Kind {
 	switch scalar := t.Scalar(); {
 	case t.IsVector() && scalar.IsBool():
 		return mangling.Integer(maskBits, true)
+	case scalar.IsBool():
+		return mangling.Bool
 	case scalar.IsInt():
-		return mangling.Integer(scalar.Bits, signed && !scalar.IsBool())
+		return mangling.Integer(scalar.Bits, signed)
 	case scalar.Brain:
 		fault.Refuse("OpenCL C has no bfloat")
 	case scalar.Bits == 64:
