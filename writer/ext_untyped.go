@@ -82,9 +82,9 @@ func (w *writer) baseType(gep *ir.Value) *ir.Type {
 	return gep.Elem
 }
 
-// member returns the id of a constant inside another, where spirv-val takes an untyped variable only under a cast.
+// member returns the id of a constant inside another, where spirv-val takes a variable only under a cast.
 func (w *writer) member(v *ir.Value) ref {
-	if v.Op != ir.OpGlobal || v.Type.Elem != nil {
+	if v.Op != ir.OpGlobal {
 		return w.constant(v)
 	}
 	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), uint32(spv.OpBitcast), uint32(w.constant(v)))
