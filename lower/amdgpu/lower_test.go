@@ -140,7 +140,7 @@ func TestOtherClangs(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	for want, input := range map[string][]byte{
+	wantRefusals(t, map[string][]byte{
 		"32-bit addresses":                []byte("target triple = \"spir\"\n" + nothing),
 		`the function "f" is not defined`: llvm("declare void @f()\ndefine spir_kernel void @k() { call void @f()\nret void }"),
 		`the variable "g" is not defined`: llvm("@g = external addrspace(1) global i32\ndefine spir_kernel void @k() { store i32 1, ptr addrspace(1) @g\nret void }"),
@@ -148,16 +148,25 @@ func TestRefusals(t *testing.T) {
 		"no 8-bit floats": llvm("declare i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half)\n" +
 			"define spir_kernel void @k(half %x, ptr addrspace(1) %p) { %y = call i8 @_Z36__builtin_spirv_ConvertFP16ToE4M3EXTDh(half %x)\n" +
 			"store i8 %y, ptr addrspace(1) %p\nret void }"),
-		"no inline assembly":          llvm("define spir_kernel void @k() { call void asm sideeffect \"nop\", \"\"()\nret void }"),
-		"device libraries use":        llvm("define spir_kernel void @__ocml_k() { ret void }"),
-		"sub-group size [16]":         withModes("i32 35, i32 16"),
-		"work-group size [64 64 1]":   withModes("i32 17, i32 64, i32 64, i32 1"),
-		"RoundingModeRTZ":             withModes("i32 4463, i32 32"),
-		"one denormal mode":           withModes("i32 4459, i32 16", "i32 4460, i32 64"),
+		"no inline assembly":        llvm("define spir_kernel void @k() { call void asm sideeffect \"nop\", \"\"()\nret void }"),
+		"device libraries use":      llvm("define spir_kernel void @__ocml_k() { ret void }"),
+		"sub-group size [16]":       withModes("i32 35, i32 16"),
+		"work-group size [64 64 1]": withModes("i32 17, i32 64, i32 64, i32 1"),
+		"RoundingModeRTZ":           withModes("i32 4463, i32 32"),
+		"one denormal mode":         withModes("i32 4459, i32 16", "i32 4460, i32 64"),
+	})
+}
+
+func TestRefusalsOfOpenCLC(t *testing.T) {
+	wantRefusals(t, map[string][]byte{
 		"no pipes, which OpReadPipe":  spirv(t, `kernel void k(read_only pipe int p, global int *x) { read_pipe(p, x); }`),
 		"no device-side enqueue":      spirv(t, `kernel void k(global queue_t *q) { *q = get_default_queue(); }`),
 		"string literal for printf's": spirv(t, `kernel void k(constant char *s) { printf("%s!", s); }`),
-	} {
+	})
+}
+
+func wantRefusals(t *testing.T, inputs map[string][]byte) {
+	for want, input := range inputs {
 		_, err := translator.ToAMDGPU(irtest.Verifying(t), input, options{Target: "gfx90a", Format: translator.AMDGPUText})
 		refusal, ok := errors.AsType[*translator.Error](err)
 		ofModule := strings.Contains(want, "32-bit") || strings.Contains(want, "variable") || strings.Contains(want, "libraries")
@@ -168,14 +177,17 @@ func TestRefusals(t *testing.T) {
 }
 
 func TestBadOptionsAndTools(t *testing.T) {
-	sine, tools, empty := spirv(t, `kernel void k(global float *x) { *x = sin(*x); }`), withTools(t, options{Target: "gfx90a"}), t.TempDir()
+	sine := llvm(`declare float @_Z3sinf(float)
+		define spir_kernel void @k(ptr addrspace(1) %p, float %x) { %y = call float @_Z3sinf(float %x)  store float %y, ptr addrspace(1) %p  ret void }`)
+	tools, empty := options{Target: "gfx90a"}, t.TempDir()
 	check := func(input []byte, change func(*options), want ...string) {
 		t.Helper()
 		o := tools
 		change(&o)
 		output, err := translator.ToAMDGPU(irtest.Verifying(t), input, o)
 		if err == nil || output != nil {
-			t.Fatalf("got %d bytes, want an error with %q", len(output), want)
+			t.Errorf("got %d bytes, want an error with %q", len(output), want)
+			return
 		}
 		wantText(t, err.Error(), want...)
 	}
@@ -183,11 +195,14 @@ func TestBadOptionsAndTools(t *testing.T) {
 	check(sine, func(o *options) { o.WavefrontSize = 32 }, "gfx90a has only wavefronts of 64")
 	check(sine, func(o *options) { o.WavefrontSize = 16 }, "32 or 64 lanes, not 16")
 	check(sine, func(o *options) { o.Format = 9 }, "format 9")
-	check(sine, func(o *options) { o.ROCmPath = empty }, filepath.Join(empty, "amdgcn", "bitcode"), "rocm-device-libs")
 	check(sine, func(o *options) { o.Clang = "no-such-clang" }, "no-such-clang")
-	check(sine, func(o *options) { o.Clang = testtool.Program(t, "clang-15") }, "needs clang 18")
-	check(spirv(t, `kernel void k(global int *x) { local int big[1 << 15]; big[x[0]] = x[1]; barrier(CLK_LOCAL_MEM_FENCE); x[2] = big[x[3]]; }`),
-		func(*options) {}, "clang-22 failed", "local memory (131072) exceeds limit")
+	t.Run("installed tools", func(t *testing.T) {
+		installed := withTools(t, tools)
+		check(sine, func(o *options) { o.Clang, o.ROCmPath = installed.Clang, empty }, filepath.Join(empty, "amdgcn", "bitcode"), "rocm-device-libs")
+		check(sine, func(o *options) { o.Clang = testtool.Program(t, "clang-15") }, "needs clang 18")
+		check(spirv(t, `kernel void k(global int *x) { local int big[1 << 15]; big[x[0]] = x[1]; barrier(CLK_LOCAL_MEM_FENCE); x[2] = big[x[3]]; }`),
+			func(o *options) { *o = installed }, "clang-22 failed", "local memory (131072) exceeds limit")
+	})
 
 	// A clang that has no lld beside it, and does not tell its version by its name.
 	alone := filepath.Join(empty, "compiler")

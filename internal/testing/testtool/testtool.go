@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 )
 
@@ -69,19 +70,21 @@ func find(name string) (string, error) {
 	return exec.LookPath(name)
 }
 
-// Has reports whether a program is installed. If not, the test goes on with what needs no tool, and is [Missing] it at
-// its end.
+// reported holds each test and program that [Has] has found missing.
+var reported sync.Map
+
+// Has reports whether a program is installed. If not, a subtest of its name is [Missing] it, and the test goes on with
+// what needs no tool.
 func Has(t testing.TB, name string) bool {
 	t.Helper()
-	_, err := find(name)
-	if err != nil {
-		t.Cleanup(func() {
-			if !t.Skipped() {
-				Missing(t, name)
-			}
-		})
+	if _, err := find(name); err == nil {
+		return true
 	}
-	return err == nil
+	_, again := reported.LoadOrStore([2]string{t.Name(), name}, true)
+	if test, isTest := t.(*testing.T); isTest && !again {
+		test.Run(name, func(t *testing.T) { Missing(t, name) })
+	}
+	return false
 }
 
 // Missing ends a test that lacks something from outside.
