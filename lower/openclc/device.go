@@ -17,7 +17,7 @@ import (
 // packet names a type of this size and alignment.
 func (u *unit) packet(size, align *ir.Value) string {
 	if !size.IsNumber() || !align.IsNumber() || size.Imm == 0 || align.Imm&(align.Imm-1) != 0 || size.Imm%max(align.Imm, 1) != 0 {
-		fault.Refuse("OpenCL C needs a constant size and alignment for a pipe's packet or a block's literal")
+		fault.Refuse("OpenCL C needs a constant size and alignment for a pipe's packet")
 	}
 	definition := fmt.Sprintf("typedef struct __attribute__((may_alias)) {\n\tuchar bytes[%d]%s;\n} %%s;\n", size.Imm, alignedTo(max(align.Imm, 1)))
 	return u.helper(helper{fmt.Sprintf("bytes%d_at%d", size.Imm, align.Imm), definition})
@@ -77,7 +77,8 @@ func (p *printer) enqueueCall(prototype ocl.Prototype, args []*ir.Value) expr {
 	for i, arg := range args[:at] {
 		switch {
 		case i == 2 || !isEnqueue:
-			list[i] = p.rangeAt(arg)
+			list[i] = primary(p.locals.claim("range", "")) // compilers know the type by its name
+			p.say("ndrange_t " + list[i].text + " = " + p.rangeAt(arg).text + ";")
 		case arg.Type.IsPointer():
 			list[i] = cast("clk_event_t*", p.value(arg).pointer())
 		default:
@@ -109,15 +110,14 @@ func (p *printer) block(invoke *ir.Function, literal *ir.Value) expr {
 	case len(p.facts[invoke.ID].shared) > 0:
 		fault.Refuse("OpenCL C allows the block %q no local variables: pass local memory as an argument", invoke.Name)
 	}
-	size := p.module.SizeType()
-	packet := p.packet(ir.FromBits(size, p.layout.Size(variable.Elem)), ir.FromBits(size, p.layout.Align(variable.Elem)))
+	t := p.valueName(variable.Elem, false)
 	captured, own := p.locals.claim("captured", ""), p.locals.claim("literal", "") // what is captured has no address
-	p.say(packet + " " + captured + " = " + cast(packet+"*", p.value(variable).pointer()).object().text + ";")
+	p.say(t + " " + captured + " = " + cast(t+"*", p.value(variable).pointer()).object().text + ";")
 	var params []string
 	args := []expr{cast(p.typeName(invoke.Params[0].Type, false), primary("&"+own))}
 	for _, param := range invoke.Params[1:] {
 		name := p.locals.claim(param.LocalName(), "shared")
 		params, args = append(params, "local void* "+name), append(args, cast(p.typeName(param.Type, false), primary(name)))
 	}
-	return primary("^" + parameterList(params) + " { " + packet + " " + own + " = " + captured + "; " + call(p.symbols[&invoke.Value], args...).text + "; }")
+	return primary("^" + parameterList(params) + " { " + t + " " + own + alignedTo(max(variable.Align(), p.layout.Align(variable.Elem))) + " = " + captured + "; " + call(p.symbols[&invoke.Value], args...).text + "; }")
 }

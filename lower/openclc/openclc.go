@@ -60,7 +60,7 @@ func newLowering(m *ir.Module, options Options) *lowering {
 			VariableLengthArrays: true, // so that the refusal is ours
 		},
 		// The driver optimizes, and the reader is served by the module's own functions.
-		Optimizer: optimize.Options{Effort: optimize.Required, MustInline: passesHandles},
+		Optimizer: optimize.Options{Effort: optimize.Required, MustInline: l.mustInline},
 	}
 	return l
 }
@@ -107,6 +107,20 @@ func exports(m *ir.Module) []*ir.Value {
 }
 
 func prune(m *ir.Module) { link.Prune(m, exports(m)) }
+
+// mustInline also names the functions that keep pointers in their callers' variables. Inlined, those are promoted. Left in
+// memory as integers, they would keep a compiler from doing that.
+func (l *lowering) mustInline(f *ir.Function) bool {
+	isKept := func(t *ir.Type) bool {
+		return t.IsPointer() && (hasOwnNull(t.Space) || t.Space == ir.SpaceGeneric && !l.has(genericSpace))
+	}
+	for v := range f.Instructions() {
+		if v.Op == ir.OpLoad && isKept(v.Type) || v.Op == ir.OpStore && isKept(v.Args[0].Type) {
+			return true
+		}
+	}
+	return passesHandles(f)
+}
 
 func (l *lowering) admit(f *ir.Function) {
 	d := dialect{version: l.version, listed: l.listed, complete: l.complete} // its own, as bodies are admitted in parallel

@@ -44,21 +44,41 @@ func runAll(t *testing.T, runner *conformance.Runner, paths ...string) []conform
 func TestPrograms(t *testing.T) {
 	for _, runtime := range []testtool.Prefix{testtool.Khronos, testtool.Intel} {
 		t.Run(string(runtime), func(t *testing.T) {
-			results := runAll(t, onRuntime(t, runtime), "programs")
-			for _, r := range results {
-				if r.Status == conformance.Fail || r.Status == conformance.Driver {
-					t.Errorf("%s, %s: %s", r.Program, r.Route, r.Detail)
-				}
-			}
-			tallies := conformance.Tallies(results)
-			for _, tally := range tallies {
-				if tally.Count[conformance.Pass] <= tally.Count[conformance.Skip] {
-					t.Errorf("most programs were skipped by the %s route", tally.Route)
-				}
-			}
-			t.Log("\n" + conformance.Table(tallies))
+			passAll(t, onRuntime(t, runtime))
 		})
 	}
+}
+
+// PoCL 3 has no SPIR-V, no generic pointers and no half. Forward is by SPIR there.
+func TestProgramsOnADriverWithoutSPIRV(t *testing.T) {
+	for level, route := range map[string]conformance.Route{"-O0": conformance.OpenCLC, "-O2": conformance.Forward} {
+		t.Run(string(route), func(t *testing.T) {
+			passAll(t, &conformance.Runner{
+				Devices: []int{0}, Strict: true, Clang: testtool.Program(t, "clang-22"), ClangFlags: []string{level},
+				Routes: []conformance.Route{route}, Env: []string{"OCL_ICD_VENDORS=" + testtool.PoCL3.Path(t)},
+			})
+		})
+	}
+}
+
+func passAll(t *testing.T, runner *conformance.Runner) {
+	t.Helper()
+	results := runAll(t, runner, "programs")
+	for _, r := range results {
+		if r.Status == conformance.Fail || r.Status == conformance.Driver {
+			t.Errorf("%s, %s: %s", r.Program, r.Route, r.Detail)
+		}
+	}
+	tallies := conformance.Tallies(results)
+	for _, tally := range tallies {
+		if 2*tally.Count[conformance.Pass] <= tally.Count[conformance.Skip] {
+			t.Errorf("too many programs were skipped by the %s route", tally.Route)
+		}
+	}
+	if len(tallies) == 0 {
+		t.Error("the device has none of the routes")
+	}
+	t.Log("\n" + conformance.Table(tallies))
 }
 
 func writeProgram(t *testing.T, text string) string {

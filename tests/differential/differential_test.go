@@ -61,7 +61,7 @@ func (p *program) compare(t *testing.T) (findings []finding) {
 		return slices.ContainsFunc(routes, func(r conformance.Route) bool { return !first[seed][r].equals(first[seed][conformance.Source]) })
 	})
 	ask(testtool.Khronos, second, conformance.Source, suspects)
-	for _, route := range []conformance.Route{conformance.Forward, conformance.RoundTrip} {
+	for _, route := range []conformance.Route{conformance.Forward, conformance.RoundTrip, conformance.OpenCLC} {
 		ask(testtool.Khronos, second, route, those(func(seed uint64) bool {
 			want, _ := reference(first[seed], second[seed])
 			return slices.Contains(routes, route) && slices.Contains(suspects, seed) && !first[seed][route].equals(want)

@@ -25,7 +25,7 @@ const (
 	plainPTXRoute conformance.Route = "ptx-O0" // without our optimizer
 )
 
-var translatedRoutes = []conformance.Route{conformance.Forward, conformance.RoundTrip, ptxRoute, plainPTXRoute}
+var translatedRoutes = []conformance.Route{conformance.Forward, conformance.RoundTrip, ptxRoute, plainPTXRoute, conformance.OpenCLC}
 
 func isPTX(route conformance.Route) bool { return route == ptxRoute || route == plainPTXRoute }
 
@@ -37,6 +37,7 @@ type setup struct {
 	llvm            translator.LLVMOptions
 	ptx             translator.PTXOptions
 	ptxFromSPIRV    bool
+	openCLC         string   // the version to write
 	extensions      []string // for the SPIR-V that no driver sees: on the way to PTX, and halfway round the trip
 }
 
@@ -57,6 +58,7 @@ func setupFor(seed uint64) setup {
 		ptx:          translator.PTXOptions{Target: pick(g, "sm_50", "sm_90"), ABI: pick(g, translator.CUDAABI, translator.OpenCLABI)},
 		ptxFromSPIRV: g.oneIn(2),
 		extensions:   pick(g, nil, []string{"+all"}, []string{"+all", "SPV_KHR_untyped_pointers"}),
+		openCLC:      pick(g, "1.2", "1.2", "2.0", "3.0"),
 	}
 }
 
@@ -85,7 +87,8 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 	if route != conformance.Forward && p.extensions != nil {
 		first = translator.SPIRVOptions{Extensions: p.extensions}
 	}
-	if code = p.ir; !isPTX(route) || p.ptxFromSPIRV {
+	code = p.ir
+	if !isPTX(route) && route != conformance.OpenCLC || p.ptxFromSPIRV {
 		if code, err = translator.ToSPIRV(ctx, code, first); err != nil {
 			return nil, err
 		}
@@ -97,6 +100,12 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 		options.Libdevice = testtool.CUDA.Path(t, "nvvm/libdevice/libdevice.10.bc")
 		code, err = translator.ToPTX(ctx, code, options)
 		return keep(t, p.seeds, string(route), code), err
+	case conformance.OpenCLC:
+		source, err := translator.ToOpenCLC(ctx, code, translator.OpenCLCOptions{Target: "cl" + p.openCLC})
+		if err != nil {
+			return nil, err
+		}
+		return keep(t, p.seeds, "written.cl", source.Text), nil
 	case conformance.RoundTrip:
 		if code, err = translator.ToLLVM(ctx, code, p.llvm); err != nil {
 			return nil, err
@@ -138,9 +147,13 @@ func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.R
 	}
 	var outcomes []outcome
 	code, err := p.code(t, route)
-	if err == nil && isPTX(route) {
+	switch {
+	case err != nil:
+	case isPTX(route):
 		outcomes, err = interpret(t.Context(), code, p.ptx.ABI, kernelCalls(wanted))
-	} else if err == nil {
+	case route == conformance.OpenCLC: // optimized, which is what brings out undefined behaviour
+		outcomes, err = job{conformance.Source, code, "-w -cl-std=CL" + p.openCLC, kernelCalls(wanted)}.runOn(t, runtime)
+	default:
 		outcomes, err = job{route, code, p.language + " -w -cl-opt-disable -DFROM_SOURCE", kernelCalls(wanted)}.runOn(t, runtime)
 	}
 	bySeed := map[uint64]outcome{}

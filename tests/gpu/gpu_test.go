@@ -102,9 +102,19 @@ func BenchmarkAgainstNVIDIA(b *testing.B) {
 	if at < 0 {
 		b.Skip("needs an NVIDIA GPU and its OpenCL driver")
 	}
-	c, programs := build(b, devices[at], host.RoutePTX)
+	reportRatios(b, devices[at], host.RoutePTX, 128)
+}
+
+// BenchmarkOpenCLCOnPoCL does the same for the OpenCL C that we write, against the source that the module came from.
+func BenchmarkOpenCLCOnPoCL(b *testing.B) {
+	b.Setenv("OCL_ICD_VENDORS", testtool.Khronos.Path(b, "etc/OpenCL/vendors"))
+	reportRatios(b, must(host.Devices())[0], host.RouteSource, 24)
+}
+
+func reportRatios(b *testing.B, d *host.Device, route host.Route, scale int) {
+	c, programs := build(b, d, route)
 	for b.Loop() {
-		all, logSum := workloads(128), 0.0
+		all, logSum := workloads(scale), 0.0
 		for _, w := range all {
 			best, _ := race(b, c, w, programs, 10)
 			ratio := best[0].Seconds() / best[1].Seconds()

@@ -23,3 +23,22 @@ func UseOpenCL(t testing.TB) {
 	}
 	t.Setenv("OCL_ICD_VENDORS", vendors)
 }
+
+// A Driver is one of Debian's OpenCL drivers that take no SPIR-V, by the pattern of its library's path.
+type Driver string
+
+// The drivers.
+const (
+	PoCL3    Driver = "/usr/lib/*/libpocl.so.2"
+	Oclgrind Driver = "/usr/lib/oclgrind/liboclgrind-rt-icd.so"
+)
+
+// Path returns the library, which as OCL_ICD_VENDORS makes the OpenCL loader offer this driver alone.
+func (d Driver) Path(t testing.TB) string {
+	t.Helper()
+	found, _ := filepath.Glob(string(d)) // the patterns are valid
+	if len(found) == 0 {
+		Missing(t, string(d))
+	}
+	return found[0]
+}
