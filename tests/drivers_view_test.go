@@ -11,3 +11,15 @@ func TestAnInitializerHoldsTheAddressOfAByte(t *testing.T) {
 	testtool.Validate(t, toSPIRV(t, []byte(triple+`@flag = addrspace(1) global i8 1
 		@table = addrspace(1) global [1 x ptr addrspace(1)] [ptr addrspace(1) @flag]`), translator.SPIRVOptions{}))
 }
+
+func TestAnAtomicTakesThePointerFromBeforeItsCast(t *testing.T) {
+	const add = "@_Z16atomic_fetch_addPU3AS4VU7_Atomicii"
+	module := toSPIRV(t, []byte(triple+`declare spir_func i32 `+add+`(ptr addrspace(4), i32)
+		define spir_kernel void @k(ptr addrspace(1) %counter) {
+		  %generic = addrspacecast ptr addrspace(1) %counter to ptr addrspace(4)
+		  %old = call spir_func i32 `+add+`(ptr addrspace(4) %generic, i32 1)
+		  ret void
+		}`), translator.SPIRVOptions{})
+	testtool.Validate(t, module)
+	mustHold(t, string(toLLVM(t, module, translator.LLVMOptions{Text: true, TargetEnv: translator.SPVIR})), "AtomicIAddPU3AS1")
+}

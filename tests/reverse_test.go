@@ -184,7 +184,7 @@ func TestListsAndLinkageSuitEveryLLVM(t *testing.T) {
 }
 
 func TestPromisesOnAVariableTranslateForwardAgain(t *testing.T) {
-	module := kernelModule(t, "OpDecorate %cell NonWritable", `%private = OpTypePointer Function %int
+	module := kernelModule(t, "OpDecorate %cell NonWritable\nOpDecorate %out Constant", `%private = OpTypePointer Function %int
 		%k = OpFunction %void None %kernel
 		%out = OpFunctionParameter %buffer
 		%entry = OpLabel

@@ -6,6 +6,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // A Raiser emits the canonical IR for a call of one builtin, and returns what stands for the call: nil if it is void.
@@ -140,6 +141,9 @@ func (c *call) emit(builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.
 			break
 		}
 	}
+	if builtin.Op.Info().Class == spv.ClassAtomic {
+		args[0] = beforeGeneric(args[0])
+	}
 	first := int32(c.Func.ValueCount())
 	v, problem := c.Operate(builtin, result, pointee, args...)
 	if problem != nil {
@@ -149,6 +153,15 @@ func (c *call) emit(builtin ir.Builtin, result *ir.Type, args ...*ir.Value) *ir.
 		return v
 	}
 	return c.inherit(v)
+}
+
+// beforeGeneric looks through the cast that OpenCL C 2.0's atomics need and SPIR-V's do not. Intel's runtime has no
+// atomics on generic pointers unless the host program asks for that language.
+func beforeGeneric(pointer *ir.Value) *ir.Value {
+	if pointer.Op == ir.OpAddrSpaceCast && (pointer.Args[0].Type.Space == ir.SpaceGlobal || pointer.Args[0].Type.Space == ir.SpaceLocal) {
+		return pointer.Args[0]
+	}
+	return pointer
 }
 
 // inherit gives v, which does the work of c.source, its fast-math flags and decorations.
