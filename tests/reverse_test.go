@@ -184,7 +184,7 @@ func TestListsAndLinkageSuitEveryLLVM(t *testing.T) {
 }
 
 func TestPromisesOnAVariableTranslateForwardAgain(t *testing.T) {
-	module := kernelModule(t, "OpDecorate %cell NonWritable\nOpDecorate %out Constant", `%private = OpTypePointer Function %int
+	module := kernelModule(t, "OpDecorate %cell NonWritable", `%private = OpTypePointer Function %int
 		%k = OpFunction %void None %kernel
 		%out = OpFunctionParameter %buffer
 		%entry = OpLabel
@@ -193,4 +193,12 @@ func TestPromisesOnAVariableTranslateForwardAgain(t *testing.T) {
 		OpReturn
 		OpFunctionEnd`)
 	testtool.Validate(t, toSPIRV(t, toLLVM(t, module, translator.LLVMOptions{}), translator.SPIRVOptions{}))
+}
+
+// Producers write this one, though spirv-val wants it on variables alone.
+func TestConstantOnAParameterTranslatesForwardAgain(t *testing.T) {
+	testtool.Validate(t, toSPIRV(t, []byte(triple+`define spir_kernel void @k(ptr addrspace(1) %in) !spirv.ParameterDecorations !0 {
+		  ret void
+		}
+		!0 = !{!{!{i32 22}}}`), translator.SPIRVOptions{}))
 }

@@ -130,7 +130,7 @@ func isHint(in spv.Instruction) bool {
 	switch d := spv.Decoration(in[2]); d {
 	case spv.DecorationUserSemantic, spv.DecorationMaxByteOffset, spv.DecorationNoSignedWrap, spv.DecorationNoUnsignedWrap,
 		spv.DecorationUniform, spv.DecorationVectorComputeFunctionINTEL, spv.DecorationFuncParamIOKindINTEL,
-		spv.DecorationSingleElementVectorINTEL, spv.DecorationMediaBlockIOINTEL:
+		spv.DecorationSingleElementVectorINTEL, spv.DecorationMediaBlockIOINTEL, spv.DecorationConstant:
 		return true
 	case spv.DecorationFuncParamAttr:
 		return spv.FunctionParameterAttribute(in[3]) == spv.FunctionParameterAttributeRuntimeAlignedINTEL
