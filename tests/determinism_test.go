@@ -54,7 +54,11 @@ func everyOutput(ctx context.Context, source []byte) ([]byte, error) {
 	}
 	lowered, lowerErr := translator.ToAMDGPU(ctx, source, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
 	ptx, ptxErr := translator.ToPTX(ctx, source, translator.PTXOptions{Target: "sm_80"})
-	return bytes.Join(append(all, lowered, ptx), nil), errors.Join(err, lowerErr, ptxErr)
+	openCLC, sourceErr := translator.ToOpenCLC(ctx, source, translator.OpenCLCOptions{Target: "cl3.0"})
+	if sourceErr != nil {
+		return nil, sourceErr
+	}
+	return bytes.Join(append(all, lowered, ptx, openCLC.Text), nil), errors.Join(err, lowerErr, ptxErr)
 }
 
 func TestParallelAndConcurrentRunsGiveTheSameBytes(t *testing.T) {

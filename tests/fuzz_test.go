@@ -136,6 +136,8 @@ func reverse(t *testing.T, input []byte, choices uint8) {
 		succeeded(t, input, err)
 		_, err = translator.ToPTX(irtest.Verifying(t), input, translator.PTXOptions{Target: "sm_80", ABI: translator.PTXABI(choices & 1)})
 		succeeded(t, input, err)
+		_, err = translator.ToOpenCLC(irtest.Verifying(t), input, translator.OpenCLCOptions{Target: []string{"cl1.2", "cl2.0", "cl3.0"}[choices%3]})
+		succeeded(t, input, err)
 	}
 }
 

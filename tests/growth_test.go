@@ -33,6 +33,13 @@ var routes = []route{
 	{"PTX", "", func(ctx context.Context, input []byte) ([]byte, error) {
 		return translator.ToPTX(ctx, input, translator.PTXOptions{Target: "sm_80"})
 	}},
+	{"OpenCL C", "", func(ctx context.Context, input []byte) ([]byte, error) {
+		source, err := translator.ToOpenCLC(ctx, input, translator.OpenCLCOptions{Target: "cl3.0", RenameKernels: true})
+		if err != nil {
+			return nil, err
+		}
+		return source.Text, nil
+	}},
 	{"AMDGPU", "", func(ctx context.Context, input []byte) ([]byte, error) {
 		return translator.ToAMDGPU(ctx, input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
 	}},

@@ -69,6 +69,8 @@ func (l *lowering) restrict(e *expand.Expander, v *ir.Value) *ir.Value {
 		return l.barrier(e, v)
 	case class == spv.ClassGroup || class == spv.ClassNonUniform:
 		return l.collective(e, v)
+	case builtin.IsStd(spv.OpenCLStdPrintf):
+		v.Args[0] = constantFormat(e.Func.Module, v.Args[0])
 	case !l.has(halves) && hasHalves(v):
 		return withoutHalves(e, v)
 	case builtin.Op == spv.OpBitReverse && !l.has(bitOperations):
@@ -81,6 +83,21 @@ func (l *lowering) restrict(e *expand.Expander, v *ir.Value) *ir.Value {
 		return nil
 	}
 	return v
+}
+
+// constantFormat returns a format of printf in the constant space, where SYCL and HIP do not have it.
+func constantFormat(m *ir.Module, format *ir.Value) *ir.Value {
+	if format.Type.Space == ir.SpaceConstant {
+		return format
+	}
+	text, isConstant := expand.ConstantString(m.Layout, format)
+	if !isConstant {
+		fault.Refuse("the format of printf must be a string literal")
+	}
+	t := m.Types.Array(m.Types.I8, uint64(len(text))+1)
+	g := m.AddGlobal(m.UnusedName("format"), t, ir.SpaceConstant)
+	g.Linkage, g.Constant, g.Init = ir.Private, true, ir.Data(t, append([]byte(text), 0))
+	return &g.Value
 }
 
 // lacks reports whether the table has a function for v that the dialect does not.

@@ -67,6 +67,9 @@ func (p *printer) builtinCall(prototype ocl.Prototype, v *ir.Value) expr {
 		list[0] = list[0].loosely()
 	}
 	e := call(name, list...)
+	if p.layout.PointerBits == 32 && prototype.Result.Kind == mangling.UInt && strings.HasPrefix(name, "get_") { // it may be a wider size_t
+		e = cast("uint", e)
+	}
 	e.signed, e.small = prototype.Result.Kind.IsSigned(), isQuery
 	return e
 }
@@ -150,10 +153,10 @@ func (u *unit) sampler(bits uint64) string {
 // printf writes the format and the strings as literals, which OpenCL C asks for.
 func (p *printer) printf(args []*ir.Value) expr {
 	format, isConstant := expand.ConstantString(p.layout, args[0])
-	if !isConstant {
-		fault.Refuse("the format of printf must be a string literal")
-	}
 	list := []expr{primary(quote(format))}
+	if !isConstant { // an optimizer has merged several calls
+		list[0] = cast("constant char*", p.value(args[0]).pointer())
+	}
 	for _, arg := range args[1:] {
 		_, format, _ = strings.Cut(strings.ReplaceAll(format, "%%", ""), "%")
 		verb := strings.TrimLeft(format, "-+ #.0123456789vhl") + " "

@@ -33,8 +33,6 @@ func withoutHalves(e *expand.Expander, v *ir.Value) *ir.Value {
 		return narrowed(e.Builder, v.Args[0], builtin.Rounding)
 	case builtin.Op.Info().Class == spv.ClassImage:
 		return throughFloat(e, v)
-	case builtin.IsStd(spv.OpenCLStdPrintf):
-		return v
 	}
 	return nil
 }

@@ -89,9 +89,12 @@ func (p *printer) kernelParam(param *ir.Value, known ir.KernelArg, name string) 
 }
 
 func (p *printer) bufferParam(param *ir.Value, known ir.KernelArg, declared *ir.Type, signed bool, name string) string {
-	t := param.Type
-	if t.Space == ir.SpacePrivate || t.Space == ir.SpaceGeneric {
-		fault.Refuse("a kernel of OpenCL C takes pointers to global, constant and local memory, and parameter %d is in address space %d", param.Imm, t.Space)
+	t, space := param.Type, param.Type.Space
+	switch space {
+	case ir.SpacePrivate:
+		fault.Refuse("no kernel of OpenCL C takes a pointer to private memory, as parameter %d is", param.Imm)
+	case ir.SpaceGeneric: // the host knows no other memory
+		space = ir.SpaceGlobal
 	}
 	signed = signed && hasSign(t.Elem)
 	own := p.pointeeName(t.Elem, signed)
@@ -116,10 +119,10 @@ func (p *printer) bufferParam(param *ir.Value, known ir.KernelArg, declared *ir.
 		restrict = " restrict"
 	}
 	p.values[param.ID] = expr{text: name, signed: signed, readOnly: isConst}
-	if pointee != own || isVolatile {
+	if pointee != own || isVolatile || space != t.Space {
 		p.values[param.ID] = cast(p.typeName(t, signed), primary(name)).withSign(signed)
 	}
-	return p.pointerTo(qualifiers+p.aliasFor(strings.TrimSuffix(known.TypeName, "*"), pointee), t.Space) + restrict + " " + name
+	return p.pointerTo(qualifiers+p.aliasFor(strings.TrimSuffix(known.TypeName, "*"), pointee), space) + restrict + " " + name
 }
 
 // aliasFor returns the name that the source had for a type, after defining it; or the type, if that name is not to be had.

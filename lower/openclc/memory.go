@@ -100,8 +100,10 @@ func (p *printer) pointerConversion(v *ir.Value) expr {
 	case from.Kind == ir.KindTarget || to.Kind == ir.KindTarget:
 		fault.Refuse("OpenCL C cannot convert between a pointer and a handle, as from %s to %s", from, to)
 	case !to.IsPointer():
+		p.convertsPointers = true
 		return cast(p.typeName(to, false), p.bitsOf(x.pointer(), from.Space))
 	case !from.IsPointer():
+		p.convertsPointers = true
 		return p.pointerAt(p.convert(x, from, false), to)
 	}
 	e := cast(p.typeName(to, false), x.pointer())

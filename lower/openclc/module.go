@@ -26,6 +26,8 @@ type unit struct {
 	// pending has the variables whose initializers are being written, and whether each has been declared ahead.
 	pending   map[*ir.Global]bool
 	undefined []string
+	// convertsPointers says that the source would lose bits of an address on a device with wider ones.
+	convertsPointers bool
 
 	types, variables bytes.Buffer
 }
@@ -67,7 +69,8 @@ func (u *unit) nameFunctions(functions []*ir.Function, renameKernels bool) (rena
 	}
 	for _, symbol := range u.exports {
 		f := symbol.Function()
-		if (f.Kernel != nil || !u.names.isTaken(f.Name)) && u.names.keep(f.Name) {
+		isDoubtful := u.names.isTaken(f.Name) || !isIdentifier(f.Name) // some compilers take it, and some may not
+		if (!isDoubtful || f.Kernel != nil && !renameKernels) && u.names.keep(f.Name) {
 			u.symbols[symbol] = f.Name
 			u.undefine(f.Name)
 		}
@@ -118,6 +121,9 @@ func (u *unit) preamble() string {
 	slices.Sort(u.undefined)
 	for _, name := range slices.Compact(u.undefined) {
 		text += "#undef " + name + "\n"
+	}
+	if bits := u.layout.PointerBits; bits == 64 || u.convertsPointers {
+		text += fmt.Sprintf("typedef char m_needs_%d_bit_addresses[sizeof(size_t) == %d ? 1 : -1];\n", bits, bits/8)
 	}
 	return text
 }

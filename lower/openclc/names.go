@@ -144,9 +144,10 @@ func (s *scope) claim(wanted, stem string) string {
 	return name
 }
 
-// keep claims a name that belongs to a kernel's interface, and reports whether the language allows that.
+// keep claims a name that belongs to a kernel's interface, and reports whether the language allows that. It takes
+// a dollar sign, as compilers do, since the names of C++'s lambdas have one.
 func (s *scope) keep(name string) bool {
-	if !isIdentifier(name) || isStandard(name) || s.taken[name] || s.outer != nil && s.outer.taken[name] {
+	if !isIdentifier(strings.ReplaceAll(name, "$", "s")) || isStandard(name) || s.taken[name] || s.outer != nil && s.outer.taken[name] {
 		return false
 	}
 	s.taken[name] = true

@@ -47,7 +47,7 @@ func setupFor(seed uint64) setup {
 	g := &generator{Rand: rand.New(rand.NewPCG(program, 0))}
 	const vectorize = " -mllvm -force-vector-width=4" // the target has no vector registers, so clang would not
 	levels := []string{"-O2", "-O3" + vectorize, "-O1", "-O0", "-O2" + vectorize, "-Os", "-Oz"}
-	return setup{
+	s := setup{
 		clang:    []string{"clang-22", "clang-19", "clang-15", "clang-14"}[program%4],
 		language: pick(g, "-cl-std=CL1.2", "-cl-std=CL3.0"),
 		flags:    strings.Fields(levels[program%uint64(len(levels))] + pick(g, "", "", " -S", " -S", " -g")),
@@ -58,8 +58,12 @@ func setupFor(seed uint64) setup {
 		ptx:          translator.PTXOptions{Target: pick(g, "sm_50", "sm_90"), ABI: pick(g, translator.CUDAABI, translator.OpenCLABI)},
 		ptxFromSPIRV: g.oneIn(2),
 		extensions:   pick(g, nil, []string{"+all"}, []string{"+all", "SPV_KHR_untyped_pointers"}),
-		openCLC:      pick(g, "1.2", "1.2", "2.0", "3.0"),
+		openCLC:      pick(g, "2.0", "3.0"),
 	}
+	if s.language == "-cl-std=CL1.2" { // other kernels choose address spaces at run time
+		s.openCLC = "1.2"
+	}
+	return s
 }
 
 func (s setup) String() string {
