@@ -12,7 +12,7 @@ import (
 
 // recognizeUnsupported is [recognize] for the builtins that have no translation.
 func recognizeUnsupported(f *ir.Function) raiser {
-	if strings.Contains(f.Name, "intel_sub_group_avc_") {
+	if strings.Contains(f.Name, motionPrefix) && estimatesMotion(f) {
 		return refusing(fault.New(fault.Unsupported, "%q, of the extension SPV_INTEL_device_side_avc_motion_estimation, is not supported", plainName(f)))
 	}
 	if !strings.Contains(f.Name, friendlyPrefix) {
@@ -23,6 +23,19 @@ func recognizeUnsupported(f *ir.Function) raiser {
 		return refusing(ir.NoOperation(parsed.builtin))
 	}
 	return nil
+}
+
+const motionPrefix = "intel_sub_group_avc_"
+
+// estimatesMotion reports whether f is named for one of that extension's instructions, or takes one of its types.
+func estimatesMotion(f *ir.Function) bool {
+	words, isNamed := strings.CutPrefix(plainName(f), motionPrefix)
+	name := "OpSubgroupAvc"
+	for word := range strings.FieldsFuncSeq(words, func(r rune) bool { return r == '_' }) {
+		name += strings.ToUpper(word[:1]) + word[1:]
+	}
+	_, isInstruction := spv.OpByName(name + "INTEL")
+	return isNamed && (isInstruction || strings.Count(f.Name, motionPrefix) > 1)
 }
 
 func refusing(refusal *fault.Error) raiser {

@@ -137,7 +137,11 @@ func mangleFriendly(signature mangling.Signature) string {
 	mangled := signature.Mangle()
 	for _, param := range signature.Params {
 		if name, ok := strings.CutPrefix(param.Name, pointerToHandle); ok {
-			mangled = strings.Replace(mangled, sourceName(param.Name), "P"+sourceName(name), 1)
+			handle := sourceName(name)
+			if signature.Name == friendlyPrefix+"AccessChain" { // a matrix: outside this namespace, DPC++'s translator makes a broken type of its name
+				handle = "N5__spv" + handle + "E"
+			}
+			mangled = strings.Replace(mangled, sourceName(param.Name), "P"+handle, 1)
 		}
 	}
 	return mangled

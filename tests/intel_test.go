@@ -275,8 +275,8 @@ func TestFeaturesOfFPGAsAreRefusedByName(t *testing.T) {
 		"SPV_INTEL_arbitrary_precision_floating_point": {"ArbitraryPrecisionFloatingPointINTEL", `declare i32 @__spirv_ArbitraryFloatSqrtINTEL(i32, i32, i32, i32, i32, i32)
 			define void @f() { call i32 @__spirv_ArbitraryFloatSqrtINTEL(i32 0, i32 8, i32 8, i32 0, i32 0, i32 0)
 			  ret void }`},
-		"SPV_INTEL_device_side_avc_motion_estimation": {"SubgroupAvcMotionEstimationINTEL", `declare i8 @_Z51intel_sub_group_avc_mce_get_default_inter_directionh(i8)
-			define void @f() { call i8 @_Z51intel_sub_group_avc_mce_get_default_inter_directionh(i8 0)
+		"SPV_INTEL_device_side_avc_motion_estimation": {"SubgroupAvcMotionEstimationINTEL", `declare i8 @_Z59intel_sub_group_avc_mce_get_default_inter_direction_penaltyh(i8)
+			define void @f() { call i8 @_Z59intel_sub_group_avc_mce_get_default_inter_direction_penaltyh(i8 0)
 			  ret void }`},
 	} {
 		t.Run(extension, func(t *testing.T) {
