@@ -222,6 +222,8 @@ func TestVectorCompute(t *testing.T) {
 				"DenormPreserve 32", "DenormFlushToZero 64", "FunctionRoundingModeINTEL 32 RTZ", "FunctionDenormModeINTEL 16 Preserve", "FunctionDenormModeINTEL 64 FlushToZero"},
 			back: []string{"@own = global <32 x i32>", "<1 x i32> @llvm.genx.lane", `"VCByteOffset"="192"`, `"VCVolatile"`, `"VCStackCall"`, `"VCSLMSize"="64"`,
 				`"VCArgumentIOKind"="0"`, `"VCFloatControl"="145"`, `"VCFloatControl"="1200"`}},
+		{name: "a long vector for the driver", source: "declare <32 x i16> @tile()\ndefine <32 x i16> @f() { %t = call <32 x i16> @tile()\n ret <32 x i16> %t }",
+			options: allowed, unknownToValidator: true, spirv: []string{"VectorAnyINTEL", "not VectorComputeINTEL"}, back: []string{"<32 x i16> @tile"}},
 		{name: "other code", source: "define <32 x i32> @f(<32 x i32> %x) { ret <32 x i32> %x }", options: allowed, spirv: []string{"not INTEL"}},
 	})
 	t.Run("not allowed", func(t *testing.T) {

@@ -15,7 +15,7 @@ import (
 type Options struct {
 	ArbitraryIntegers    bool // keep integers of any width
 	Int4                 bool // keep i4
-	VectorCompute        bool // in ESIMD, keep vectors of any length, and the variables of each thread
+	VectorCompute        bool // where a module needs them, keep vectors of any length and ESIMD's variables
 	Atomics16            bool // keep atomics on cells of 16 bits
 	LongVectors          bool // keep vectors of any length above 1
 	PointerVectors       bool // keep vectors of pointers, llvm.masked.gather and llvm.masked.scatter
