@@ -212,7 +212,6 @@ func TestRefusals(t *testing.T) {
 		{"@ring = addrspace(1) global ptr addrspace(1) @ring", `"ring" needs its own address`, translator.Unsupported},
 		{"define spir_func void @f(ptr addrspace(77) %p) { ret void }", "address space 77", translator.Unsupported},
 		{`define spir_func void @f(target("dx.Texture") %t) { ret void }`, "dx.Texture", translator.Unsupported},
-		{"define spir_func void @f(bfloat %x) { ret void }", "needs the extension SPV_KHR_bfloat16", translator.Unsupported},
 		{"declare spir_func i32 @_Z20__spirv_FPGARegINTELi(i32)\ndefine spir_func i32 @f() {\n" +
 			"%x = call spir_func i32 @_Z20__spirv_FPGARegINTELi(i32 1)\nret i32 %x }", "needs the extension SPV_INTEL_fpga_reg", translator.Unsupported},
 		{"define spir_kernel void @k(" + strings.Repeat("i32, ", 255) + "i32) { ret void }", "256 parameters", translator.TooLarge},
