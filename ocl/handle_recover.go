@@ -24,8 +24,9 @@ type handleFlow struct {
 const noNode = -1
 
 // recoverHandles gives handle types to the pointers, and to SPIR 1.2's integers, that are handles.
-func recoverHandles(ctx context.Context, m *ir.Module) {
-	claims := handleClaims(m)
+func recoverHandles(ctx context.Context, m *ir.Module) { applyClaims(ctx, m, handleClaims(m)) }
+
+func applyClaims(ctx context.Context, m *ir.Module, claims []handleClaim) {
 	if len(claims) == 0 {
 		return
 	}
@@ -218,7 +219,7 @@ func (h *handleFlow) retypeBody(f *ir.Function, declared []*ir.Type) {
 // withElement returns element, in as many levels of array as t has.
 func withElement(types *ir.Types, t, element *ir.Type) *ir.Type {
 	if t.Kind == ir.KindArray {
-		return types.Array(withElement(types, t.Elem, element), t.Len)
+		return types.ArrayLike(t, withElement(types, t.Elem, element))
 	}
 	return element
 }

@@ -83,7 +83,7 @@ func (d *decoder) stepInto(t *ir.Type, index *ir.Value, result uint32) (*ir.Valu
 	if t.IsVector() || t.Kind == ir.KindArray {
 		return index, t.Elem, nil
 	}
-	field := index.Uniform()
+	field := d.relyOn(index, "the index of a struct's member", true).Uniform()
 	if t.Kind != ir.KindStruct || field == nil || field.Imm >= t.Count() {
 		d.reject("an index selects no member of %s", t)
 	}

@@ -18,6 +18,7 @@ const maxConstantSize = 1 << 26
 type compound struct {
 	depth, size int32
 	deferred    bool
+	addressed   bool // it mentions a pointer
 }
 
 // measure records a new constant, whose operands are recorded already, and returns it.
@@ -25,17 +26,23 @@ func (d *decoder) measure(c *ir.Value) *ir.Value {
 	if _, known := d.compounds[c]; known || !isCompound(c) {
 		return c
 	}
-	m := compound{deferred: !isLLVMConstant(c)}
+	var m compound
 	for _, arg := range c.Args {
 		var inner compound
 		if isCompound(arg) {
 			inner = d.compounds[d.measure(arg)]
 		}
-		m = compound{max(m.depth, inner.depth+1), m.size + inner.size + 1, m.deferred || inner.deferred}
+		m.depth, m.size = max(m.depth, inner.depth+1), m.size+inner.size+1
+		m.deferred, m.addressed = m.deferred || inner.deferred, m.addressed || inner.addressed || arg.Type.Scalar().IsPointer()
 		if m.depth > fault.MaxNesting || m.size > maxConstantSize {
 			d.raise(fault.Limit, "a constant is too large, or nests more than %d deep", fault.MaxNesting)
 		}
 	}
+	exists := isLLVMConstant(c)
+	if slices.ContainsFunc(c.Args, d.isOpen) {
+		exists = d.keepOpen(c, m)
+	}
+	m.deferred = m.deferred || !exists
 	d.compounds[c] = m
 	return c
 }
@@ -64,7 +71,7 @@ func (d *decoder) readConstant(in spv.Instruction) *ir.Value {
 	}
 	switch in.Op() {
 	case spv.OpConstantTrue, spv.OpConstantFalse, spv.OpSpecConstantTrue, spv.OpSpecConstantFalse, spv.OpConstant, spv.OpSpecConstant:
-		return d.specialize(in, d.scalarConstant(t, in))
+		return d.opened(in, d.scalarConstant(t, in))
 	case spv.OpConstantComposite:
 		return d.compositeConstant(t, d.withContinuations(in, spv.OpConstantCompositeContinuedINTEL))
 	case spv.OpSpecConstantComposite:
@@ -211,20 +218,35 @@ func (d *decoder) spend(values uint64) {
 	}
 }
 
-// constantInt returns the value of an integer constant.
-func (d *decoder) constantInt(id uint32) uint64 {
+// openInt returns the value of an integer constant, which will be taken for what shapes names. If that is only a default, it
+// also returns the open constant.
+func (d *decoder) openInt(id uint32, shapes string) (value uint64, open *ir.Value) {
 	if !d.definition(id).global {
 		d.reject("%%%d is not a constant", id)
 	}
-	v := d.unexpanded(id)
+	c := d.unexpanded(id)
+	v := d.relyOn(c, shapes, false)
 	if v.Op != ir.OpConstInt || !v.IsInt(v.Imm) {
 		d.reject("%%%d is not an integer constant", id)
 	}
-	return v.Imm
+	if v == c {
+		return v.Imm, nil
+	}
+	return v.Imm, c
 }
 
-func (d *decoder) constantWord(id uint32) uint32 {
-	value := d.constantInt(id)
+// constantInt returns the value of an integer constant, for what cannot stay open.
+func (d *decoder) constantInt(id uint32) uint64 {
+	value, open := d.openInt(id, "an operand")
+	if open != nil {
+		d.relyOn(open, "an operand of "+d.instruction(d.at).Op().String(), true)
+	}
+	return value
+}
+
+func (d *decoder) constantWord(id uint32) uint32 { return d.asWord(id, d.constantInt(id)) }
+
+func (d *decoder) asWord(id uint32, value uint64) uint32 {
 	if value > math.MaxUint32 {
 		d.reject("the constant %%%d is too large here", id)
 	}

@@ -205,8 +205,8 @@ func (in debugInstruction) literal(i int) uint32 {
 
 // scalar returns the number that an operand names as metadata, or nil.
 func (in debugInstruction) scalar(i int) *ir.Metadata {
-	if id := in.operand(i); in.global(id).Op() != spv.OpNop && in.ids[id].value != nil && in.ids[id].value.IsNumber() {
-		return ir.NewConstant(in.ids[id].value)
+	if id := in.operand(i); in.global(id).Op() != spv.OpNop && in.ids[id].value != nil && in.settled(in.ids[id].value).IsNumber() {
+		return ir.NewConstant(in.settled(in.ids[id].value))
 	}
 	return nil
 }

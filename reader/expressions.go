@@ -2,6 +2,7 @@ package reader
 
 import (
 	"cmp"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -55,6 +56,12 @@ func (d *decoder) expression(op spv.Op, t *ir.Type, result uint32, operands []ui
 // operate is [ir.Builder.Operate] with the fault placed at the instruction.
 func (d *decoder) operate(builtin ir.Builtin, t, pointee *ir.Type, args ...*ir.Value) *ir.Value {
 	v, problem := d.b.Operate(builtin, t, pointee, args...)
+	if problem != nil && slices.ContainsFunc(args, d.isOpen) { // it may need to know them
+		for i, arg := range args {
+			args[i] = d.relyOn(arg, "an operand of "+builtin.String(), true)
+		}
+		v, problem = d.b.Operate(builtin, t, pointee, args...)
+	}
 	if problem != nil {
 		d.raise(problem.Kind, "%s", problem.Message)
 	}

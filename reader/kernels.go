@@ -165,12 +165,23 @@ func (d *decoder) readExecutionMode(k *ir.Kernel, mode spv.ExecutionMode, operan
 	case spv.ExecutionModeMaximumRegistersIdINTEL:
 		twin = spv.ExecutionModeMaximumRegistersINTEL
 	}
+	read := ir.Mode{Mode: twin, Operands: operands}
 	if twin != mode {
-		for i, id := range operands {
-			operands[i] = d.constantWord(id)
+		d.readModeIDs(&read, mode)
+	}
+	k.Modes = append(k.Modes, read)
+}
+
+// readModeIDs replaces the ids among a mode's operands with their values.
+func (d *decoder) readModeIDs(mode *ir.Mode, written spv.ExecutionMode) {
+	constants := make([]*ir.Value, len(mode.Operands))
+	for i, id := range mode.Operands {
+		value, open := d.openInt(id, "an operand of "+written.String())
+		mode.Operands[i], constants[i] = d.asWord(id, value), d.unexpanded(id)
+		if open != nil {
+			mode.Open, mode.OpenAs = constants, written
 		}
 	}
-	k.Modes = append(k.Modes, ir.Mode{Mode: twin, Operands: operands})
 }
 
 func kernelArgs(kernel *ir.Function) []ir.KernelArg {

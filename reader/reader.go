@@ -15,7 +15,7 @@ import (
 
 // Options adjust [Read]. The zero value suits most callers.
 type Options struct {
-	// SpecConstants gives the bits of specialization constants by SpecId. The others keep their defaults.
+	// SpecConstants gives other defaults, as bits by SpecId. The constants stay open: package specialize fixes them.
 	SpecConstants map[uint32]uint64
 	// AllowedExtension says whether the module may declare an extension. Nil allows every known one.
 	AllowedExtension func(name string) bool
@@ -45,6 +45,7 @@ func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	d.readAuxData()
 	d.nameSymbols()
 	d.readKernels()
+	d.findWholeArrays()
 	d.chooseBoolLayout()
 	d.readDebugInfo()
 	return d.postponeBodies(), nil
@@ -62,7 +63,8 @@ type shared struct {
 	grouped   int      // how many decorations came from groups
 	topLevel  []uint32 // the offsets of the instructions outside functions, but for names and decorations
 	functions []function
-	debug     *debugInfo // nil if the module has none
+	debug     *debugInfo     // nil if the module has none
+	open      *openConstants // likewise
 
 	hasFloat8     bool
 	boolBytes     *ir.TypeMap // nil unless memory holds bools as bytes

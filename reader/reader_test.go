@@ -104,8 +104,11 @@ func TestSpecConstantOpsFold(t *testing.T) {
 func TestSpecialization(t *testing.T) {
 	source := sample(t, "core")
 	list, err := SpecConstants(source)
-	if want := []SpecConstant{{7, "i32", 4, 3}, {8, "i1", 1, 0}}; err != nil || !reflect.DeepEqual(list, want) {
-		t.Errorf("got %v, %v; want %v", list, err, want)
+	if err != nil || len(list) != 2 {
+		t.Fatalf("got %v, %v", list, err)
+	}
+	if id, initial := list[0].Value.AsSpecConstant(); id != 7 || !initial.IsInt(3) {
+		t.Errorf("the first is %d, with the default %d", id, initial.Imm)
 	}
 	m := read(t, source, Options{SpecConstants: map[uint32]uint64{7: 21}})
 	if got := m.Globals[1].Elem.String(); got != "[42 x i32]" {

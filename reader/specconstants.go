@@ -2,40 +2,42 @@ package reader
 
 import (
 	"cmp"
-	"strconv"
+	"slices"
+	"sync"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/specialize"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// SpecConstant describes a scalar specialization constant.
-type SpecConstant struct {
-	ID      uint32 // its SpecId
-	Type    string // i1, i8, i16, i32, i64, f16, f32, f64 and the like
-	Size    int    // in bytes; a boolean has 1
-	Default uint64 // the bits of its value
+// openConstants is what is known of the specialization constants, and of the constants that are made of them.
+type openConstants struct {
+	settled map[*ir.Value]*ir.Value // what each is by the defaults; frozen before the bodies are read
+	places  map[*ir.Value]int       // in the module's list
+
+	mutex    sync.Mutex // for what follows, and for the module's list
+	relied   map[reliance]bool
+	hasTypes bool // some array's length is open
 }
 
-// SpecConstants lists the constants that [Options] can set, in the module's order.
-func SpecConstants(source *spv.Module) (list []SpecConstant, err error) {
+type reliance struct {
+	constant *ir.Value
+	rigid    bool
+}
+
+// SpecConstants lists the constants that [Options] can set, in the module's order. It reads nothing else.
+func SpecConstants(source *spv.Module) (list []ir.SpecConstant, err error) {
 	defer fault.Recover(&err)
 	d := newDecoder(source, Options{})
 	d.scan()
 	for _, d.at = range d.topLevel {
 		in := d.instruction(d.at)
-		if id, ok := d.specID(in); ok {
-			v := d.scalarConstant(d.typeOf(in[1]), in)
-			name := "i"
-			if v.Type.Brain {
-				name = "bf"
-			} else if v.Type.IsFloat() {
-				name = "f"
-			}
-			list = append(list, SpecConstant{id, name + strconv.Itoa(int(v.Type.Bits)), int(v.Type.Bits+7) / 8, v.Imm})
+		if _, ok := d.specID(in); ok {
+			d.opened(in, d.scalarConstant(d.typeOf(in[1]), in))
 		}
 	}
-	return list, nil
+	return d.module.SpecConstants, nil
 }
 
 func (d *decoder) specID(in spv.Instruction) (uint32, bool) {
@@ -47,17 +49,79 @@ func (d *decoder) specID(in spv.Instruction) (uint32, bool) {
 	return 0, false
 }
 
-// specialize returns the value that the options give a constant, or else its default.
-func (d *decoder) specialize(in spv.Instruction, value *ir.Value) *ir.Value {
+// opened returns the open constant that an instruction with this value declares, or the value if it has no SpecId.
+func (d *decoder) opened(in spv.Instruction, value *ir.Value) *ir.Value {
 	id, ok := d.specID(in)
-	bits, given := d.options.SpecConstants[id]
-	switch {
-	case !ok || !given:
+	if !ok {
 		return value
-	case value.Type.IsBool():
-		return boolean(value.Type, bits != 0)
 	}
-	return ir.FromBits(value.Type, bits)
+	if d.open == nil {
+		d.open = &openConstants{settled: map[*ir.Value]*ir.Value{}, places: map[*ir.Value]int{}, relied: map[reliance]bool{}}
+	}
+	value = specialize.Values{Bits: d.options.SpecConstants, Defaults: true}.Of(id, value)
+	c := ir.NewSpecConstant(d.types, id, value)
+	c.SetLocalName(d.name(in[2]))
+	d.compounds[c] = compound{}
+	d.open.settled[c], d.open.places[c] = value, len(d.module.SpecConstants)
+	d.module.SpecConstants = append(d.module.SpecConstants, ir.SpecConstant{Value: c})
+	return c
+}
+
+func (s *shared) isOpen(v *ir.Value) bool { return s.open != nil && s.open.settled[v] != nil }
+
+// settled returns what a value is by the defaults.
+func (s *shared) settled(v *ir.Value) *ir.Value {
+	if s.isOpen(v) {
+		return s.open.settled[v]
+	}
+	return v
+}
+
+// keepOpen records a new constant that has an open operand, and reports whether it will be one that LLVM has, whatever
+// values it is given.
+func (d *decoder) keepOpen(c *ir.Value, operands compound) bool {
+	settled := new(*c)
+	settled.Args = make([]*ir.Value, len(c.Args))
+	for i, arg := range c.Args {
+		settled.Args[i] = d.settled(arg)
+	}
+	settled = ir.Fold(settled)
+	d.open.settled[c] = settled
+	switch {
+	case operands.addressed || operands.deferred || c.Type.Scalar().IsPointer():
+		return isLLVMConstant(c) || c.Op == ir.OpSelect && c.Args[0].Type.IsBool()
+	case c.Op == ir.OpConstAggregate:
+		c.Op = ir.OpBuiltin
+		c.With(ir.FlagConstant).SetBuiltin(ir.Core(spv.OpSpecConstantComposite))
+		return true
+	}
+	c.Flags |= ir.FlagSpecialized
+	isExpression := func(v *ir.Value) bool { return v.Has(ir.FlagConstant) }
+	return !isExpression(settled) && !slices.ContainsFunc(settled.Args, isExpression)
+}
+
+// relyOn returns what a value is by the defaults, and notes what that has been taken for.
+func (d *decoder) relyOn(v *ir.Value, shapes string, rigid bool) *ir.Value {
+	if !d.isOpen(v) {
+		return v
+	}
+	d.open.mutex.Lock()
+	defer d.open.mutex.Unlock()
+	d.noteReliance(v, shapes, rigid)
+	return d.open.settled[v]
+}
+
+func (d *decoder) noteReliance(v *ir.Value, shapes string, rigid bool) {
+	if !d.isOpen(v) || d.open.relied[reliance{v, rigid}] {
+		return
+	}
+	d.open.relied[reliance{v, rigid}] = true
+	if at, listed := d.open.places[v]; listed && !d.module.SpecConstants[at].Rigid {
+		d.module.SpecConstants[at].Shapes, d.module.SpecConstants[at].Rigid = shapes, rigid
+	}
+	for _, arg := range v.Args {
+		d.noteReliance(arg, shapes, rigid)
+	}
 }
 
 // specConstantOp reads the operation as if it were in a function, then folds the instructions that come of it.

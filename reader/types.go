@@ -83,6 +83,7 @@ func (d *decoder) readType(in spv.Instruction) {
 		if info.depth = max(info.depth, inner.depth+1); info.depth > fault.MaxNesting {
 			d.raise(fault.Limit, "types nest more than %d deep", fault.MaxNesting)
 		}
+		d.relyOnSize(inner.ir, aNestedArray)
 		return inner.ir
 	}
 	switch in.Op() {
@@ -102,7 +103,7 @@ func (d *decoder) readType(in spv.Instruction) {
 	case spv.OpTypeVectorIdEXT:
 		info = d.vectorType(d.typeInfo(in[2]), d.constantWord(in[3]))
 	case spv.OpTypeArray:
-		info.ir = d.arrayType(part(in[2]), d.constantInt(in[3]))
+		info.ir = d.readArrayType(part(in[2]), in[3])
 	case spv.OpTypeRuntimeArray:
 		info.ir = d.arrayType(part(in[2]), 0)
 	case spv.OpTypeStruct:

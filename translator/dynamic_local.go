@@ -3,6 +3,7 @@ package translator
 import (
 	"context"
 
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
 )
 
@@ -12,5 +13,11 @@ func (m *Module) WithLocalParameter(ctx context.Context) (*Module, error) {
 	if !m.hasDynamicLocals {
 		return m, nil
 	}
-	return attempt(func() *Module { return m.derive(ctx, nil, locals.DynamicToParameter) })
+	return attempt(func() *Module {
+		return m.derive(ctx, func(ctx context.Context, how reading) *ir.Module {
+			own := m.take(ctx, how)
+			locals.DynamicToParameter(ctx, own)
+			return own
+		})
+	})
 }

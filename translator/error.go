@@ -62,6 +62,7 @@ const (
 	SettingOpenCLABI         = fault.OpenCLABI         // choose [OpenCLABI]
 	SettingCUDAABI           = fault.CUDAABI           // choose [CUDAABI]
 	SettingWavefrontSize     = fault.WavefrontSize     // choose another [AMDGPUOptions.WavefrontSize]
+	SettingSpecConstantValue = fault.SpecConstantValue // give the constant a value with [Module.Specialize]
 	SettingSpecConstantID    = fault.SpecConstantID    // give an ID that [SpecConstants] lists
 )
 

@@ -31,7 +31,7 @@ func checkSize(input []byte) {
 func isSPIRV(input []byte) bool { return spirvmodule.Is(input) }
 
 // fromLLVM reads bitcode or text into canonical IR.
-func fromLLVM(ctx context.Context, input []byte) *ir.Module {
+func fromLLVM(ctx context.Context, input []byte, how reading) *ir.Module {
 	checkSize(input)
 	var m *ir.Module
 	switch {
@@ -48,7 +48,9 @@ func fromLLVM(ctx context.Context, input []byte) *ir.Module {
 	}
 	checkTriple(m)
 	fault.Check(m.Check(ctx))
+	restore := hideBuiltinNames(m, how.definedElsewhere)
 	fault.Check(ocl.Canonicalize(ctx, m))
+	restore()
 	return m
 }
 
@@ -119,18 +121,15 @@ func view(input []byte) *spirvmodule.Module {
 	return module
 }
 
-// fromSPIRV reads a module into canonical IR.
-func fromSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Module {
-	return must(openSPIRV(ctx, module, options).Read(ctx))
-}
-
-// openSPIRV is fromSPIRV with the bodies postponed, where they can be.
-func openSPIRV(ctx context.Context, module *spirvmodule.Module, options reader.Options) *ir.Stream {
-	options.NoShortPaths = !ir.TakesShortPaths(ctx)
-	stream := must(reader.Open(module, options))
+// openSPIRV reads a module into canonical IR, with the bodies postponed where they can be.
+func openSPIRV(ctx context.Context, module *spirvmodule.Module, how reading) *ir.Stream {
+	how.NoShortPaths = !ir.TakesShortPaths(ctx)
+	stream := must(reader.Open(module, how.Options))
 	if ir.ScrutinyOf(ctx).Verify {
 		passes.Verify(ctx, "read SPIR-V", must(stream.Read(ctx)), ir.Canonical())
 	}
+	restore := hideBuiltinNames(stream.Tables(), how.definedElsewhere)
 	fault.Check(ocl.ResolveImports(ctx, stream))
+	restore()
 	return stream
 }

@@ -8,7 +8,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator/cltype"
@@ -103,23 +102,6 @@ func (m *Module) lacksKernel(name string) {
 		badOption("name one of the module's kernels: %s", strings.Join(names, ", "))
 	}
 	badOption("no kernel %q: the module has %s", name, strings.Join(names, ", "))
-}
-
-// Keep returns the module with only these kernels, and what they need.
-func (m *Module) Keep(ctx context.Context, kernels ...string) (*Module, error) {
-	return attempt(func() *Module {
-		kept := map[string]bool{}
-		for _, k := range m.kernels {
-			kept[k.Name] = false
-		}
-		for _, name := range kernels {
-			if _, known := kept[name]; !known {
-				m.lacksKernel(name)
-			}
-			kept[name] = true
-		}
-		return m.derive(ctx, nil, func(_ context.Context, own *ir.Module) { link.Keep(own, kept) })
-	})
 }
 
 func describeKernels(ctx context.Context, m *ir.Module) (kernels []Kernel) {

@@ -9,6 +9,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
+	"github.com/spirvbridge/spirvbridge/internal/passes/specialize"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"
 )
@@ -52,37 +53,43 @@ const (
 // ToLLVM translates a SPIR-V module, binary or in the .spt form, into LLVM IR.
 func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, error) {
 	return attempt(func() []byte {
-		reading, module := options.reading(), decode(spirv)
+		how, module := options.reading(), decode(spirv)
 		if len(options.SpecConstants) > 0 {
-			reading.SpecConstants = checkValues(declaredConstants(module), options.SpecConstants)
+			how.SpecConstants = checkValues(declaredConstants(module), options.SpecConstants)
 		}
-		return options.write(ctx, openSPIRV(ctx, module, reading))
+		return options.write(ctx, withValues(openSPIRV(ctx, module, how), how.SpecConstants))
 	})
 }
 
-// ToLLVM writes the module as LLVM IR.
+// ToLLVM writes the module as LLVM IR, in which open constants take their values or their defaults.
 func (m *Module) ToLLVM(ctx context.Context, options LLVMOptions) ([]byte, error) {
 	return attempt(func() []byte {
-		reading := options.reading()
-		reading.SpecConstants = checkValues(m.specConstants, options.SpecConstants)
-		return options.write(ctx, m.take(ctx, reading).Stream())
+		how := options.reading()
+		how.SpecConstants = checkValues(m.specConstants, options.SpecConstants)
+		return options.write(ctx, withValues(m.take(ctx, how).Stream(), how.SpecConstants))
 	})
+}
+
+// withValues fixes all constants. It folds no code, which the reader of LLVM IR will do.
+func withValues(stream *ir.Stream, bits map[uint32]uint64) *ir.Stream {
+	specialize.Substitute(stream, specialize.Values{Bits: bits, Defaults: true})
+	return stream
 }
 
 // reading checks the options, and returns those that are for the reader.
-func (o *LLVMOptions) reading() reader.Options {
+func (o *LLVMOptions) reading() reading {
 	if o.LLVMVersion != 0 && o.LLVMVersion < oldestLLVM {
 		badOption("LLVM %d is too old: the oldest that can be written for is %d", o.LLVMVersion, oldestLLVM)
 	}
 	if o.TargetEnv > SPVIR {
 		badOption("unknown target environment %d", o.TargetEnv)
 	}
-	reading := reader.Options{AuxData: o.PreserveAuxData}
+	how := reading{Options: reader.Options{AuxData: o.PreserveAuxData}}
 	if len(o.Extensions) > 0 {
 		allowed := allowedExtensions(o.Extensions, true)
-		reading.AllowedExtension = func(name string) bool { return allowed[name] }
+		how.AllowedExtension = func(name string) bool { return allowed[name] }
 	}
-	return reading
+	return how
 }
 
 // write is the pipeline from canonical IR to LLVM's.

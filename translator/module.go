@@ -3,12 +3,12 @@ package translator
 import (
 	"context"
 	"encoding/binary"
-	"maps"
 	"slices"
 	"sync"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitcode"
+	"github.com/spirvbridge/spirvbridge/internal/passes/specialize"
 	"github.com/spirvbridge/spirvbridge/reader"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -21,14 +21,27 @@ type Module struct {
 	// binary is the SPIR-V that was loaded, in this machine's byte order. It is nil for any other module.
 	binary []byte
 	summary
+	// files names the input that each symbol came from, if there were several.
+	files map[string]string
+	// hasLLVM says that some input was LLVM IR.
+	hasLLVM bool
+	// declared names the functions that the inputs declare, those that became builtins too.
+	declared []string
 
-	// build makes the canonical IR anew from the inputs. Passes use up the IR that they get, and some options, such as a
-	// constant that is an array's length, change what the reader makes.
-	build func(context.Context, reader.Options) *ir.Module
+	// build makes the canonical IR anew from the inputs. Passes use up the IR that they get, and some ways of reading, such
+	// as with another length for an array, give other IR.
+	build func(context.Context, reading) *ir.Module
 
 	mutex    sync.Mutex
-	built    *ir.Module // with no options, or nil
+	built    *ir.Module // by the zero reading, or nil
 	borrowed bool       // built is being read, and must stay as it is
+}
+
+// reading is how to read a module's inputs.
+type reading struct {
+	reader.Options
+	// definedElsewhere, if set, says which declarations are no builtins, whatever their names.
+	definedElsewhere func(name string) bool
 }
 
 // Format is what a module was made from.
@@ -57,10 +70,10 @@ func Load(ctx context.Context, input []byte, options LoadOptions) (*Module, erro
 		input = slices.Clone(input)
 		m := unread(input)
 		m.name = options.Name
-		m.summarize(ctx, m.build(ctx, reader.Options{}))
-		if isSPIRV(input) {
-			m.specConstants = declaredConstants(decode(input))
-		}
+		m.summarize(ctx, m.build(ctx, reading{definedElsewhere: func(name string) bool {
+			m.declared = append(m.declared, name)
+			return false
+		}}))
 		if m.format == FormatSPIRV {
 			m.binary = inNativeOrder(input)
 		}
@@ -70,12 +83,16 @@ func Load(ctx context.Context, input []byte, options LoadOptions) (*Module, erro
 
 // unread returns a module that is only good for writing, and that reads its input then.
 func unread(input []byte) *Module {
-	m := &Module{format: formatOf(input)}
-	m.build = func(ctx context.Context, options reader.Options) *ir.Module {
-		if isSPIRV(input) {
-			return fromSPIRV(ctx, decode(input), options)
+	m := &Module{format: formatOf(input), hasLLVM: !isSPIRV(input)}
+	m.build = func(ctx context.Context, how reading) *ir.Module {
+		var read *ir.Module
+		if m.hasLLVM {
+			read = fromLLVM(ctx, input, how)
+		} else {
+			read = must(openSPIRV(ctx, decode(input), how).Read(ctx))
 		}
-		return fromLLVM(ctx, input)
+		specialize.Declare(read)
+		return read
 	}
 	return m
 }
@@ -99,44 +116,64 @@ func inNativeOrder(spirv []byte) []byte {
 	return decode(spirv).Encode()
 }
 
-// derive returns the module that change makes of m's IR, which is read with these values of specialization constants.
-func (m *Module) derive(ctx context.Context, values map[uint32]uint64, change func(context.Context, *ir.Module)) *Module {
-	derived := &Module{name: m.name, format: m.format}
-	derived.build = func(ctx context.Context, options reader.Options) *ir.Module {
-		all := map[uint32]uint64{}
-		maps.Copy(all, options.SpecConstants)
-		maps.Copy(all, values) // a constant that was fixed here is none of those that the caller means
-		options.SpecConstants = all
-		own := m.take(ctx, options)
-		change(ctx, own)
-		return own
-	}
-	derived.summarize(ctx, derived.build(ctx, reader.Options{}))
+// derive returns the module that build makes of m.
+func (m *Module) derive(ctx context.Context, build func(context.Context, reading) *ir.Module) *Module {
+	derived := &Module{name: m.name, format: m.format, files: m.files, hasLLVM: m.hasLLVM, declared: m.declared, build: build}
+	derived.summarize(ctx, build(ctx, reading{}))
 	return derived
 }
 
-// readsAsBuilt reports whether the reader makes with these options what it makes with none.
-func (m *Module) readsAsBuilt(options reader.Options) bool {
-	return !options.AuxData && options.AllowedExtension == nil && len(options.SpecConstants) == 0
+// readsAsBuilt reports whether a reading gives the IR that the zero one does, but for the defaults of constants.
+func (m *Module) readsAsBuilt(how reading) bool {
+	for id := range how.SpecConstants {
+		if m.open[id] {
+			return false
+		}
+	}
+	isNoBuiltin := func(name string) bool { return how.definedElsewhere != nil && how.definedElsewhere(name) }
+	return !how.AuxData && how.AllowedExtension == nil && !slices.ContainsFunc(m.builtins, isNoBuiltin)
+}
+
+// rebuild leaves out the values of constants that m does not have open: they are meant for a module that it is linked with.
+func (m *Module) rebuild(ctx context.Context, how reading) *ir.Module {
+	own := map[uint32]uint64{}
+	for id := range m.open {
+		if bits, given := how.SpecConstants[id]; given {
+			own[id] = bits
+		}
+	}
+	how.SpecConstants = own
+	return m.build(ctx, how)
 }
 
 // take returns canonical IR that the caller may change. The first caller gets what was built to check the module, so that
 // to load and write once costs no more than the short way.
-func (m *Module) take(ctx context.Context, options reader.Options) *ir.Module {
+func (m *Module) take(ctx context.Context, how reading) *ir.Module {
 	var spare *ir.Module
 	m.mutex.Lock()
-	if !m.borrowed && m.readsAsBuilt(options) {
+	if !m.borrowed && m.readsAsBuilt(how) {
 		spare, m.built = m.built, nil
 	}
 	m.mutex.Unlock()
 	if spare != nil {
 		return spare
 	}
-	return m.build(ctx, options)
+	return m.rebuild(ctx, how)
 }
 
-// forDevice returns canonical IR for a target that has no specialization constants. The caller may change it.
-func (m *Module) forDevice(ctx context.Context) *ir.Module { return m.take(ctx, reader.Options{}) }
+// borrow returns canonical IR that nobody may change, so that a library is read once however often it is linked.
+func (m *Module) borrow(ctx context.Context, how reading) *ir.Module {
+	if !m.readsAsBuilt(how) {
+		return m.rebuild(ctx, how)
+	}
+	m.mutex.Lock()
+	defer m.mutex.Unlock()
+	if m.built == nil {
+		m.built = m.build(ctx, reading{})
+	}
+	m.borrowed = true
+	return m.built
+}
 
 // Name returns the name that the module was given.
 func (m *Module) Name() string { return m.name }

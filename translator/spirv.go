@@ -78,24 +78,24 @@ const (
 func ToSPIRV(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		to := options.target()
-		return options.write(ctx, fromLLVM(ctx, input), to)
+		return options.write(ctx, fromLLVM(ctx, input, reading{}), to)
 	})
 }
 
 // Rewrite translates a SPIR-V module into one that keeps to other options, such as a lower version or fewer extensions.
-// Specialization constants take their defaults.
+// Specialization constants stay open.
 func Rewrite(ctx context.Context, spirv []byte, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		to := options.target()
-		return options.write(ctx, fromSPIRV(ctx, decode(spirv), reader.Options{}), to)
+		return options.write(ctx, must(openSPIRV(ctx, decode(spirv), reading{}).Read(ctx)), to)
 	})
 }
 
-// ToSPIRV writes the module as binary SPIR-V.
+// ToSPIRV writes the module as binary SPIR-V, in which open specialization constants stay open.
 func (m *Module) ToSPIRV(ctx context.Context, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		to := options.target()
-		return options.write(ctx, m.take(ctx, reader.Options{AuxData: options.PreserveAuxData}), to)
+		return options.write(ctx, m.take(ctx, reading{Options: reader.Options{AuxData: options.PreserveAuxData}}), to)
 	})
 }
 
@@ -103,7 +103,7 @@ func (m *Module) ToSPIRV(ctx context.Context, options SPIRVOptions) ([]byte, err
 func Regularize(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		to := options.target()
-		m := fromLLVM(ctx, input)
+		m := fromLLVM(ctx, input, reading{})
 		fault.Check(legalize.ForSPIRV(options.legalization(to), to).Run(ctx, m, ir.Canonical()))
 		return (&LLVMOptions{TargetEnv: SPVIR}).write(ctx, m.Stream())
 	})

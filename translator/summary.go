@@ -19,6 +19,8 @@ type summary struct {
 	kernels          []Kernel
 	specConstants    []SpecConstant
 	imports, exports []Symbol
+	open             map[uint32]bool // for each open constant, whether the module must be read again to give it a value
+	builtins         []string        // the names of the declarations that are gone
 }
 
 // Symbol is a function or a variable that a module shares with others.
@@ -37,12 +39,23 @@ func (m *Module) summarize(ctx context.Context, built *ir.Module) {
 	m.built, m.addressBits, m.kernels = built, int(built.Layout.PointerBits), describeKernels(ctx, built)
 	m.enqueues = built.Types.HasTargets() && slices.ContainsFunc(built.Functions, enqueues)
 	m.hasDynamicLocals = slices.ContainsFunc(built.Globals, locals.IsDynamic)
+	m.specConstants = describeConstants(built.SpecConstants)
+	m.open = map[uint32]bool{}
+	for _, each := range built.SpecConstants {
+		id, _ := each.Value.AsSpecConstant()
+		m.open[id] = m.open[id] || each.Shapes != ""
+	}
+	m.builtins = slices.DeleteFunc(slices.Clone(m.declared), func(name string) bool { return built.Lookup(name) != nil })
 	for _, each := range link.Undefined(built) {
-		m.imports = append(m.imports, Symbol{each.Symbol.Name, each.Symbol.Op == ir.OpGlobal, each.User.Name})
+		m.imports = append(m.imports, importOf(each))
 	}
 	for _, each := range link.Visible(built) {
 		m.exports = append(m.exports, Symbol{Name: each.Name, Variable: each.Op == ir.OpGlobal})
 	}
+}
+
+func importOf(use link.Use) Symbol {
+	return Symbol{use.Symbol.Name, use.Symbol.Op == ir.OpGlobal, use.User.Name}
 }
 
 func enqueues(f *ir.Function) bool {

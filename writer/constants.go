@@ -146,21 +146,13 @@ func (w *writer) isPlain(v *ir.Value) bool {
 	return v.Op <= ir.OpConstData && !w.late[v] || v.Op == ir.OpFunction
 }
 
-// isHoisted reports whether an instruction of a function is a declaration in SPIR-V.
-func isHoisted(v *ir.Value, depth int) bool {
-	switch v.Builtin().Op {
-	case spv.OpConstantSampler, spv.OpConstantPipeStorage, spv.OpSpecConstant:
-		return true
-	case spv.OpSpecConstantComposite:
-		return depth < 16 && !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !arg.IsConstant() && !isHoisted(arg, depth+1) })
-	}
-	return false
-}
-
 func (w *writer) hoisted(v *ir.Value) ref {
 	op := v.Builtin().Op
 	if op == spv.OpSpecConstantComposite {
 		return w.composite(v)
+	}
+	if op == spv.OpSpecConstant {
+		return w.specConstant(v)
 	}
 	if op == spv.OpConstantPipeStorage {
 		fault.Refuse("%s is valid nowhere in a module, by spirv-val's rules: pass the pipe as a kernel's argument", op)
@@ -172,32 +164,8 @@ func (w *writer) hoisted(v *ir.Value) ref {
 		}
 		literals = append(literals, numberWords(arg)...)
 	}
-	if op == spv.OpSpecConstant {
-		return w.specConstant(v, literals[0], literals[1:])
-	}
 	if err := spv.Instruction(spv.AppendInstruction(nil, op, append([]uint32{0, 0}, literals...)...)).Walk(spv.WalkContext{}, func(spv.OperandKind, []uint32) {}); err != nil {
 		fault.Reject("%v", err)
 	}
 	return w.declare(op, w.typeID(v.Type), literals...)
-}
-
-func (w *writer) specConstant(v *ir.Value, specID uint32, initial []uint32) ref {
-	key := specKey{specID, number{v.Type, v.Args[1].Imm}}
-	if id := w.specConstants[key]; id != 0 {
-		return id
-	}
-	op := spv.OpSpecConstant
-	if v.Type.IsBool() {
-		op, initial = [...]spv.Op{spv.OpSpecConstantFalse, spv.OpSpecConstantTrue}[initial[0]&1], nil
-	}
-	id := w.declareNew(op, w.typeID(v.Type), initial...)
-	w.decorate(id, spv.DecorationSpecId, specID)
-	w.specConstants[key] = id
-	return id
-}
-
-// specKey is a specialization constant's SpecId and default.
-type specKey struct {
-	id      uint32
-	initial number
 }

@@ -17,7 +17,8 @@ func (w *writer) expression(v *ir.Value) ref {
 		}
 		return w.composite(ir.Aggregate(v.Type, lanes...))
 	}
-	op, operands := w.opcode(v), w.constantIDs(v.Args)
+	op := w.constantOpcode(v)
+	operands := w.constantOperands(op, v)
 	switch {
 	case op == spv.OpCopyObject:
 		return ref(operands[0])

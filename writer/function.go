@@ -171,7 +171,7 @@ func (e *encoder) survey(f *ir.Function) (specSized []*ir.Value) {
 	words := 32 + len(f.Name)/2 + 24*len(f.Params) + 4*len(f.Blocks)
 	for v := range f.Instructions() {
 		words += 3 + len(v.Args) + int(extraWords[v.Op])
-		if v.Op == ir.OpBuiltin && isHoisted(v, 0) {
+		if (v.Op == ir.OpBuiltin || v.Has(ir.FlagSpecialized)) && e.isHoisted(v) {
 			e.values[v.ID] = e.wish(wish{constant: v})
 		} else if v.Op == ir.OpAlloca && len(v.Args) > 0 && v.Args[0].Builtin().Op == spv.OpSpecConstant {
 			specSized = append(specSized, v)

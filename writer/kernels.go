@@ -43,6 +43,10 @@ func (w *writer) declareModes(kernel *entryPoint) {
 		if mode.Mode == spv.ExecutionModeContractionOff {
 			continue
 		}
+		if mode.Open != nil {
+			w.declareOpenMode(id, mode)
+			continue
+		}
 		in := spv.Instruction(spv.AppendInstruction(nil, spv.OpExecutionMode, append([]uint32{uint32(id), uint32(mode.Mode)}, mode.Operands...)...))
 		err := in.Walk(spv.WalkContext{}, func(kind spv.OperandKind, words []uint32) {
 			if kind.Category() == spv.CategoryId && &words[0] != &in[1] {

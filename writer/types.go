@@ -134,6 +134,9 @@ func (w *writer) vectorType(t *ir.Type) ref {
 }
 
 func (w *writer) arrayType(t *ir.Type) ref {
+	if t.Length != nil {
+		return w.declare(spv.OpTypeArray, 0, uint32(w.typeID(t.Elem)), uint32(w.constant(t.Length)))
+	}
 	length := w.module.Types.I32
 	if t.Len > math.MaxInt32 {
 		length = w.module.Types.I64

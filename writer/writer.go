@@ -72,6 +72,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 		f := m.Functions[index]
 		return fault.InFunction(fault.Catch(func() { w.units[index] = encoders[worker].encode(w, f) }), f.Name)
 	}))
+	w.declareSpecConstants()
 	w.declareGlobals()
 	for _, f := range m.Functions {
 		fault.Check(ctx.Err())

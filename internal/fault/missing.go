@@ -37,6 +37,7 @@ const (
 	OpenCLABI         Setting = "OpenCL ABI"
 	CUDAABI           Setting = "CUDA ABI"
 	WavefrontSize     Setting = "wavefront size"
+	SpecConstantValue Setting = "specialization constant value"
 	SpecConstantID    Setting = "specialization constant ID"
 )
 

@@ -18,7 +18,8 @@ import "github.com/spirvbridge/spirvbridge/spirvmodule"
 //   - Op is OpLoad: a read of the built-in Variable. For one with three dimensions, Args is one i32 that is at most 2,
 //     and the result is that component. For any other there are no Args, and the result is the whole variable.
 //   - Op is OpConstantSampler, OpSpecConstantComposite or OpConstantPipeStorage, with those instructions' operands.
-//   - Op is OpSpecConstant, for booleans too. Args are the SpecId, an i32, and the default value.
+//   - Op is OpSpecConstant, for booleans too. Args are the SpecId, an i32, and the default value. This one and
+//     OpSpecConstantComposite may be constant expressions too.
 //
 // A conversion is a builtin (OpConvertFToS, OpSConvert, OpSatConvertSToU and so on) only if it rounds or saturates, or
 // LLVM has no cast for it. Image reads and writes keep SignExtend and ZeroExtend in their mask whatever the version.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // maxTypeSize keeps sizes and offsets far from overflow.
@@ -229,7 +230,8 @@ func (c *checker) checkCompound(v *Value) {
 		c.checkConstant(arg)
 	}
 	if v.Op != OpConstAggregate {
-		if !v.Op.IsPure() || v.Op == OpPhi {
+		isOpen := v.Builtin().Op == spv.OpSpecConstant || v.Builtin().Op == spv.OpSpecConstantComposite
+		if !isOpen && (!v.Op.IsPure() || v.Op == OpPhi) {
 			fault.Reject("%s cannot be a constant", v.Op)
 		}
 		c.checkTypes(nil, nil, v)

@@ -18,6 +18,9 @@ type Kernel struct {
 type Mode struct {
 	Mode     spirvmodule.ExecutionMode
 	Operands []uint32
+	// Open, unless nil, has the operands as constants, of which some are open. OpenAs is then the mode that takes ids.
+	Open   []*Value
+	OpenAs spirvmodule.ExecutionMode
 }
 
 // KernelArg is what clGetKernelArgInfo tells of a parameter beyond its type. What is not known is empty.

@@ -28,6 +28,8 @@ type Module struct {
 	Source    Source
 	// Variables are the built-in variables that canonical IR's source declared. Reading one needs no entry here.
 	Variables []DeclaredVariable
+	// SpecConstants are the specialization constants that are still open.
+	SpecConstants []SpecConstant
 
 	mutex      sync.Mutex
 	symbols    map[string]*Value // made on demand, dropped by Renumber

@@ -244,6 +244,8 @@ const (
 	FlagReassociate
 	// FlagConstant marks a constant expression: an instruction's fields, but in no block.
 	FlagConstant
+	// FlagSpecialized marks arithmetic on specialization constants, which SPIR-V does outside functions.
+	FlagSpecialized
 
 	FlagsFast = FlagNoNaNs | FlagNoInfs | FlagNoSignedZeros | FlagReciprocal | FlagContract | FlagApproximate | FlagReassociate
 )

@@ -76,7 +76,7 @@ func (tm *TypeMap) rebuild(t *Type) *Type {
 	case t.Kind == KindVector:
 		return tm.types.Vector(elem, t.Lanes())
 	case t.Kind == KindArray:
-		return tm.types.Array(elem, t.Len)
+		return tm.types.ArrayLike(t, elem)
 	case t.Kind == KindFunc:
 		return tm.types.Func(elem, fields, t.Variadic)
 	case t.Kind == KindTarget:

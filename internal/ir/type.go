@@ -62,6 +62,8 @@ type Type struct {
 	Fields []*Type
 	Name   string
 	Ints   []uint32
+	// Length is nil but for an array whose length is open: see [Types.OpenArray].
+	Length *Value
 }
 
 // IsVoid reports whether t is void.

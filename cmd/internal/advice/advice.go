@@ -56,6 +56,8 @@ func remedies(missing fault.Missing) (list []remedy) {
 		{missing.Setting == fault.OpenCLABI, remedy{"abi", "use --abi opencl"}},
 		{missing.Setting == fault.CUDAABI, remedy{"abi", "--abi cuda has no such limit"}},
 		{missing.Setting == fault.WavefrontSize, remedy{"wavefront-size", "from gfx10 on, --wavefront-size chooses 32 or 64"}},
+		{missing.Setting == fault.SpecConstantValue, remedy{"spec-const", "give it a value with --spec-const"}},
+		{missing.Setting == fault.SpecConstantID, remedy{"library", "spirvbridge inspect lists those that it has"}},
 		{missing.Setting == fault.SpecConstantID, remedy{"spec-const-info", "--spec-const-info lists those that it has"}},
 	} {
 		if each.helps {

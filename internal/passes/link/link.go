@@ -1,142 +1,212 @@
-// Package link brings into a module what it needs of a library, and takes out what nothing needs.
+// Package link joins modules into one, brings into a module what it needs of a library, and takes out what nothing needs.
 package link
 
 import (
+	"context"
 	"slices"
-	"strings"
+	"strconv"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
-// Options direct [Import].
-type Options struct {
-	// Prefix comes before the library's names in the module, so that they cannot meet the module's own.
-	Prefix string
-	// Spaces gives the module's address space for each of the library's that differs.
-	Spaces map[ir.Space]ir.Space
+// A Unit is a canonical module to link.
+type Unit struct {
+	Module *ir.Module
+	// FileOf names, for messages, the file that a symbol came from. For "" it names the unit as a whole.
+	FileOf func(symbol string) string
+	// Library makes the unit give only what others use and do not define.
+	Library bool
+	// Wants, if set, chooses the symbols to keep, with what they need. Without it a unit that is no library stays whole.
+	Wants func(*ir.Symbol) bool
+	// StatesContraction says that some of its code came from LLVM IR, where each operation says whether it may be fused.
+	StatesContraction bool
 }
 
-type importer struct {
-	Options
-	module    *ir.Module
-	types     map[*ir.Type]*ir.Type
-	symbols   map[*ir.Value]*ir.Value
-	constants ir.ConstantMap
-	pending   []*ir.Value // symbols of the library
+// Program is the result of [Link].
+type Program struct {
+	Module *ir.Module
+	// Files has what [Unit.FileOf] said of each symbol.
+	Files map[string]string
 }
 
-// Import defines each function that m declares under the prefix, and all that those need, by copying from library,
-// which it does not change. The copies are internal, their pointers are opaque, and they have no metadata. It returns
-// the functions that it defined.
-func Import(m, library *ir.Module, options Options) (defined []*ir.Function, err error) {
+type linker struct {
+	*copier
+	*resolver
+	out Program
+	// kept holds the symbols of the units that the program has.
+	kept  map[*ir.Symbol]*kept
+	lists []*list
+}
+
+// kept is how a symbol of a unit is used, and what it becomes.
+type kept struct {
+	image *ir.Symbol
+	// pinned says that it is wanted for itself, or that its address is taken. Otherwise it is only called.
+	pinned bool
+	users  []*ir.Symbol
+}
+
+// Link makes one new canonical module of the units, of which there is at least one. It only reads them, so any number of
+// goroutines may link one module at once.
+func Link(ctx context.Context, units []Unit) (_ Program, err error) {
 	defer fault.Recover(&err)
-	in := &importer{Options: options, module: m, types: map[*ir.Type]*ir.Type{}, symbols: map[*ir.Value]*ir.Value{}}
-	in.constants.Replace = in.constant
-	for _, f := range m.Functions {
-		name, wanted := strings.CutPrefix(f.Name, options.Prefix)
-		if !wanted || !f.IsDeclaration() {
-			continue
-		}
-		found := library.Lookup(name)
-		if found == nil || found.Op != ir.OpFunction || found.Function().IsDeclaration() || in.typeOf(found.Elem) != f.Signature() {
-			fault.Refuse("the library does not define %q as %s", name, f.Signature())
-		}
-		in.symbols[found], in.pending = &f.Value, append(in.pending, found)
-	}
-	for i := 0; i < len(in.pending); i++ {
-		source, image := in.pending[i], in.symbols[in.pending[i]]
-		if g := source.Global(); g != nil && g.Init != nil {
-			image.Global().Init, image.Global().Linkage = in.constants.Of(g.Init), ir.Internal
-		} else if f := source.Function(); f != nil && !f.IsDeclaration() {
-			in.copyFunction(image.Function(), f)
-			defined = append(defined, image.Function())
-		}
-	}
-	return defined, nil
+	l := &linker{resolver: newResolver(units), kept: map[*ir.Symbol]*kept{}, out: Program{ir.NewModule(), map[string]string{}}}
+	l.checkTargets()
+	l.resolveAll()
+	l.reach(ctx)
+	l.copier = newCopier(newTypeCopier(l.out.Module.Types, l.isRenamed), l.imageOf)
+	l.nodes = map[*ir.Metadata]*ir.Metadata{}
+	l.declareSymbols()
+	l.defineSymbols(ctx)
+	l.joinLists()
+	l.mergeTables()
+	l.completeNodes()
+	l.withdrawContraction()
+	l.out.Module.Renumber()
+	fitCalls(l.out.Module)
+	return l.out, nil
 }
 
-func (in *importer) copyFunction(f, from *ir.Function) {
-	f.Linkage, f.Blocks = ir.Internal, f.CopyBody(from, f.Params, in.constants.Of)
-	f.SetAttributes(in.attributes(from.Attributes()))
-	for _, block := range f.Blocks {
-		block.Instrs = slices.DeleteFunc(block.Instrs, func(v *ir.Value) bool { return v.Op.IsDebug() })
-		for _, v := range block.Instrs {
-			v.Type, v.Elem, v.Loc = in.typeOf(v.Type), in.typeOf(v.Elem), nil
-			v.SetAttributes(in.attributes(v.Attributes()))
-			v.SetAttachments(nil)
-		}
+// imageOf returns the program's symbol for a unit's, or nil.
+func (l *linker) imageOf(address *ir.Value) *ir.Value {
+	if k := l.kept[l.winner(symbolAt(address))]; k != nil {
+		return &k.image.Value
 	}
+	return nil
 }
 
-func (in *importer) attributes(a *ir.Attributes) *ir.Attributes {
-	if a == nil {
-		return nil
-	}
-	image := a.Clone(len(a.Params))
-	for i, set := range a.Params {
-		for _, attribute := range set {
-			if attribute.Type = in.typeOf(attribute.Type); attribute.Type != nil {
-				image.Params[i] = image.Params[i].With(attribute)
+// eachKept visits the symbols that the program has, in the order of the units.
+func (l *linker) eachKept(visit func(u *Unit, s *ir.Symbol, k *kept)) {
+	for i := range l.units {
+		for s := range symbols(l.units[i].Module) {
+			if k := l.kept[s]; k != nil {
+				visit(&l.units[i], s, k)
 			}
 		}
 	}
-	return image
 }
 
-func (in *importer) constant(c *ir.Value) *ir.Value {
-	if c.Op != ir.OpGlobal && c.Op != ir.OpFunction {
-		return c.Retyped(in.typeOf(c.Type), in.typeOf(c.Elem))
-	} else if known := in.symbols[c]; known != nil {
-		return known
-	}
-	var image *ir.Value
-	switch m, t := in.module, in.typeOf(c.Elem); {
-	case c.Op == ir.OpGlobal:
-		g := m.AddGlobal(m.UnusedName(in.Prefix+c.Global().Name), t, in.typeOf(c.Type).Space)
-		g.Constant, image = c.Global().Constant, g.SetAlign(c.Align())
-	case c.Function().Intrinsic != "":
-		image = &m.Declare(c.Function().Name, t, nil).Value
-	default:
-		image = &m.AddFunction(m.UnusedName(in.Prefix+c.Function().Name), t).Value
-	}
-	in.symbols[c], in.pending = image, append(in.pending, c)
-	return image
+func (l *linker) declareSymbols() {
+	l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
+		if g := s.Global(); g != nil {
+			k.image = &l.declareVariable(g).Symbol
+		} else {
+			k.image = &l.declareFunction(s.Function(), k.pinned).Symbol
+		}
+		image := k.image
+		image.Linkage, image.Visibility, image.UnnamedAddr, image.Section = s.Linkage, s.Visibility, s.UnnamedAddr, s.Section
+		image.SetAlign(max(s.Align(), l.alignments[s])).SetAttributes(l.attributes(s.Attributes()))
+		if isDefined(s) && isOnlyForUsers(u, s, image) {
+			image.Linkage, image.Visibility = ir.Internal, ir.Visible
+		}
+	})
+	l.nameLocals()
 }
 
-func (in *importer) typeOf(t *ir.Type) *ir.Type {
-	if t != nil && in.types[t] == nil {
-		in.types[t] = in.rebuild(t)
+// isOnlyForUsers reports whether a definition should be hidden, so that it cannot clash when the program is linked again.
+// A library's variable stays visible, since its users must go on sharing it.
+func isOnlyForUsers(u *Unit, s, image *ir.Symbol) bool {
+	if g := s.Global(); g != nil {
+		return u.Library && g.Constant
 	}
-	return in.types[t]
+	return image.Function().Kernel == nil && (u.Library || s.Function().Kernel != nil)
 }
 
-func (in *importer) rebuild(t *ir.Type) *ir.Type {
-	types, fields := in.module.Types, make([]*ir.Type, len(t.Fields))
-	for i, field := range t.Fields {
-		fields[i] = in.typeOf(field)
+func (l *linker) declareVariable(from *ir.Global) *ir.Global {
+	g := l.out.Module.AddGlobal(from.Name, l.types.of(from.Elem), from.Type.Space)
+	g.Constant, g.ExternallyInitialized, g.Alias = from.Constant, from.ExternallyInitialized, from.Alias
+	return g
+}
+
+// declareFunction makes an ordinary function of a kernel that is not pinned.
+func (l *linker) declareFunction(from *ir.Function, pinned bool) *ir.Function {
+	f := l.out.Module.AddFunction(from.Name, l.types.of(from.Signature()))
+	f.Type, f.CallConv, f.ResultPointee = l.types.of(from.Type), from.CallConv, l.types.of(from.ResultPointee)
+	for i, param := range from.Params {
+		f.Params[i].Elem = l.types.of(param.Elem)
+		f.Params[i].SetLocalName(param.LocalName())
 	}
 	switch {
-	case t.IsVoid():
-		return types.Void
-	case t.IsInt():
-		return types.Int(t.Bits)
-	case t.IsFloat() && !t.Brain:
-		return types.FloatOf(t.Bits)
-	case t.IsPointer():
-		if space, differs := in.Spaces[t.Space]; differs {
-			return types.Pointer(space)
+	case from.Kernel != nil && pinned:
+		f.Kernel = new(*from.Kernel)
+		f.Kernel.Modes, f.Kernel.Args = slices.Clone(f.Kernel.Modes), slices.Clone(f.Kernel.Args)
+		for i, mode := range from.Kernel.Modes {
+			f.Kernel.Modes[i].Open = nil
+			for _, operand := range mode.Open {
+				f.Kernel.Modes[i].Open = append(f.Kernel.Modes[i].Open, l.constant(operand))
+			}
 		}
-		return types.Pointer(t.Space)
-	case t.IsVector():
-		return types.Vector(in.typeOf(t.Elem), t.Lanes())
-	case t.Kind == ir.KindArray:
-		return types.Array(in.typeOf(t.Elem), t.Len)
-	case t.Kind == ir.KindStruct:
-		return types.Struct(t.Packed, fields...)
-	case t.Kind == ir.KindFunc:
-		return types.Func(in.typeOf(t.Elem), fields, t.Variadic)
+	case from.Kernel != nil:
+		f.CallConv = ir.CallSPIRFunc
 	}
-	fault.Refuse("the library uses the type %s, which cannot be linked", t)
-	return nil
+	return f
+}
+
+// nameLocals renames each local symbol whose name another has. Kernels choose first, since the host asks for them by name.
+func (l *linker) nameLocals() {
+	taken := map[string]int{} // with the last number that was tried after each
+	rank := func(s *ir.Symbol, k *kept) int {
+		switch {
+		case !isLocal(s):
+			return 0
+		case k.image.Op == ir.OpFunction && k.image.Function().Kernel != nil:
+			return 1
+		}
+		return 2
+	}
+	for turn := range 3 {
+		l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
+			if rank(s, k) != turn || s.Name == "" {
+				return
+			}
+			for taken[k.image.Name] > 0 {
+				k.image.Name = s.Name + "." + strconv.Itoa(taken[s.Name])
+				taken[s.Name]++
+			}
+			taken[k.image.Name], l.out.Files[k.image.Name] = 1, u.FileOf(s.Name)
+		})
+	}
+}
+
+func (l *linker) defineSymbols(ctx context.Context) {
+	l.eachKept(func(_ *Unit, s *ir.Symbol, k *kept) {
+		fault.Check(ctx.Err())
+		k.image.SetAttachments(l.attachments(s.Attachments()))
+		switch {
+		case !isDefined(s):
+		case s.Op == ir.OpGlobal:
+			k.image.Global().Init = l.constant(s.Global().Init)
+		default:
+			l.body(k.image.Function(), s.Function())
+		}
+	})
+}
+
+// withdrawContraction takes from a kernel the leave to fuse whatever it reaches, if that is now another unit's code too,
+// in which each operation has its own say.
+func (l *linker) withdrawContraction() {
+	var strict []*ir.Symbol
+	seen := map[*ir.Symbol]bool{}
+	reach := func(s *ir.Symbol) {
+		if !seen[s] {
+			seen[s], strict = true, append(strict, s)
+		}
+	}
+	l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
+		for _, user := range k.users {
+			if u.StatesContraction && isDefined(s) && l.owners[user] != u {
+				reach(user)
+			}
+		}
+	})
+	for i := 0; i < len(strict); i++ {
+		k := l.kept[strict[i]]
+		if f := k.image.Function(); f != nil && f.Kernel != nil {
+			f.Kernel.MayContract = false
+		}
+		for _, user := range k.users {
+			reach(user)
+		}
+	}
 }

@@ -10,13 +10,13 @@ import (
 func Reach(roots ...*ir.Value) map[*ir.Value]bool {
 	reached, searched := map[*ir.Value]bool{}, map[*ir.Value]bool{}
 	var work []*ir.Value
-	visit := func(symbol *ir.Value) {
+	visit := func(symbol *ir.Value, _ bool) {
 		if !reached[symbol] {
 			reached[symbol], work = true, append(work, symbol)
 		}
 	}
 	for _, root := range roots {
-		visit(root)
+		visit(root, false)
 	}
 	for len(work) > 0 {
 		symbol := work[len(work)-1]
@@ -29,9 +29,9 @@ func Reach(roots ...*ir.Value) map[*ir.Value]bool {
 // Exports returns what a device's driver can ask a module for: its kernels, and its visible variables in global
 // memory. In a module with no kernel, which can only be a library, the visible functions count as well.
 func Exports(m *ir.Module) (roots []*ir.Value) {
-	hasKernels := slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Kernel != nil && !f.IsDeclaration() })
+	hasKernels := slices.ContainsFunc(m.Functions, isKernel)
 	for _, f := range m.Functions {
-		if !f.IsDeclaration() && f.Kernel != nil || !hasKernels && isVisible(&f.Symbol) {
+		if isKernel(f) || !hasKernels && isVisible(&f.Symbol) {
 			roots = append(roots, &f.Value)
 		}
 	}
@@ -51,13 +51,14 @@ func Prune(m *ir.Module, roots []*ir.Value) {
 	m.Renumber()
 }
 
-// Keep removes all but the chosen kernels and what they need.
-func Keep(m *ir.Module, chosen map[string]bool) {
-	var roots []*ir.Value
-	for _, f := range m.Functions {
-		if f.Kernel != nil && chosen[f.Name] {
-			roots = append(roots, &f.Value)
-		}
+// Indispensable returns a test for the symbols that a module must keep though it does not use them. A program's link-once
+// definitions are not among them, since each unit that uses one has its own.
+func Indispensable(m *ir.Module) func(*ir.Symbol) bool {
+	isProgram := slices.ContainsFunc(m.Functions, isKernel)
+	return func(s *ir.Symbol) bool {
+		isLinkOnce := s.Linkage == ir.LinkOnceAny || s.Linkage == ir.LinkOnceODR
+		return s.Op == ir.OpFunction && isKernel(s.Function()) || isVisible(s) && !(isLinkOnce && isProgram)
 	}
-	Prune(m, roots)
 }
+
+func isKernel(f *ir.Function) bool { return f.Kernel != nil && !f.IsDeclaration() }

@@ -1,10 +1,14 @@
 package link
 
 import (
+	"fmt"
 	"iter"
 	"slices"
+	"strings"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/mangling"
 )
 
 // symbols yields a module's variables, and then its functions.
@@ -48,19 +52,24 @@ func Visible(m *ir.Module) []*ir.Symbol {
 	return slices.DeleteFunc(slices.Collect(symbols(m)), func(s *ir.Symbol) bool { return !isVisible(s) })
 }
 
-// mentions calls visit for each symbol in a definition, but for its debug instructions. Searched is as for
-// [ir.Value.References].
-func mentions(s *ir.Symbol, searched map[*ir.Value]bool, visit func(address *ir.Value)) {
+// mentions calls visit for each symbol in a definition, but for its debug instructions, and says whether it is only called
+// there. Searched is as for [ir.Value.References].
+func mentions(s *ir.Symbol, searched map[*ir.Value]bool, visit func(address *ir.Value, called bool)) {
+	addressed := func(address *ir.Value) { visit(address, false) }
 	if g := s.Global(); g != nil {
 		if g.Init != nil {
-			g.Init.References(searched, visit)
+			g.Init.References(searched, addressed)
 		}
 		return
 	}
 	for v := range s.Function().Instructions() {
-		for _, arg := range v.Args {
-			if arg.IsConstant() && !v.Op.IsDebug() {
-				arg.References(searched, visit)
+		for i, arg := range v.Args {
+			switch {
+			case !arg.IsConstant() || v.Op.IsDebug():
+			case i == 0 && v.Callee() != nil:
+				visit(arg, true)
+			default:
+				arg.References(searched, addressed)
 			}
 		}
 	}
@@ -69,9 +78,12 @@ func mentions(s *ir.Symbol, searched map[*ir.Value]bool, visit func(address *ir.
 // Use is a symbol, and a definition that mentions it.
 type Use struct{ Symbol, User *ir.Symbol }
 
-// isImport reports whether another module must define s.
+// isImport reports whether another module must define s. A variable in local memory may instead be sized at the launch.
 func isImport(s *ir.Symbol) bool {
-	return !isDefined(s) && (s.Op == ir.OpGlobal || s.Function().Intrinsic == "")
+	if isDefined(s) || s.Linkage == ir.ExternWeak {
+		return false
+	}
+	return s.Op == ir.OpGlobal && s.Type.Space != ir.SpaceLocal || s.Op == ir.OpFunction && s.Function().Intrinsic == ""
 }
 
 // Undefined returns the first use of each symbol that a module uses and another must define.
@@ -86,7 +98,7 @@ func Undefined(m *ir.Module) (uses []Use) {
 		if len(wanted) == 0 {
 			break
 		}
-		mentions(user, searched, func(address *ir.Value) {
+		mentions(user, searched, func(address *ir.Value, _ bool) {
 			if wanted[address] {
 				uses = append(uses, Use{symbolAt(address), user})
 				delete(wanted, address)
@@ -94,4 +106,23 @@ func Undefined(m *ir.Module) (uses []Use) {
 		})
 	}
 	return uses
+}
+
+// RefuseUndefined raises a fault that lists these uses, if there are any. FileOf may be nil.
+func RefuseUndefined(uses []Use, fileOf func(symbol string) string) {
+	const mostListed = 50
+	var list []string
+	for _, use := range uses[:min(len(uses), mostListed)] {
+		item := fmt.Sprintf("%q, used by %q", mangling.Readable(use.Symbol.Name), mangling.Readable(use.User.Name))
+		if fileOf != nil && fileOf(use.User.Name) != "" {
+			item += " in " + fileOf(use.User.Name)
+		}
+		list = append(list, item)
+	}
+	if len(uses) > mostListed {
+		list = append(list, fmt.Sprintf("and %d more", len(uses)-mostListed))
+	}
+	if list != nil {
+		fault.Refuse("not defined: %s: link the modules that define them", strings.Join(list, "; "))
+	}
 }

@@ -59,7 +59,7 @@ func (t *typer) isPlain(of *ir.Type) bool {
 		if of.Kind == ir.KindArray {
 			members = []*ir.Type{of.Elem}
 		}
-		plain := of.Count() > 0 && !slices.ContainsFunc(members, func(member *ir.Type) bool { return !t.isPlain(member) })
+		plain := of.Count() > 0 && of.Length == nil && !slices.ContainsFunc(members, func(member *ir.Type) bool { return !t.isPlain(member) })
 		t.entry(of).judged, t.entry(of).plain = true, plain
 	}
 	return t.entry(of).plain

@@ -80,6 +80,10 @@ func floatStd(std spirvmodule.OpenCLStd, t *ir.Type, args []*big.Int) float64 {
 		return math.Abs(x)
 	case spirvmodule.OpenCLStdFma: // rounded to double first
 		return math.FMA(x, toFloat(t, args[1]), y)
+	case spirvmodule.OpenCLStdCeil:
+		return math.Ceil(x)
+	case spirvmodule.OpenCLStdFloor:
+		return math.Floor(x)
 	case spirvmodule.OpenCLStdTrunc:
 		return math.Trunc(x)
 	case spirvmodule.OpenCLStdRound:

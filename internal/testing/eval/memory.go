@@ -35,8 +35,11 @@ func (mc *Machine) allocate(size, align uint64, space ir.Space) Value {
 }
 
 // Buffer returns the address of global memory, aligned to 4096 bytes, that is data itself.
-func (mc *Machine) Buffer(data []byte) Value {
-	address := mc.allocate(0, 4096, ir.SpaceGlobal)
+func (mc *Machine) Buffer(data []byte) Value { return mc.BufferIn(ir.SpaceGlobal, data) }
+
+// BufferIn is [Machine.Buffer] for memory of any space.
+func (mc *Machine) BufferIn(space ir.Space, data []byte) Value {
+	address := mc.allocate(0, 4096, space)
 	mc.objects[len(mc.objects)-1].span = span{data, make([]bool, len(data))}
 	return address
 }

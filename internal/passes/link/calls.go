@@ -1,0 +1,83 @@
+package link
+
+import (
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
+
+// fitCalls makes each call agree with the definition that it has met. No kernel may be called, so the callers of one get
+// its body as a function.
+func fitCalls(m *ir.Module) {
+	var calls []*ir.Value
+	for _, f := range m.Functions {
+		for v := range f.Instructions() {
+			if callee := v.Callee(); callee != nil && !callee.IsDeclaration() && v.Elem == callee.Signature() {
+				calls = append(calls, v)
+				locate(v, f, callee)
+			}
+		}
+	}
+	bodies := map[*ir.Function]*ir.Function{}
+	for _, call := range calls {
+		callee := call.Callee()
+		if callee.Kernel != nil {
+			if bodies[callee] == nil {
+				bodies[callee] = MoveBody(callee)
+				Forward(ir.NewBuilder(callee), bodies[callee], callee.Params)
+			}
+			callee = bodies[callee]
+		}
+		call.Args[0], call.Imm = &callee.Value, uint64(callee.CallConv)
+		fitPointees(call, callee)
+	}
+}
+
+// locate gives a place to a call that lacks one, which LLVM demands between functions that have debug information.
+func locate(call *ir.Value, caller, callee *ir.Function) {
+	if scope := caller.Attached(ir.AttachDebug); call.Loc == nil && scope != nil && callee.Attached(ir.AttachDebug) != nil {
+		call.Loc = &ir.Metadata{Kind: ir.DILocation, Fields: []ir.Field{{Name: "line"}, {Name: "scope", Node: scope}}}
+	}
+}
+
+// fitPointees gives byval and sret the callee's types.
+func fitPointees(call *ir.Value, callee *ir.Function) {
+	for i := range callee.Params {
+		theirs, ours := callee.Attributes().OfParam(i), call.Attributes().OfParam(i)
+		if theirs.Pointee() == ours.Pointee() {
+			continue
+		}
+		fitted := call.Attributes().Clone(len(call.CallArgs()))
+		hasType := func(a ir.Attribute) bool { return a.Type != nil }
+		fitted.Params[i] = slices.DeleteFunc(slices.Clone(ours), hasType)
+		if at := slices.IndexFunc(theirs, hasType); at >= 0 {
+			fitted.Params[i] = append(fitted.Params[i], theirs[at])
+		}
+		call.SetAttributes(fitted)
+	}
+}
+
+// MoveBody moves a kernel's body to a new internal function, and returns that. The kernel needs a new one.
+func MoveBody(kernel *ir.Function) *ir.Function {
+	m := kernel.Module
+	body := m.AddFunction(m.UnusedName(kernel.Name+".body"), kernel.Signature())
+	body.Linkage, body.CallConv = ir.Internal, ir.CallSPIRFunc
+	body.TakeBody(kernel)
+	body.SetAttributes(kernel.Attributes())
+	body.Attach(ir.AttachDebug, kernel.Attached(ir.AttachDebug))
+	kernel.Attach(ir.AttachDebug, nil)
+	return body
+}
+
+// Forward ends a function with a call whose result it returns.
+func Forward(b *ir.Builder, callee *ir.Function, args []*ir.Value) {
+	call := b.Call(callee, args...)
+	if attributes := callee.Attributes(); attributes != nil {
+		call.SetAttributes(&ir.Attributes{Result: attributes.Result, Params: attributes.Params})
+	}
+	if call.Type.IsVoid() {
+		b.Return()
+	} else {
+		b.Return(call)
+	}
+}
