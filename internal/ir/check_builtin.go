@@ -122,6 +122,12 @@ func (m *Module) fitsFurther(builtin Builtin, t *Type, args []*Value) bool {
 		return hasStride(args[1:])
 	case spv.OpCooperativeMatrixStoreKHR:
 		return hasStride(args[2:])
+	case spv.OpCooperativeMatrixMulAddKHR:
+		return shapesMultiply(args[0].Type, args[1].Type, args[2].Type) && shapesMultiply(args[0].Type, args[1].Type, t)
+	case spv.OpFDot2MixAcc16VALVE, spv.OpFDot2MixAcc32VALVE:
+		pair := args[0].Type
+		return pair == args[1].Type && pair.Lanes() == 2 && pair.Elem.IsFloat() && pair.Elem.Bits == 16 &&
+			(op == spv.OpFDot2MixAcc16VALVE && t == pair.Elem || op == spv.OpFDot2MixAcc32VALVE && t == m.Types.Float)
 	case spv.OpMatrixTimesScalar:
 		return args[0].Type == t && args[1].Type == t.Component()
 	case spv.OpBuildNDRange:
@@ -143,6 +149,13 @@ func (m *Module) fitsFurther(builtin Builtin, t *Type, args []*Value) bool {
 // hasStride takes a matrix's layout and what follows it. Rows and columns need a stride.
 func hasStride(args []*Value) bool {
 	return len(args) > 1 || !args[0].IsInt(uint64(spv.CooperativeMatrixLayoutRowMajorKHR)) && !args[0].IsInt(uint64(spv.CooperativeMatrixLayoutColumnMajorKHR))
+}
+
+// shapesMultiply reports whether the product of two matrices has the rows and columns of a third.
+func shapesMultiply(a, b, sum *Type) bool {
+	const rows, columns = 1, 2
+	return min(len(a.Ints), len(b.Ints), len(sum.Ints)) > columns &&
+		a.Ints[columns] == b.Ints[rows] && sum.Ints[rows] == a.Ints[rows] && sum.Ints[columns] == b.Ints[columns]
 }
 
 // typeAt returns the member of a vector or an aggregate that constant indices lead to, or nil.

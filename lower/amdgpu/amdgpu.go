@@ -70,7 +70,7 @@ func (l *lowerer) pipeline() passes.Pipeline {
 		Optimizer: optimize.Options{Effort: optimize.Tidy},
 	}
 	return append(target.Pipeline(l.Options.Options), passes.Pipeline{
-		{Name: "settle symbols", Run: passes.OnTables(l.settleSymbols)},
+		{Name: "settle symbols", Run: passes.OnTables(l.settleSymbols), Leaves: ir.Canonical()},
 		{Name: "strip hints", Run: passes.OnBodies(stripHints)},
 		{Name: "lower printf", Run: passes.OnTables(func(m *ir.Module) { l.formats = lowerPrintfs(m) }), Leaves: ir.SourceForm()},
 		{Name: "describe functions", Run: passes.OnTables(func(*ir.Module) { l.flushes = l.describeFunctions() })},

@@ -90,6 +90,9 @@ func (l *lowering) selectInstructions(ctx context.Context, m *ir.Module) {
 	generic := m.Types.Pointer(ir.SpaceGeneric)
 	l.vprintf = m.AddFunction(m.UnusedName("vprintf"), m.Types.Func(m.Types.I32, []*ir.Type{generic, generic}, false))
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
+		if isReference(f.Result()) { // nothing that calls it is left, or it would have been inlined
+			refuseReference()
+		}
 		s := &selector{lowering: l}
 		expand.Builtins(f, expand.Target{Name: "PTX", SubgroupSize: warpSize, Lower: func(e *expand.Expander, v *ir.Value) *ir.Value {
 			s.Expander = e

@@ -92,7 +92,8 @@ func build(t testing.TB, d *host.Device, route host.Route) (*host.Context, [2]*h
 	source, module := sources(t)
 	c := must(d.Open())
 	t.Cleanup(func() { must(0, c.Close()) })
-	return c, [2]*host.Program{must(c.Load(t.Context(), module, host.LoadOptions{Route: route})), must(c.Compile(source, ""))}
+	options := host.LoadOptions{Route: route, Tuning: translator.Tuning{RelaxedDivideSqrt: true}} // as the driver's compiler has it
+	return c, [2]*host.Program{must(c.Load(t.Context(), module, options)), must(c.Compile(source, ""))}
 }
 
 // BenchmarkAgainstNVIDIA reports our time as a multiple of NVIDIA's, for each kernel and as their geometric mean.

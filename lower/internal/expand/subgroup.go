@@ -50,8 +50,9 @@ func (e *Expander) hasBit(mask, index *ir.Value) *ir.Value {
 // subgroup expands the operations of the extensions, most of which concern only the active lanes.
 func (e *Expander) subgroup(v *ir.Value) *ir.Value {
 	op, a := v.Builtin().Op, v.Args
-	if op.Info().Class == spv.ClassNonUniform || op == spv.OpGroupNonUniformRotateKHR {
-		if a = a[1:]; ExecutionScope(v) != spv.ScopeSubgroup {
+	if v.Effects()&ir.Convergent != 0 && len(a) > 0 && op.Info().Operands[0].Kind == spv.KindIdScope && op.Info().Class != spv.ClassBarrier {
+		a = a[1:]
+		if ExecutionScope(v) != spv.ScopeSubgroup {
 			fault.Refuse("the execution scope of %s must be Subgroup", op)
 		}
 	}
