@@ -23,3 +23,21 @@ func TestAnAtomicTakesThePointerFromBeforeItsCast(t *testing.T) {
 	testtool.Validate(t, module)
 	mustHold(t, string(toLLVM(t, module, translator.LLVMOptions{Text: true, TargetEnv: translator.SPVIR})), "AtomicIAddPU3AS1")
 }
+
+// A driver's own reader of SPIR-V adds no nobuiltin, so no call may go to a function with one of libc's names.
+func TestNoCallNamesALibraryFunction(t *testing.T) {
+	module := toSPIRV(t, []byte(triple+`define spir_func i32 @abs(i32 %x) {
+		  ret i32 %x
+		}
+		define internal spir_func float @floorf(float %x) {
+		  ret float %x
+		}
+		define spir_kernel void @k(i32 %n, float %x) {
+		  %a = call spir_func i32 @abs(i32 %n)
+		  %b = call spir_func float @floorf(float %x)
+		  ret void
+		}`), translator.SPIRVOptions{})
+	testtool.Validate(t, module)
+	mustHold(t, string(toLLVM(t, module, translator.LLVMOptions{Text: true})),
+		"define spir_func i32 @abs(", "not call spir_func i32 @abs(", "not @floorf(", "call spir_func float @floorf.own(")
+}

@@ -87,7 +87,7 @@ func TestALaneOfBoolsHasAnAddress(t *testing.T) {
 func TestTheModulesFunctionsAreNotTheLibrarys(t *testing.T) {
 	for _, name := range []string{"abs", "ffs", "toascii", "isdigit"} {
 		for _, function := range []string{"define internal", "define", "declare"} {
-			body, want := "noinline {\n%r = add i32 %x, 100\nret i32 %r\n}", "@"+name+"("
+			body, want := "noinline {\n%r = add i32 %x, 100\nret i32 %r\n}", "@"+name
 			if function == "declare" {
 				body = ""
 			}

@@ -12,6 +12,7 @@ func ForSPIRV(options Options, to *target.SPIRV) passes.Pipeline {
 	}
 	return passes.Pipeline{
 		{Name: "settle linkage", Run: settleLinkage},
+		{Name: "shield library names", Run: shieldLibraryNames},
 		{Name: "pack long parameter lists", Run: packParameters},
 		Pass(options),
 		{Name: "fit kernels' parameters", Run: fitKernelParameters},
