@@ -8,6 +8,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
 )
 
 // A location is where a value is loaded or stored.
@@ -66,9 +67,7 @@ func (e *emitter) memory(access, pointer *ir.Value) location {
 
 // staysUnchanged reports whether nothing writes where a pointer leads while the kernel runs.
 func (e *emitter) staysUnchanged(pointer *ir.Value) bool {
-	for steps := 0; steps < 16 && pointer.Op == ir.OpGEP; steps++ {
-		pointer = pointer.Args[0]
-	}
+	pointer = cmp.Or(optimize.ObjectOf(pointer), pointer)
 	if pointer.Op == ir.OpParam && e.f.Kernel != nil {
 		if set := e.f.Attributes().OfParam(int(pointer.Imm)); set.Has("noalias") && set.Has("readonly") {
 			return true

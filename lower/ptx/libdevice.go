@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"time"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -56,13 +58,9 @@ func (l *lowering) libdevicePaths() []string {
 func (l *lowering) readLibdevice(ctx context.Context, wanted string) *ir.Module {
 	paths := l.libdevicePaths()
 	for _, path := range paths {
-		data, err := os.ReadFile(path)
+		library, err := parsedLibrary(ctx, path)
 		if os.IsNotExist(err) {
 			continue
-		}
-		var library *ir.Module
-		if err == nil {
-			library, err = bitcode.Read(ctx, data)
 		}
 		if fault.Check(ctx.Err()); err != nil {
 			panic(fault.NoTool(fault.Libdevice, "cannot read libdevice at %s (%v): install it again", path, err))
@@ -71,6 +69,44 @@ func (l *lowering) readLibdevice(ctx context.Context, wanted string) *ir.Module 
 	}
 	panic(fault.NoTool(fault.Libdevice, "%s needs NVIDIA's libdevice, which is not at %s: install the CUDA toolkit or conda-forge's cuda-nvvm-tools and set CUDA_HOME",
 		wanted, strings.Join(paths, " or ")))
+}
+
+// libraries holds the files that this process has parsed, by path. Linking only reads them.
+var libraries struct {
+	sync.Mutex
+	byPath map[string]parsedFile
+}
+
+type parsedFile struct {
+	module   *ir.Module
+	size     int64
+	modified time.Time
+}
+
+// parsedLibrary reads a file again only if it has changed. Failures are not remembered.
+func parsedLibrary(ctx context.Context, path string) (*ir.Module, error) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return nil, err
+	}
+	libraries.Lock()
+	defer libraries.Unlock()
+	if known := libraries.byPath[path]; known.size == info.Size() && known.modified.Equal(info.ModTime()) {
+		return known.module, nil
+	}
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	library, err := bitcode.Read(ctx, data)
+	if err != nil {
+		return nil, err
+	}
+	if libraries.byPath == nil {
+		libraries.byPath = map[string]parsedFile{}
+	}
+	libraries.byPath[path] = parsedFile{library, info.Size(), info.ModTime()}
+	return library, nil
 }
 
 func isLibrary(f *ir.Function) bool { return strings.HasPrefix(f.Name, libraryPrefix) }

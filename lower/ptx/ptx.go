@@ -72,13 +72,20 @@ func (l *lowering) pipeline() passes.Pipeline {
 		{Name: "pass by value", Run: passByValue, Leaves: &ir.Stage{Name: "PTX"}},
 		{Name: "mark what may be approximate", Run: passes.OnBodies(markApproximate)},
 		{Name: "fuse", Run: passes.OnBodies(fuse)},
+		{Name: "permute bytes", Run: l.optionally(passes.OnBodies(permuteBytes))},
 		{Name: "select instructions", Run: l.selectInstructions},
 		{Name: "finish", Run: passes.OnBodies(finish)},
 		{Name: "link libdevice", Run: l.linkLibdevice},
 		{Name: "reconverge warps", Run: reconverge},
 		{Name: "pool constants", Run: l.poolConstants},
 		prepare.Prune(),
+		{Name: "place tables", Run: passes.OnTables(l.placeTables)},
 	}...)
+}
+
+// optionally returns work that only makes the code faster, or none if the optimizer is off.
+func (l *lowering) optionally(work passes.Work) passes.Work {
+	return pick(l.NoOptimize, func(context.Context, *ir.Module) {}, work)
 }
 
 // takesReferences reports whether f takes or gives images or samplers, which PTX knows only by name.

@@ -10,6 +10,7 @@ import (
 // Address spaces that no input has.
 const (
 	spaceSampler ir.Space = 1<<24 + iota // of the variables that stand for constant samplers
+	spaceBank                            // of the constant variables that [lowering.placeTables] has moved
 	spaceParam                           // of a kernel's parameters
 )
 
@@ -24,6 +25,8 @@ func (l *lowering) space(space ir.Space) string {
 		return pick(l.OpenCL, ".const", ".global") // CUDA cannot pass a buffer as .const
 	case ir.SpaceLocal:
 		return ".shared"
+	case spaceBank:
+		return ".const"
 	case spaceParam:
 		return ".param"
 	case ir.SpaceGeneric:

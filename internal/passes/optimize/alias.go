@@ -23,11 +23,11 @@ func (o *optimizer) locate(v *ir.Value) (at location, isPlain bool) {
 	}
 	address := v.Args[operand]
 	base, offset := o.layout.Base(address)
-	return location{base, offset, accessed, address.Type.Space, objectOf(base)}, true
+	return location{base, offset, accessed, address.Type.Space, ObjectOf(base)}, true
 }
 
-// objectOf returns the one variable or parameter from which an address derives, or nil.
-func objectOf(address *ir.Value) (object *ir.Value) {
+// ObjectOf returns the one variable or parameter from which an address derives, or nil.
+func ObjectOf(address *ir.Value) (object *ir.Value) {
 	var room [24]*ir.Value
 	seen := append(room[:0], address)
 	for i := 0; i < len(seen); i++ {

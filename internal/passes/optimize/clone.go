@@ -57,6 +57,13 @@ func eachUse(f *ir.Function, visit func(user *ir.Value, operand int, at *ir.Bloc
 	}
 }
 
+// newVariable returns an alloca that is in no block yet.
+func newVariable(f *ir.Function, t *ir.Type) *ir.Value {
+	variable := f.NewValue(ir.OpAlloca, f.Module.Types.Pointer(ir.SpacePrivate))
+	variable.Elem = t
+	return variable.SetAlign(f.Module.Layout.Align(t))
+}
+
 func fitsInVariable(t *ir.Type) bool { return ir.BitsOrFloats.Holds(t) || t.IsPointer() }
 
 // A spiller sends values to their users through variables. A boolean travels as a byte.
@@ -70,12 +77,12 @@ type spiller struct {
 func (s *spiller) reload(user *ir.Value, operand int, at *ir.Block) {
 	value, types := user.Args[operand], s.f.Module.Types
 	if s.slots[value] == nil {
-		slot := s.f.NewValue(ir.OpAlloca, types.Pointer(ir.SpacePrivate))
-		slot.Elem = value.Type
-		if ir.Booleans.Holds(value.Type) {
-			slot.Elem = types.Like(value.Type, types.I8)
+		held := value.Type
+		if ir.Booleans.Holds(held) {
+			held = types.Like(held, types.I8)
 		}
-		s.slots[value], s.allocas = slot.SetAlign(s.f.Module.Layout.Align(slot.Elem)), append(s.allocas, slot)
+		s.slots[value] = newVariable(s.f, held)
+		s.allocas = append(s.allocas, s.slots[value])
 	}
 	b := builderAt(s.f, new(ir.Block))
 	loaded := b.Load(s.slots[value].Elem, s.slots[value], 0)

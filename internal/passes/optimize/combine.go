@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // combine replaces instructions with simpler ones, by looking at what computes their operands. Constants end up on the
@@ -190,6 +191,26 @@ func (c *combiner) selection(v *ir.Value) *ir.Value {
 		return c.cast(ir.OpZExt, condition, v.Type)
 	case ifTrue.IsInt(0) && ifFalse.IsInt(1):
 		return c.cast(ir.OpZExt, c.not(condition), v.Type)
+	case condition.Op != ir.OpICmp || widthOf(v) < 32:
+	case same(ifTrue, condition.Args[0]) && same(ifFalse, condition.Args[1]):
+		return c.extreme(condition.Predicate(), ifTrue, ifFalse)
+	case same(ifTrue, condition.Args[1]) && same(ifFalse, condition.Args[0]):
+		return c.extreme(swapped[condition.Predicate()], ifTrue, ifFalse)
+	}
+	return nil
+}
+
+// extreme returns x if it passes a test against y, and else y.
+func (c *combiner) extreme(p ir.Predicate, x, y *ir.Value) *ir.Value {
+	switch p {
+	case ir.IntSLT, ir.IntSLE:
+		return c.Std(spv.OpenCLStdSMin, x, y)
+	case ir.IntSGT, ir.IntSGE:
+		return c.Std(spv.OpenCLStdSMax, x, y)
+	case ir.IntULT, ir.IntULE:
+		return c.Std(spv.OpenCLStdUMin, x, y)
+	case ir.IntUGT, ir.IntUGE:
+		return c.Std(spv.OpenCLStdUMax, x, y)
 	}
 	return nil
 }

@@ -136,6 +136,15 @@ func (l *loop) leavesFrom(block *ir.Block) bool {
 	return slices.ContainsFunc(block.Succs, func(succ *ir.Block) bool { return !l.contains(succ) })
 }
 
+// leavesOnlyAtEnd reports whether the one way out of l is a conditional branch in its latch.
+func (l *loop) leavesOnlyAtEnd() bool {
+	leavesEarly := func(block *ir.Block) bool { return block != l.latch && l.leavesFrom(block) }
+	return l.latch.Terminator().Op == ir.OpBr && l.leavesFrom(l.latch) && !slices.ContainsFunc(l.blocks, leavesEarly)
+}
+
+// exit returns where a loop that is left only at its end leads.
+func (l *loop) exit() *ir.Block { return l.latch.Succs[1-slices.Index(l.latch.Succs, l.header)] }
+
 // lastCertain returns the last block that runs whenever l is entered, before it is left or repeated.
 func (l *loop) lastCertain() *ir.Block {
 	last, dominators := l.latch, l.forest.dominators

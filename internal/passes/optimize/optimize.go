@@ -68,30 +68,41 @@ func schedule() (early, late []pass) {
 		share     = pass{name: "share common expressions", effort: Tidy, run: always((*optimizer).shareCommon)}
 		reuse     = pass{name: "reuse loads", effort: Tidy, run: always((*optimizer).reuseLoads)}
 		hoist     = pass{name: "hoist invariants", effort: Full, run: always((*optimizer).hoistInvariants)}
+		speculate = pass{name: "speculate", effort: Full, run: (*optimizer).speculate, then: []pass{merge, combine}, rounds: 2}
+		split     = pass{name: "split addresses", effort: Full, run: always((*optimizer).splitAddresses)}
 		tidyUp    = []pass{promote, propagate, merge, combine}
 	)
 	early = []pass{
 		propagate, promote, propagate, merge, combine,
-		{name: "speculate", effort: Full, run: (*optimizer).speculate, then: []pass{merge, combine}, rounds: 2},
+		speculate,
 		{name: "thread jumps", effort: Full, run: (*optimizer).threadJumps, then: tidyUp, rounds: 3},
 		{name: "unroll", effort: Full, run: (*optimizer).unroll, then: append([]pass{propagate}, tidyUp...), rounds: 7},
+		speculate,
 		share, reuse,
 	}
 	late = []pass{
 		{name: "infer address spaces", run: always(func(o *optimizer) { spaces.Infer(o.f) })},
 		{name: "mark read-only parameters", effort: Full, run: always((*optimizer).markReadOnly)},
 		{name: "invert loops", effort: Full, run: (*optimizer).invertLoops, then: tidyUp},
+		split, share, hoist,
+		{name: "carry cells in registers", effort: Full, run: (*optimizer).carryInRegisters, then: tidyUp},
+		{name: "unroll partly", effort: Full, run: (*optimizer).unrollPartly, then: tidyUp},
 		{name: "reduce divisions", effort: Full, run: (*optimizer).reduceDivisions},
 		combine,
 		{name: "find rotates", effort: Full, run: always((*optimizer).findRotates)},
-		{name: "split addresses", effort: Full, run: always((*optimizer).splitAddresses)},
-		share, hoist, reuse,
+		split, share, hoist, reuse,
 		{name: "remove dead stores", effort: Tidy, run: always((*optimizer).removeDeadStores)},
 		share,
 		{name: "narrow divisions", effort: Full, run: (*optimizer).narrowDivisions},
 		propagate, merge,
+		{name: "separate exits", effort: Full, run: always((*optimizer).separateExits)},
 	}
 	return early, late
+}
+
+// Pass returns [Run] as a step of a longer pipeline.
+func Pass(options Options) passes.Pass {
+	return passes.Pass{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { Run(ctx, m, options) }}
 }
 
 // Run optimizes a whole program, which is legal and has no debug instructions, and removes what it no longer needs.

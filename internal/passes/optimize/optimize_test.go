@@ -14,7 +14,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/testing/eval"
 )
 
-func parse(t *testing.T, source string) *ir.Module {
+func parse(t testing.TB, source string) *ir.Module {
 	t.Helper()
 	m, err := text.Parse(t.Context(), []byte("target triple = \"spir64\"\n"+source))
 	if err == nil {
@@ -155,6 +155,9 @@ func TestRandomProgramsComputeTheSame(t *testing.T) {
 		before, after := parse(t, source), parse(t, source)
 		if inlineAndClean(t, after, optimize.Always); count(after, ir.OpAlloca) == 0 {
 			promoted++
+		}
+		if seed%8 == 0 { // its loops have many entries, which the structured programs lack
+			agree(t, source, [][]uint64{{seed}})
 		}
 		if got, want := call(t, after, seed), call(t, before, seed); got != want {
 			t.Fatalf("got %d, want %d, from\n%s", got, want, source)

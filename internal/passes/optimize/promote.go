@@ -32,7 +32,7 @@ type promoter struct {
 
 func promote(f *ir.Function, cells []*cell) {
 	p := &promoter{f: f, registers: make([]*register, f.ValueCount()), preds: f.Predecessors(), dominators: f.Dominators(),
-		phis: make([][]placedPhi, f.BlockCount()), seen: make([]*register, f.BlockCount()), budget: 10000 + 50*f.ValueCount()}
+		phis: make([][]placedPhi, f.BlockCount()), seen: make([]*register, f.BlockCount()), budget: phiBudget(f)}
 	for _, c := range cells {
 		p.registers[c.alloca.ID] = &register{t: c.Type, current: c.initial}
 	}
@@ -55,6 +55,19 @@ func promote(f *ir.Function, cells []*cell) {
 	}
 	p.rename()
 	p.replaced.Apply(f)
+}
+
+// phiBudget counts the operands of the phis that are there already, so that promoting again and again adds no more.
+func phiBudget(f *ir.Function) int {
+	budget := 200_000
+	for v := range f.Instructions() {
+		if v.Op == ir.OpPhi {
+			budget -= len(v.Args)
+		} else {
+			budget += 8
+		}
+	}
+	return budget
 }
 
 func (p *promoter) accessed(v *ir.Value) *register {

@@ -49,26 +49,26 @@ func (o *optimizer) unroll() (changed bool) {
 // peel puts copies of an isolated loop in front of it.
 func peel(f *ir.Function, l *loop, count int) {
 	c := newCloner(f, l.blocks)
-	last, carried := chainCopies(c, l, l.preheader, c.arriving(l.preheader), count)
+	last, carried, repeated := l.preheader, c.arriving(l.preheader), c.arriving(l.latch)
+	for range count {
+		last, carried = l.addCopy(c, last, carried, repeated)
+	}
 	for i, phi := range l.header.Phis() {
 		phi.KeepIncoming(func(from *ir.Block) bool { return from != l.preheader })
 		phi.AddIncoming(carried[i], last)
 	}
 }
 
-// chainCopies puts copies of a loop's body on an edge to its header, along which its phis would take carried. It returns
-// the block that now leads to the header, and what that carries.
-func chainCopies(c *cloner, l *loop, from *ir.Block, carried []*ir.Value, count int) (*ir.Block, []*ir.Value) {
-	repeated := c.arriving(l.latch)
-	for range count {
-		retarget(from, l.header, c.copy(carried))
-		from, carried = c.blocks[l.latch], make([]*ir.Value, len(repeated))
-		from.Terminator().Attach(ir.AttachLoop, nil)
-		for i, v := range repeated {
-			carried[i] = c.image(v)
-		}
+// addCopy puts a copy of l's body on an edge to its header, along which the phis would take carried. Repeated is what
+// they take from the latch. It returns the block that now leads to the header, and what that carries.
+func (l *loop) addCopy(c *cloner, from *ir.Block, carried, repeated []*ir.Value) (latch *ir.Block, next []*ir.Value) {
+	retarget(from, l.header, c.copy(carried))
+	latch = c.blocks[l.latch]
+	latch.Terminator().Attach(ir.AttachLoop, nil)
+	for _, v := range repeated {
+		next = append(next, c.image(v))
 	}
-	return from, carried
+	return latch, next
 }
 
 // tripsWorthUnrolling returns how often a loop's header runs at most, or 0 if that is not known or too costly.
@@ -167,7 +167,7 @@ func (r *rehearsal) price(v *ir.Value) {
 	}
 	isFixed := func(operand *ir.Value) bool { return r.values[operand] != nil }
 	if v.Op == ir.OpGEP && r.limit < unrolledForGain && slices.ContainsFunc(v.Args, isFixed) {
-		if object := objectOf(v); object != nil && (object.Op == ir.OpAlloca || isTable(object)) {
+		if object := ObjectOf(v); object != nil && (object.Op == ir.OpAlloca || isTable(object)) {
 			r.limit = unrolledForGain
 		}
 	}

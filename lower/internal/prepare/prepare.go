@@ -62,7 +62,7 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		{Name: "drop debug information and lifetimes", Run: passes.OnBodies(dropMarkers)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
-		{Name: "optimize", Run: func(ctx context.Context, m *ir.Module) { optimize.Run(ctx, m, optimizer) }},
+		optimize.Pass(optimizer),
 		Prune(),
 	}
 }
