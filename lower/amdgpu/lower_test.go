@@ -36,8 +36,8 @@ func TestLowering(t *testing.T) {
 		options options
 		want    []string
 	}{
-		"OpenCL's accuracy": {spirv(t, arithmetic), options{Target: "gfx90a", Tuning: translator.Tuning{RelaxedDivideSqrt: true}}, []string{"!{float 2.5", "!{float 3.0"}},
-		"exact by default":  {spirv(t, arithmetic), gfx90a, []string{"fdiv", "llvm.sqrt", "-!fpmath"}},
+		"OpenCL's accuracy": {spirv(t, arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), options{Target: "gfx90a", Tuning: translator.Tuning{RelaxedDivideSqrt: true}}, []string{"!{float 2.5", "!{float 3.0"}},
+		"exact by default":  {spirv(t, arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), gfx90a, []string{"fdiv", "llvm.sqrt", "-!fpmath"}},
 		"correct rounding":  {testtool.Compile(t, "clang-19", arithmetic), options{Target: "gfx90a", CorrectlyRounded: true}, []string{"fdiv", "-!fpmath"}},
 		"LLVM's own accuracy": {testtool.Compile(t, "clang-19", arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), gfx90a,
 			[]string{"fdiv", "-!fpmath"}},

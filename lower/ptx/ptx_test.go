@@ -178,7 +178,7 @@ func TestLoopsThatMustStayRolled(t *testing.T) {
 	text := lower(t, compile(t, `kernel void k(global int *p, int n) {
 		#pragma nounroll
 		for (int i = 0; i < n; i++) p[i] += i;
-		for (int i = 0; i < n; i++) p[i] *= p[i + 1];
+		for (int i = 0; i * i <= n; i++) p[i] *= p[i + 1];
 	}`, "-O0"), cuda)
 	numbers := []int32{2, 3, 4}
 	load(t, text).run("k", []int{1}, buffer(numbers), value[int32](2))
