@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -88,7 +89,13 @@ func interpret(ctx context.Context, text []byte, abi translator.PTXABI, calls []
 	if err != nil {
 		return nil, err
 	}
-	return launchAll(launch, calls), nil
+	return launchAll(func(kernel string, work host.Range, args []conformance.Arg) error {
+		err := launch(kernel, work, args)
+		if err != nil && strings.HasSuffix(err.Error(), "the kernel trapped") { // an ordinary end, as on the other routes
+			return nil
+		}
+		return err
+	}, calls), nil
 }
 
 // A job is work for a driver. It is done in a child process, which may crash.

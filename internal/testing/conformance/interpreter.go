@@ -100,9 +100,7 @@ func (s *simulation) launch(ctx context.Context, name string, work host.Range, a
 			return err
 		}
 	}
-	if err := s.run(ctx, kernel, work, launch); err != nil {
-		return err
-	}
+	err = s.run(ctx, kernel, work, launch) // what was written before a trap is still read
 	for i, address := range addresses {
 		if address != 0 {
 			err = errors.Join(err, s.device.Read(address, args[i].Data), s.device.Free(address))
