@@ -7,6 +7,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
+	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/ocl"
 )
 
@@ -133,7 +134,7 @@ func (s *scope) claim(wanted, stem string) string {
 	if name != "" {
 		stem = name + "_"
 	}
-	for name == "" || s.isTaken(name) {
+	for name == "" || s.isTaken(name) || s.outer == nil && legalize.IsLibraryName(name) {
 		s.next[stem]++
 		name = stem + strconv.Itoa(s.next[stem])
 	}

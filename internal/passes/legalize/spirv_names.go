@@ -22,7 +22,8 @@ const (
 		"_Znwm _Znam _Znwj _Znaj _ZdlPv _ZdaPv _ZdlPvm _ZdaPvm _ZdlPvj _ZdaPvj "
 )
 
-func isLibraryName(name string) bool {
+// IsLibraryName reports whether a compiler may take a function of this name for libc's, whatever its body does.
+func IsLibraryName(name string) bool {
 	const shortest, longest = len("abs"), len("posix_memalign")
 	if len(name) < shortest || len(name) > longest || strings.Contains(name, " ") {
 		return false
@@ -37,7 +38,7 @@ func isLibraryName(name string) bool {
 func shieldLibraryNames(_ context.Context, m *ir.Module) {
 	var namesakes []*ir.Function
 	for _, f := range m.Functions {
-		if !f.IsDeclaration() && f.Kernel == nil && !f.Signature().Variadic && isLibraryName(f.Name) {
+		if !f.IsDeclaration() && f.Kernel == nil && !f.Signature().Variadic && IsLibraryName(f.Name) {
 			namesakes = append(namesakes, f)
 		}
 	}
