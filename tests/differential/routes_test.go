@@ -1,12 +1,10 @@
 package differential
 
 import (
-	"bytes"
 	"fmt"
 	"maps"
 	"math/rand/v2"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,12 +123,8 @@ func (p *program) code(t *testing.T, route conformance.Route) (code []byte, err 
 }
 
 func validate(t *testing.T, spirv []byte) error {
-	validator := exec.CommandContext(t.Context(), testtool.Program(t, "spirv-val"), "-")
-	validator.Stdin = bytes.NewReader(spirv)
-	if messages, err := validator.CombinedOutput(); err != nil {
-		return fmt.Errorf("spirv-val: %.600s", messages)
-	}
-	return nil
+	_, err := testtool.Try(t, spirv, "spirv-val", "-")
+	return err
 }
 
 func keep(t *testing.T, seeds []uint64, extension string, data []byte) []byte {

@@ -1,10 +1,8 @@
 package randomir
 
 import (
-	"bytes"
 	_ "embed"
 	"fmt"
-	"os/exec"
 	"path/filepath"
 	"runtime"
 	"syscall"
@@ -44,7 +42,7 @@ func NewHost(t testing.TB) *Host {
 
 // Optimize returns the text of a module after opt -O2, as a driver for this machine would have it.
 func (h *Host) Optimize(t testing.TB, module []byte) ([]byte, error) {
-	return filter(t, module, h.opt, "-mtriple="+hostTriple, "-O2", "-S")
+	return testtool.Try(t, module, h.opt, "-mtriple="+hostTriple, "-O2", "-S")
 }
 
 // Run compiles the text of a module as it is, and launches the kernels of the seeds. The module may call OpenCL C's
@@ -56,7 +54,7 @@ func (h *Host) Run(t testing.TB, module []byte, seeds ...uint64) ([]Outcome, err
 	}
 	library := filepath.Join(t.TempDir(), "programs.so")
 	// The fast selector has faults of its own with odd types, and -Bsymbolic keeps a module's abs from being libc's.
-	_, err = filter(t, module, h.clang, "-target", hostTriple, "-w", "-O0", "-mllvm", "-fast-isel=false", "-fPIC", "-shared", "-Wl,-Bsymbolic",
+	_, err = testtool.Try(t, module, h.clang, "-target", hostTriple, "-w", "-O0", "-mllvm", "-fast-isel=false", "-fPIC", "-shared", "-Wl,-Bsymbolic",
 		"-x", "ir", "-", "-o", library, "-lm")
 	if err != nil {
 		return nil, err
@@ -69,7 +67,7 @@ func (h *Host) Run(t testing.TB, module []byte, seeds ...uint64) ([]Outcome, err
 			requests = append(append(requests, name...), Input(seed, launch)...)
 		}
 	}
-	answers, err := filter(t, requests, h.launcher, library)
+	answers, err := testtool.Try(t, requests, h.launcher, library)
 	if err != nil {
 		return nil, err
 	}
@@ -82,15 +80,4 @@ func (h *Host) Run(t testing.TB, module []byte, seeds ...uint64) ([]Outcome, err
 		}
 	}
 	return outcomes, nil
-}
-
-func filter(t testing.TB, input []byte, program string, args ...string) ([]byte, error) {
-	var messages bytes.Buffer
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.Stdin, command.Stderr = bytes.NewReader(input), &messages
-	output, err := command.Output()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w: %.600s", filepath.Base(program), err, &messages)
-	}
-	return output, nil
 }
