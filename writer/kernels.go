@@ -2,6 +2,7 @@ package writer
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -20,13 +21,13 @@ func isEntryPoint(f *ir.Function) bool { return f.Kernel != nil && !f.IsDeclarat
 
 // declareKernels writes the execution modes, and returns the entry points, whose form depends on the final version.
 func (w *writer) declareKernels(ctx context.Context) (kernels []entryPoint) {
-	reacher := w.newReacher()
+	reached := w.treeTraits()
 	for _, f := range w.module.Functions {
 		if !isEntryPoint(f) {
 			continue
 		}
 		fault.Check(ctx.Err())
-		kernel := entryPoint{f, reacher.reach(&f.Value)}
+		kernel := entryPoint{f, reached[w.symbol(&f.Value)]}
 		fault.Check(fault.InFunction(fault.Catch(func() { w.declareModes(&kernel) }), f.Name))
 		if w.target.KernelArgTypes {
 			w.recordArgTypes(f)
@@ -103,14 +104,19 @@ func (w *writer) recordArgTypes(f *ir.Function) {
 
 // entryPoints writes each kernel with its interface: the built-in variables, and from SPIR-V 1.4 on all others too.
 func (w *writer) entryPoints(kernels []entryPoint, version spv.Version) []uint32 {
+	isListed := func(g *ir.Global) bool { return version >= spv.Version14 || g.Type.Space == ir.SpaceInput }
+	reach := func(*ir.Value) []*ir.Value { return nil }
+	if slices.ContainsFunc(w.module.Globals, isListed) {
+		reach = w.newReacher().reach
+	}
 	var c code
 	for _, kernel := range kernels {
 		c.begin(spv.OpEntryPoint).literal(uint32(spv.ExecutionModelKernel)).id(w.symbol(&kernel.function.Value)).text(kernel.function.Name)
 		for _, variable := range kernel.variables {
 			c.id(w.variables[variable])
 		}
-		for _, symbol := range kernel.symbols {
-			if version >= spv.Version14 || symbol.Type.Space == ir.SpaceInput {
+		for _, symbol := range reach(&kernel.function.Value) {
+			if isListed(symbol.Global()) {
 				c.id(w.symbol(symbol))
 			}
 		}

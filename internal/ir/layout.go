@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"cmp"
 	"math/bits"
 	"slices"
 	"sync"
@@ -13,6 +14,8 @@ type Layout struct {
 	PointerBits uint32
 	// NarrowSpaces have 32-bit pointers.
 	NarrowSpaces []Space
+	// Stated, if set, gives other alignments than OpenCL's.
+	Stated *DataLayout
 
 	known sync.Map // *Type to *aggregateLayout
 }
@@ -60,12 +63,18 @@ func (l *Layout) Align(t *Type) uint64 {
 	} else if t.Kind == KindArray {
 		return l.Align(t.Elem)
 	}
-	align := uint64(1) << bits.Len64(max(l.StoreSize(t), 1)-1)
-	if t.Kind == KindInt {
-		return min(align, 8)
+	if l.Stated != nil {
+		return cmp.Or(l.Stated.align(t, l.Bits(t)), alignOfSize(l.StoreSize(t)))
 	}
-	return align
+	if t.Kind == KindInt {
+		return min(alignOfSize(l.StoreSize(t)), widestIntegerAlign)
+	}
+	return alignOfSize(l.StoreSize(t))
 }
+
+const widestIntegerAlign = 8
+
+func alignOfSize(size uint64) uint64 { return 1 << bits.Len64(max(size, 1)-1) }
 
 // Offset returns where a member of a struct, an array or a vector starts.
 func (l *Layout) Offset(t *Type, index uint64) uint64 {
@@ -93,6 +102,9 @@ func (l *Layout) of(t *Type) *aggregateLayout {
 	s := &aggregateLayout{align: 1, offsets: make([]uint64, len(t.Fields))}
 	if t.Kind == KindArray {
 		s.size, s.align = t.Len*l.Size(t.Elem), l.Align(t.Elem)
+	}
+	if t.Kind == KindStruct && !t.Packed && l.Stated != nil {
+		s.align = l.Stated.Aggregates
 	}
 	for i, field := range t.Fields {
 		if !t.Packed {

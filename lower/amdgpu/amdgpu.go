@@ -66,7 +66,7 @@ func (l *lowerer) pipeline() passes.Pipeline {
 	anyFloat := legalize.FloatWidths{Float: true, Double: true}
 	target := &prepare.Target{
 		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit, HasDynamicLocals: true,
-		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
+		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, Freeze: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
 		Optimizer: optimize.Options{Effort: optimize.Tidy},
 	}
 	return append(target.Pipeline(l.Options.Options), passes.Pipeline{

@@ -63,7 +63,7 @@ func (l *lowering) pipeline() passes.Pipeline {
 	target := &prepare.Target{
 		Name: "PTX", Intrinsics: []string{"llvm.trap"}, Admit: l.admit, HasDynamicLocals: !l.OpenCL,
 		Legal: legalize.Options{
-			LongComposites: true, BitInstructions: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
+			LongComposites: true, BitInstructions: true, Freeze: true, FillWithStores: true, FloatAtomicAdd: floats, FloatAtomicMinMax: floats,
 			VariableLengthArrays: true, // so that the refusal is ours
 		},
 		Optimizer: optimize.Options{Effort: optimize.Full, MustInline: takesReferences, MaxWorkgroup: maxThreads},

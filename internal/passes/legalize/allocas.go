@@ -14,7 +14,7 @@ const variableLengthArrays = "SPV_INTEL_variable_length_array"
 
 // hoistAllocas moves allocas to the start of the entry block, with their counts folded into their types.
 func (w *worker) hoistAllocas(f *ir.Function) {
-	accumulates := accumulatingAllocas(f)
+	accumulates := w.escapes.accumulatingAllocas(f)
 	var hoisted []*ir.Value
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op != ir.OpAlloca {
@@ -68,52 +68,4 @@ func (w *worker) foldCount(alloca *ir.Value) {
 	if alloca.Args = nil; count.Imm != 1 {
 		alloca.Elem = w.m.Types.Array(alloca.Elem, count.Imm)
 	}
-}
-
-// accumulatingAllocas returns the allocas in loops whose memory may still be in use when they run again, as its address
-// reaches a phi or is stored. A function that restores the stack frees that memory first.
-func accumulatingAllocas(f *ir.Function) map[*ir.Value]bool {
-	looping := inLoops(f)
-	roots := map[*ir.Value]*ir.Value{}
-	for i, block := range f.Blocks {
-		for _, v := range block.Instrs {
-			switch {
-			case v.Op == ir.OpAlloca && looping[i]:
-				roots[v] = v
-			case v.Callee() != nil && v.Callee().Intrinsic == "llvm.stackrestore":
-				return nil
-			case len(roots) > 0 && v.Op.IsPure():
-				for _, arg := range v.Args {
-					if roots[arg] != nil {
-						roots[v] = roots[arg]
-					}
-				}
-			}
-		}
-	}
-	kept := map[*ir.Value]bool{}
-	for v := range f.Instructions() {
-		for i, arg := range v.Args {
-			if (v.Op == ir.OpPhi || v.Op == ir.OpStore && i == 0) && roots[arg] != nil && !arg.Type.IsBool() {
-				kept[roots[arg]] = true
-			}
-		}
-	}
-	return kept
-}
-
-// inLoops says, by place in f.Blocks, whether a backward edge spans a block, as one does every block of a cycle.
-func inLoops(f *ir.Function) []bool {
-	place := make([]int, f.BlockCount())
-	for i, block := range f.Blocks {
-		place[block.ID] = i
-	}
-	looping, earliest := make([]bool, len(f.Blocks)), len(f.Blocks)
-	for i, block := range slices.Backward(f.Blocks) {
-		for _, succ := range block.Succs {
-			earliest = min(earliest, place[succ.ID])
-		}
-		looping[i] = earliest <= i
-	}
-	return looping
 }

@@ -7,7 +7,8 @@
 //   - Integers are i1, i8, i16, i32 and i64. Vectors have 2, 3, 4, 8 or 16 lanes, none of them pointers. No array has
 //     length zero. This holds in values, signatures, members, variables, initializers, attributes, hints and GEPs.
 //   - There is no bfloat: it is computed in float and held as an i16.
-//   - Memory is laid out as it was, and a store writes the bytes that it did.
+//   - Memory is laid out as it was, also under an unusual data layout, and a store writes the bytes that it did.
+//   - If a private pointer could point to other memory, as in C, all are generic but allocas and byval parameters.
 //   - Across a call, a narrow integer travels zero-extended in the next wider one, a wide one as an array of i64, and an
 //     odd vector as an array of its lanes. A kernel takes the last two by byval, so the host passes the same bytes.
 //   - An i1, or a vector of them, appears only in and, or, xor, icmp eq and ne, the results of comparisons, select, phi,
@@ -22,7 +23,8 @@
 //   - An addrspacecast is between generic and a space other than constant, or among global and the two USM spaces.
 //   - LLVM's atomic instructions have become builtins, on cells of 32 or 64 bits.
 //   - The only intrinsics are llvm.memcpy, whose length is not the constant 0, and llvm.lifetime.start and end, whose
-//     operand is an alloca. No other is declared. A trap that is not kept returns from its function.
+//     operand is an alloca. No other is declared. A trap that is not kept leaves the kernel, with its
+//     whole work-group if a barrier may follow. No !noalias names a scope that was declared.
 //   - No operand is a constant expression, or a constant aggregate that holds one or a symbol's address.
 //   - A direct call has its callee's type, and there is no indirect one.
 //

@@ -81,12 +81,15 @@ func (s *integerSplitter) compute(v *ir.Value) []*ir.Value {
 	case ir.OpSelect:
 		ifTrue, ifFalse := s.of(v.Args[1]), s.of(v.Args[2])
 		return collect(len(ifTrue), func(i int) *ir.Value { return s.Choose(v.Args[0], ifTrue[i], ifFalse[i]) })
+	case ir.OpFreeze:
+		words := s.of(v.Args[0])
+		return s.received(v.Type, collect(len(words), func(i int) *ir.Value { return s.Like(v, words[i].Type, words[i]) }))
 	case ir.OpBitcast:
 		return s.of(v.Args[0])
 	case ir.OpLoad:
 		return s.load(v)
 	case ir.OpStore:
-		s.store(v)
+		s.storeBits(v, s.of(v.Args[0]))
 		return nil
 	case ir.OpSwitch:
 		if s.isWide(v.Args[0].Type) {
@@ -134,32 +137,13 @@ func (s *integerSplitter) binary(v *ir.Value) []*ir.Value {
 	return s.received(v.Type, result)
 }
 
-// accessWidths covers the bytes that hold an integer with native ones, and returns their widths.
-func (s *integerSplitter) accessWidths(t *ir.Type) []uint32 {
-	return nativeRuns(8*uint32(s.layout().StoreSize(t)), 64)
-}
-
 func (s *integerSplitter) load(v *ir.Value) []*ir.Value {
-	var pieces []*ir.Value
-	var offset uint64
-	for _, width := range s.accessWidths(v.Type) {
-		pieces = append(pieces, s.loadPart(v, s.Types.Int(width), offset))
-		offset += uint64(width / 8)
-	}
 	word, count := s.wordsFor(v.Type)
-	words := s.regroup(pieces, slices.Repeat([]uint32{word.Bits}, count))
+	words := s.regroup(s.loadBits(v), slices.Repeat([]uint32{word.Bits}, count))
 	if v.Type.Bits%8 == 0 {
 		return words
 	}
 	return s.received(v.Type, words)
-}
-
-func (s *integerSplitter) store(v *ir.Value) {
-	var offset uint64
-	for _, piece := range s.regroup(s.of(v.Args[0]), s.accessWidths(v.Args[0].Type)) {
-		s.storePart(v, piece, offset)
-		offset += uint64(widthOf(piece) / 8)
-	}
 }
 
 // numberCases makes a switch on a wide integer one on the number of the case that matches.

@@ -29,7 +29,8 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 			found = append(found, v)
 		}
 	}
-	in, trapped, dropMarkers := &intrinsic{worker: w}, false, slices.ContainsFunc(found, isUnmatchedMarker)
+	forgetDeclaredScopes(f, found)
+	in, dropMarkers := &intrinsic{worker: w}, slices.ContainsFunc(found, isUnmatchedMarker)
 	f.RewriteOnly(found, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if dropMarkers && isLifetimeMarker(v) {
 			return nil
@@ -48,12 +49,8 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 		}
 		w.checkGrowth(f)
 		in.Builder, in.call, in.name, in.args = b, v, strings.TrimPrefix(callee.Intrinsic, "llvm."), v.CallArgs()
-		trapped = trapped || isTrap(callee)
 		return b.InPlaceOf(v, in.expand)
 	})
-	if trapped {
-		f.SortBlocks()
-	}
 }
 
 // mustDerive reports whether v is an operation that the target lacks, or lacks for its type.

@@ -94,7 +94,7 @@ func floatIntrinsic(name string) (shape, expansion) {
 	case "is.fpclass":
 		return closedShape(ir.Floats, ir.BoolLanes, ir.TheType, ir.AConstant), (*intrinsic).classify
 	case "canonicalize":
-		return oneFloat, func(in *intrinsic) *ir.Value { return in.Binary(ir.OpFMul, in.args[0], ir.Float(in.call.Type, 1)) }
+		return oneFloat, (*intrinsic).canonicalize
 	case "arithmetic.fence":
 		return oneFloat, (*intrinsic).arithmeticFence
 	case "get.rounding", "flt.rounds": // always to nearest
@@ -196,10 +196,14 @@ func (in *intrinsic) arithmeticFence() *ir.Value {
 	x := in.args[0]
 	if in.ArithmeticFence {
 		return in.Builtin(ir.Core(spirvmodule.OpArithmeticFenceEXT), x.Type, x)
-	} else if !x.IsConstant() { // two operations merge only if both allow it
-		x.Flags &^= ir.FlagReassociate | ir.FlagContract
 	}
-	return x
+	return in.opaque(in.builder, x)
+}
+
+// canonicalize multiplies by a 1 that no optimizer can remove, which quiets a NaN and flushes what the device flushes.
+func (in *intrinsic) canonicalize() *ir.Value {
+	t := in.call.Type
+	return in.Binary(ir.OpFMul, in.args[0], in.Widen(in.opaque(in.builder, ir.Float(t.Scalar(), 1)), t))
 }
 
 func (in *intrinsic) roundingIn(operand *ir.Value) ir.Rounding {

@@ -46,28 +46,10 @@ func hintIntrinsic(name string) (shape, expansion) {
 		return openShape(ir.Anything, ir.Nothing, ir.APointer, ir.APointer), func(in *intrinsic) *ir.Value { in.annotate(stripCasts(in.args[0])); return nil }
 	case "ptr.annotation":
 		return openShape(ir.Anything, ir.TheType, ir.TheType, ir.APointer), func(in *intrinsic) *ir.Value { return in.annotate(in.args[0]) }
-	case "trap", "ubsantrap":
-		return noResult, (*intrinsic).trap
+	case "trap", "ubsantrap": // those that [worker.unwindTraps] has left are kept
+		return noResult, func(in *intrinsic) *ir.Value { return in.Intrinsic(trapIntrinsic, nil, in.Types.Void) }
 	}
 	return shape{}, nil
-}
-
-func isTrap(f *ir.Function) bool {
-	return f.Intrinsic == "llvm.trap" || f.Intrinsic == "llvm.ubsantrap"
-}
-
-// trap returns, as SPIR-V cannot abort. To fall into the unreachable that follows would let a driver drop the guard.
-func (in *intrinsic) trap() *ir.Value {
-	if in.isKept() {
-		return in.call
-	}
-	if result := in.Func.Result(); result.IsVoid() {
-		in.Return()
-	} else {
-		in.Return(ir.Null(result))
-	}
-	in.Start(in.Func.NewBlock())
-	return nil
 }
 
 // annotate decorates a pointer, or a copy of it if it is no instruction, and returns that.

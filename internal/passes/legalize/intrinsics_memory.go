@@ -140,14 +140,25 @@ func (in *intrinsic) storeEach(value, count *ir.Value) *ir.Value {
 	return nil
 }
 
-// mayOverlap reports whether pointers into two spaces can reach the same memory, of which the first is written.
-func mayOverlap(to, from ir.Space) bool {
+// mayOverlap reports whether two pointers can reach the same memory, of which the first is written.
+func mayOverlap(target, source *ir.Value) bool {
+	to, from := reachOf(target), reachOf(source)
 	return from != ir.SpaceConstant && (to == from || to == ir.SpaceGeneric || from == ir.SpaceGeneric || to.IsGlobal() && from.IsGlobal())
+}
+
+// reachOf returns the space that a pointer points into. A private one may yet become generic: see [flatten].
+func reachOf(pointer *ir.Value) ir.Space {
+	base, _ := rootOf(pointer)
+	root := stripCasts(base)
+	if root.Op != ir.OpAlloca && root.Type.Space == ir.SpacePrivate {
+		return ir.SpaceGeneric
+	}
+	return root.Type.Space
 }
 
 func (in *intrinsic) move() *ir.Value {
 	to, from, length := in.args[0], in.args[1], in.args[2]
-	if in.isEmpty() || !mayOverlap(to.Type.Space, from.Type.Space) {
+	if in.isEmpty() || !mayOverlap(to, from) {
 		return in.plainCopy()
 	}
 	align := min(in.alignment(0), in.alignment(1))

@@ -187,7 +187,9 @@ func (in *intrinsic) eachLane(access maskedAccess, t *ir.Type, visit func(lane i
 }
 
 func (in *intrinsic) keepsMasked(access maskedAccess, t *ir.Type) bool {
-	return access.address.Type.IsVector() && in.valueNeeds(access.address.Type)|in.valueNeeds(t) == 0
+	addresses := access.address.Type
+	isPrivate := func(t *ir.Type) bool { return t.Elem.IsPointer() && t.Elem.Space == ir.SpacePrivate } // and so may change its type
+	return addresses.IsVector() && in.valueNeeds(addresses)|in.valueNeeds(t) == 0 && !isPrivate(addresses) && !isPrivate(t)
 }
 
 func (in *intrinsic) maskedLoad() *ir.Value {

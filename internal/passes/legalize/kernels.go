@@ -12,7 +12,7 @@ import (
 // passesByValue reports whether a kernel must take a value of type t by byval, as its packed form has other bytes than
 // those that the host passes.
 func (w *worker) passesByValue(t *ir.Type) bool {
-	return w.valueNeeds(t) != 0 && (!t.IsInt() || t.Bits > 64)
+	return w.valueNeeds(t) != 0 && (!t.IsInt() || t.Bits > 64) || w.targetLayout != nil && t.IsAggregate() && w.changesInMemory(t)
 }
 
 func (w *worker) takesOddValues(kernel *ir.Function) bool {
@@ -47,13 +47,7 @@ func redirectCalls(f *ir.Function, bodies map[*ir.Value]*ir.Function) {
 }
 
 func (w *worker) wrapKernel(kernel *ir.Function) *ir.Function {
-	body := w.m.AddFunction(w.m.UnusedName(kernel.Name+".body"), kernel.Signature())
-	body.Linkage, body.CallConv = ir.Internal, ir.CallSPIRFunc
-	body.TakeBody(kernel)
-	body.SetAttributes(kernel.Attributes())
-	body.Attach(ir.AttachDebug, kernel.Attached(ir.AttachDebug))
-	kernel.Attach(ir.AttachDebug, nil)
-
+	body := w.moveBody(kernel)
 	b := ir.NewBuilder(kernel)
 	attributes := kernel.Attributes().Clone(len(kernel.Params))
 	args := collect(len(kernel.Params), func(i int) *ir.Value {
@@ -68,6 +62,18 @@ func (w *worker) wrapKernel(kernel *ir.Function) *ir.Function {
 	kernel.Elem = b.Types.Func(kernel.Result(), ir.TypesOf(kernel.Params), kernel.Signature().Variadic)
 	kernel.SetAttributes(attributes)
 	forward(b, body, args)
+	return body
+}
+
+// moveBody hands the body of f to a new internal function, and leaves f with none.
+func (w *worker) moveBody(f *ir.Function) *ir.Function {
+	body := w.m.AddFunction(w.m.UnusedName(f.Name+".body"), f.Signature())
+	body.Linkage, body.CallConv, body.ResultPointee = ir.Internal, ir.CallSPIRFunc, f.ResultPointee
+	body.TakeBody(f)
+	body.SetAttributes(f.Attributes())
+	body.Attach(ir.AttachDebug, f.Attached(ir.AttachDebug))
+	f.Attach(ir.AttachDebug, nil)
+	w.left[body] = w.left[f]
 	return body
 }
 

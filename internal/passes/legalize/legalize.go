@@ -2,12 +2,9 @@ package legalize
 
 import (
 	"context"
-	"maps"
 	syncatomic "sync/atomic"
 
-	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
 )
 
@@ -27,6 +24,7 @@ type Options struct {
 	ArithmeticFence      bool // make OpArithmeticFenceEXT
 	FunctionPointers     bool // keep llvm.global_ctors and llvm.global_dtors, and indirect and mismatched calls
 	Derive               bool // replace the operations that only SPIR-V has: see [ir.Derived]
+	Freeze               bool // keep freeze
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory
 
 	BFloat            BFloatSupport
@@ -57,10 +55,12 @@ type legalizer struct {
 	shortPaths bool
 	// The images of types in memory, and in values after each of the two splitting passes.
 	inMemory, withoutVectors, withoutIntegers *ir.TypeMap
-	// moved holds the variables that have left a space to which no cast leads back.
-	moved map[*ir.Global]bool
-	// privatePointersStay says that no function stores a private pointer anywhere but in a variable of its own.
-	privatePointersStay bool
+	// targetLayout is set while the module's own is another: see [legalizer.adoptDataLayout].
+	targetLayout *ir.Layout
+	// moved has the spaces that variables have left.
+	moved map[*ir.Global]ir.Space
+	// initializersCast says that one of them has held a cast that SPIR-V lacks.
+	initializersCast bool
 	// grown counts the values that functions have made beyond their own shares.
 	grown syncatomic.Int64
 }
@@ -68,12 +68,17 @@ type legalizer struct {
 // worker is the state of one goroutine.
 type worker struct {
 	*legalizer
-	knownTraits  []traits              // by type ID
-	computed     map[*ir.Value]bool    // see isComputed
-	shiftAmounts [32]*ir.Value         // see shiftAmount
-	sizeLimit    int                   // how many values the current function may grow to
-	called       []*ir.Function        // the intrinsics and kernels that the last scan met
-	used         map[*ir.Function]bool // those that finished bodies call
+	knownTraits   []traits           // by type ID
+	computed      map[*ir.Value]bool // see isComputed
+	shiftAmounts  [32]*ir.Value      // see shiftAmount
+	metManyPieces bool               // see forecast
+	paidFor       int                // how many values the current function may have at no further cost
+	escapes       escapes
+	called        []*ir.Function // the intrinsics and kernels that the last scan met
+
+	// These are of finished bodies.
+	used map[*ir.Function]bool  // what they call
+	left map[*ir.Function]needs // the work on them that waits for the whole module
 }
 
 // Pass returns [Run] as a step of a longer pipeline.
@@ -83,115 +88,29 @@ func Pass(options Options) passes.Pass {
 
 // Run legalizes m in place. After an error, m is of no use.
 func Run(ctx context.Context, m *ir.Module, options Options) error {
-	l := &legalizer{Options: options, m: m, shortPaths: ir.TakesShortPaths(ctx)}
+	l := &legalizer{Options: options, m: m, shortPaths: ir.TakesShortPaths(ctx), moved: map[*ir.Global]ir.Space{}}
 	l.inMemory = ir.NewTypeMap(m.Types, l.memoryType)
 	l.withoutVectors = packedTypes(m.Types, l.vectorParts)
 	l.withoutIntegers = packedTypes(m.Types, l.integerParts)
-	w := &worker{legalizer: l, used: map[*ir.Function]bool{}}
+	w := new(worker).start(l)
 	return passes.Pipeline{
 		{Name: "settle vector compute", Run: passes.OnTables(l.settleVectorCompute)},
 		{Name: "resolve aliases", Run: w.resolveAliases},
 		{Name: "remove LLVM's own variables", Run: passes.OnTables(w.removeSpecialVariables)},
+		{Name: "adopt the data layout", Run: w.adoptDataLayout},
 		{Name: "move variables", Run: w.moveVariables},
 		{Name: "legalize initializers", Run: passes.OnTables(w.legalizeInitializers)},
 		{Name: "shorten initializers", Run: passes.OnTables(w.shortenInitializers)},
 		{Name: "wrap kernels that take odd values", Run: w.wrapKernels(w.takesOddValues)},
+		{Name: "unwind traps", Run: w.unwindTraps},
 		{Name: "legalize bodies and signatures", Run: w.legalizeFunctions},
+		{Name: "restore the layout", Run: passes.OnTables(w.restoreLayout)},
 		{Name: "wrap kernels that are called", Run: w.wrapKernels(w.isCalled)},
+		{Name: "route casts between spaces", Run: w.routeCasts},
+		{Name: "remove freezes", Run: w.finishing(needFreezes, (*worker).removeFreezes)},
 		{Name: "hold bfloat as bits", Run: l.holdBFloatAsBits},
 		{Name: "remove unused symbols", Run: passes.OnTables(w.removeUnusedSymbols), Leaves: options.Stage()},
 	}.Run(ctx, m, ir.Canonical())
-}
-
-// bodyPasses run in this order, each only if the function needs it. A pass may leave work for those after it.
-var bodyPasses = [...]struct {
-	name string
-	need needs
-	run  func(*worker, *ir.Function)
-}{
-	{"merge edges", needEdges, (*worker).mergeEdges},
-	{"split switches", needSwitches, (*worker).splitSwitches},
-	{"check calls", needCalls, (*worker).checkCalls},
-	{"hoist allocas", needAllocas, (*worker).hoistAllocas},
-	{"expand intrinsics", needIntrinsics, (*worker).expandIntrinsics},
-	{"expand atomics", needAtomics, (*worker).expandAtomics},
-	{"expand constants", needConstants, (*worker).expandConstants},
-	{"compute bfloat in float", needBFloat, (*worker).computeBFloatInFloat},
-	{"remove freezes", needFreezes, (*worker).removeFreezes},
-	{"retype memory", needMemory, (*worker).retypeMemory},
-	{"split vectors", needVectors, (*worker).splitVectors},
-	{"expand wide math", needWideMath, (*worker).expandWideMath},
-	{"split integers", needIntegers, (*worker).splitIntegers},
-	{"expand constants again", needConstants, (*worker).expandConstants},
-	{"legalize casts between spaces", needCasts, (*worker).legalizeSpaceCasts},
-	{"expand booleans", needBools, (*worker).expandBools},
-	{"normalize forms", needForms, (*worker).normalizeForms},
-}
-
-func (w *worker) legalizeFunctions(ctx context.Context, m *ir.Module) {
-	workers := parallel.Apart[worker](m.Workers())
-	for _, each := range workers {
-		each.legalizer, each.used = w.legalizer, map[*ir.Function]bool{}
-	}
-	fault.Check(m.ForEachBody(ctx, func(index int, f *ir.Function) { workers[index].legalizeBody(ctx, f) }))
-	for _, each := range workers {
-		maps.Copy(w.used, each.used)
-	}
-	w.legalizeSignatures()
-}
-
-func (w *worker) isCalled(f *ir.Function) bool { return w.used[f] }
-
-func (w *worker) legalizeBody(ctx context.Context, f *ir.Function) {
-	free := 64 * f.ValueCount()
-	w.sizeLimit = maxGrowth + free
-	f.SortBlocks()
-	needed := w.scan(f)
-	for _, pass := range bodyPasses {
-		if needed&pass.need != 0 {
-			fault.Check(ctx.Err())
-			pass.run(w, f)
-			passes.VerifyBody(ctx, pass.name, f, ir.Canonical())
-			if pass.need != needEdges { // which is common, and makes no work
-				needed = w.scan(f)
-			}
-		}
-	}
-	if excess := f.ValueCount() - free; excess > 0 && w.grown.Add(int64(excess)) > maxGrowth {
-		exceedGrowth()
-	}
-	for _, callee := range w.called {
-		w.used[callee] = true
-	}
-}
-
-// rewrite is [ir.Function.Rewrite] for the instructions that have a need.
-func (w *worker) rewrite(f *ir.Function, need needs, visit func(b builder, v *ir.Value) *ir.Value) {
-	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if w.needsOf(v)&need == 0 {
-			return v
-		}
-		w.checkGrowth(f)
-		return visit(builder{b}, v)
-	})
-}
-
-// The limits keep a few bytes of input from asking for gigabytes of code.
-const (
-	maxLanes       = 1 << 12
-	maxIntegerBits = 1 << 16
-	maxVectorBits  = 1 << 20
-	maxGrowth      = 1 << 20
-)
-
-func (w *worker) checkGrowth(f *ir.Function) {
-	if f.ValueCount() > w.sizeLimit {
-		exceedGrowth()
-	}
-}
-
-func exceedGrowth() {
-	fault.Exceed("wide integers, long vectors or large aggregates need over a million instructions: use loops over memory")
 }
 
 func (l *legalizer) warn(message string) {

@@ -34,12 +34,12 @@ func (l *legalizer) isBitString(t *ir.Type) bool {
 
 // memoryStruct leaves out the fields that take no room, and spells out the padding if it would otherwise differ.
 func (l *legalizer) memoryStruct(t *ir.Type, inner func(*ir.Type) *ir.Type) *ir.Type {
-	if !slices.ContainsFunc(t.Fields, func(field *ir.Type) bool { return inner(field) != field }) {
+	if !slices.ContainsFunc(t.Fields, func(field *ir.Type) bool { return inner(field) != field }) && !l.isDisplaced(t) {
 		return t
 	}
 	types, layout := l.m.Types, l.m.Layout
 	var plain, padded []*ir.Type
-	end, align, natural := uint64(0), uint64(1), !t.Packed
+	end, align, natural := uint64(0), uint64(1), !t.Packed && l.targetLayout == nil
 	padTo := func(offset, align uint64) {
 		natural = natural && ir.AlignUp(end, align) == offset
 		if offset > end {
@@ -156,4 +156,28 @@ func (w *worker) memoryAttributes(attributes *ir.Attributes) *ir.Attributes {
 		}
 	}
 	return mapped
+}
+
+// accessWidths covers the bytes that hold a bit string with native integers, and returns their widths.
+func (b builder) accessWidths(t *ir.Type) []uint32 {
+	return nativeRuns(8*uint32(b.layout().StoreSize(t)), 64)
+}
+
+// loadBits does a load of a bit string in native integers, lowest first.
+func (b builder) loadBits(load *ir.Value) (pieces []*ir.Value) {
+	var offset uint64
+	for _, width := range b.accessWidths(load.Type) {
+		pieces = append(pieces, b.loadPart(load, b.Types.Int(width), offset))
+		offset += uint64(width / 8)
+	}
+	return pieces
+}
+
+// storeBits does a store of a bit string that is given as integers, lowest first.
+func (b builder) storeBits(store *ir.Value, pieces []*ir.Value) {
+	var offset uint64
+	for _, piece := range b.regroup(pieces, b.accessWidths(store.Args[0].Type)) {
+		b.storePart(store, piece, offset)
+		offset += uint64(widthOf(piece) / 8)
+	}
 }

@@ -42,7 +42,7 @@ type traits uint8
 const (
 	holdsOddVector  = traits(needVectors) // or an array of length zero
 	holdsOddInteger = traits(needIntegers)
-	changesInMemory = traits(needMemory) // either of those, or an i1
+	changesInMemory = traits(needMemory) // either of those, an i1, or a struct that the data layout displaces
 	traitsKnown     = 1 << 7
 )
 
@@ -79,13 +79,14 @@ func (w *worker) learnTraits(t *ir.Type) traits {
 		fault.Exceed("%s is longer than the limit of %d lanes", t, maxLanes)
 	case t.IsVector() && t.Len*uint64(t.Elem.Bits) > maxVectorBits:
 		fault.Exceed("%s is larger than the limit of %d bits", t, maxVectorBits)
-	case t.IsBool():
+	case t.IsBool(), w.isDisplaced(t):
 		found |= changesInMemory
 	case w.isOddInteger(t):
 		found |= holdsOddInteger | changesInMemory
 	case w.isOddVector(t) || t.Kind == ir.KindArray && t.Len == 0:
 		found |= holdsOddVector | changesInMemory
 	}
+	w.metManyPieces = w.metManyPieces || t.Lanes()*int(t.Scalar().Bits/64+1) > fewPieces
 	if !t.IsPointer() && t.Kind != ir.KindTarget {
 		if t.Elem != nil {
 			found |= w.traitsOf(t.Elem)
@@ -218,7 +219,7 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 	case ir.OpCall:
 		return w.callNeeds(v)
 	case ir.OpFreeze:
-		return needFreezes
+		return needFreezes.when(!w.Freeze || v.Type.Kind == ir.KindTarget)
 	case ir.OpICmp:
 		t := v.Args[0].Type.Scalar()
 		return needBools.when(t.IsBool() && v.Predicate() > ir.IntNE) | needForms.when(t.IsPointer())

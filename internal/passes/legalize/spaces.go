@@ -1,6 +1,7 @@
 package legalize
 
 import (
+	"context"
 	"fmt"
 	"slices"
 
@@ -28,17 +29,15 @@ func isIllegalCast(v *ir.Value) bool { return v.Op == ir.OpAddrSpaceCast && !isL
 // illegalCasts is the rule that sees through the casts that SPIR-V lacks.
 func illegalCasts() spaces.Rule { return spaces.Rule{Hides: isIllegalCast, Interchangeable: true} }
 
-// legalizeSpaceCasts removes the casts that SPIR-V lacks. Whatever only reads or writes through one uses the pointer from
-// before the cast. The casts that other uses keep alive are then routed.
-func (w *worker) legalizeSpaceCasts(f *ir.Function) {
+// bypassCasts makes whatever only reads or writes through a cast that SPIR-V lacks use the pointer from before it.
+// The casts whose results escape are left to [worker.routeCasts].
+func (w *worker) bypassCasts(f *ir.Function) {
 	copyByValueArguments(f)
 	for range 3 { // a cast of a cast is folded in one round, and its uses in the next
 		if !spaces.Bypass(f, illegalCasts()) {
 			break
 		}
 	}
-	copies := map[*ir.Global]*ir.Value{}
-	w.rewrite(f, needCasts, func(b builder, cast *ir.Value) *ir.Value { return w.routeCast(b, cast, copies) })
 }
 
 // isNowhere reports whether a pointer is null or undefined, which it can be in any space.
@@ -55,22 +54,22 @@ func copyByValueArguments(f *ir.Function) {
 			return v
 		}
 		for i, arg := range v.CallArgs() {
-			attributes := v.Attributes().OfParam(i)
-			if byval := attributes.Find("byval"); byval != nil && arg.Type.Space == ir.SpacePrivate && origins.Of(arg) != nil {
-				v.Args[1+i] = b.Alloca(byval.Type)
-				v.Args[1+i].SetAlign(max(v.Args[1+i].Align(), attributes.Int("align")))
-				builder{b}.copyInto(v.Args[1+i], arg, 1)
+			if isByValue(v, i) && arg.Type.Space == ir.SpacePrivate && origins.Of(arg) != nil {
+				v.Args[1+i] = builder{b}.privateCopy(arg, v.Attributes().OfParam(i))
 			}
 		}
 		return v
 	})
 }
 
-// copyInto fills a new alloca from memory.
-func (b builder) copyInto(variable, from *ir.Value, align uint64) {
+// privateCopy returns a new variable that holds what a byval argument points to.
+func (b builder) privateCopy(argument *ir.Value, attributes ir.AttributeSet) *ir.Value {
+	variable := b.Alloca(attributes.Pointee())
+	variable.SetAlign(max(variable.Align(), attributes.Int("align")))
 	if size := b.layout().Size(variable.Elem); size > 0 {
-		b.CopyMemory(variable, variable.Align(), from, align, ir.FromBits(b.Func.Module.SizeType(), size), false)
+		b.CopyMemory(variable, variable.Align(), argument, 1, ir.FromBits(b.Func.Module.SizeType(), size), false)
 	}
+	return variable
 }
 
 // rootOf returns the pointer from which GEPs alone lead to v, and those GEPs, the first one first.
@@ -84,88 +83,103 @@ func rootOf(v *ir.Value) (root *ir.Value, steps []*ir.Value) {
 	return v, steps
 }
 
-// routeCast replaces a cast whose result escapes. A constant variable is copied into the space that is asked for.
-func (w *worker) routeCast(b builder, cast *ir.Value, copies map[*ir.Global]*ir.Value) *ir.Value {
-	source, from, to := cast.Args[0], cast.Args[0].Type.Scalar().Space, cast.Type.Scalar().Space
-	root, steps := rootOf(source)
-	var base *ir.Value
-	switch g := root.Global(); {
-	case isNowhere(source):
-		return source.Retyped(cast.Type, nil)
-	case g != nil && isFixed(g) && to == ir.SpacePrivate && w.keepsPrivatePointers(b.Func):
-		if copies[g] == nil {
-			copies[g] = b.Alloca(g.Elem)
-			copies[g].SetAlign(b.alignOf(root, g.Elem))
+// routeCasts replaces the illegal casts that are left, in bodies and in initializers.
+func (w *worker) routeCasts(ctx context.Context, m *ir.Module) {
+	if len(w.moved) == 0 && !w.initializersCast && !w.isLeft(needCasts) && !slices.ContainsFunc(m.Functions, takesFlatBuffer) {
+		return
+	}
+	if w.usesFlatSpace(m) {
+		flatten(ctx, m)
+		w.legalizeBodies(ctx)
+	}
+	w.finishing(needCasts, func(w *worker, f *ir.Function) { w.rewrite(f, needCasts, w.routeCast) })(ctx, m)
+	folded := ir.ConstantMap{Replace: foldConstantCast}
+	routed := ir.ConstantMap{Replace: w.routeConstant}
+	for i := 0; i < len(m.Globals); i++ { // twins join the list
+		if g := m.Globals[i]; g.Init != nil && g.Section != metadataSection {
+			g.Init = routed.Of(folded.Of(g.Init))
 		}
-		base = copies[g]
-		b.copyInto(base, root, base.Align())
-	case g != nil && isFixed(g) && from == ir.SpaceConstant && (to == ir.SpaceGeneric || to.IsGlobal()):
-		base = w.globalTwin(g)
+	}
+}
+
+// needsTwin reports whether a cast takes a variable out of the constant space, which no cast may.
+func needsTwin(cast, root *ir.Value) bool {
+	g, to := root.Global(), cast.Type.Scalar().Space
+	return g != nil && isFixed(g) && g.Type.Space == ir.SpaceConstant && (to == ir.SpaceGeneric || to.IsGlobal())
+}
+
+func (w *worker) routeCast(b builder, cast *ir.Value) *ir.Value {
+	source := cast.Args[0]
+	root, steps := rootOf(source)
+	switch {
+	case isNowhere(root):
+		source = root.Retyped(b.Types.Like(root.Type, cast.Type.Scalar()), nil)
+	case needsTwin(cast, root):
+		source = w.globalTwin(root.Global())
 	default:
 		w.checkRoute(cast)
-		base, steps = b.Cast(ir.OpAddrSpaceCast, source, b.Types.Like(cast.Type, b.Types.Pointer(ir.SpaceGeneric))), nil
+		source, steps = b.Cast(ir.OpAddrSpaceCast, source, b.Types.Like(cast.Type, b.Types.Pointer(ir.SpaceGeneric))), nil
 	}
 	for _, step := range steps {
-		base = b.Like(step, base.Type, append([]*ir.Value{base}, step.Args[1:]...)...)
+		source = b.Like(step, b.Types.Like(step.Type, source.Type.Scalar()), append([]*ir.Value{source}, step.Args[1:]...)...)
 	}
-	return b.Cast(ir.OpAddrSpaceCast, base, cast.Type)
+	return b.Cast(ir.OpAddrSpaceCast, source, cast.Type)
 }
 
 // checkRoute refuses a cast that would not reach the same memory by way of the generic space.
 func (l *legalizer) checkRoute(cast *ir.Value) {
 	from, to := cast.Args[0].Type.Scalar().Space, cast.Type.Scalar().Space
-	if root, _ := rootOf(cast.Args[0]); l.moved[root.Global()] {
-		fault.Refuse("SPIR-V has no place in address space %d for the variable %q, and its address escapes: declare it global or constant",
-			to, root.Global().Name)
-	} else if from == ir.SpaceConstant || to == ir.SpaceConstant {
+	if root, _ := rootOf(cast.Args[0]); l.wasIn(ir.SpaceLocal, root.Global()) {
+		fault.Refuse("the address of %q escapes, and SPIR-V cannot initialize local memory: declare it global or constant", root.Global().Name)
+	}
+	if from == ir.SpaceConstant || to == ir.SpaceConstant {
 		fault.Refuse("a pointer is cast from address space %d to %d, which SPIR-V cannot do: keep it in its own space", from, to)
 	}
 }
 
-// keepsPrivatePointers reports whether the address of one of f's variables has no way to outlive a call of f.
-func (l *legalizer) keepsPrivatePointers(f *ir.Function) bool {
-	result := f.Result()
-	if returned := f.Attributes().OfParam(0).Find("sret"); returned != nil && returned.Type != nil {
-		result = returned.Type
-	}
-	return f.Kernel != nil || l.privatePointersStay && !holdsPrivatePointer(result)
-}
-
-// globalTwin returns a copy, in the global space, of a variable in the constant one.
+// globalTwin returns a copy, in the global space, of a variable in the constant one. Only the copy's address escapes, so
+// a program sees one object.
 func (l *legalizer) globalTwin(g *ir.Global) *ir.Value {
-	return &l.m.DeclareGlobal(fmt.Sprintf("spirvbridge.global.%d.%s", g.ID, g.Name), g.Elem, ir.SpaceGlobal, func(twin *ir.Global) {
+	return &l.m.DeclareGlobal(twinName(g), g.Elem, ir.SpaceGlobal, func(twin *ir.Global) {
 		twin.Linkage, twin.Constant, twin.Init = ir.Internal, true, g.Init
 		twin.SetAlign(g.Align())
 	}).Value
 }
 
-// castConstant returns a constant pointer in another space, by casts that SPIR-V has if there are any.
-func (l *legalizer) castConstant(source *ir.Value, t *ir.Type) *ir.Value {
-	root, steps := rootOf(source)
-	replay := func(base *ir.Value) *ir.Value {
-		for _, step := range steps {
-			base = ir.Expr(ir.OpGEP, base.Type, append([]*ir.Value{base}, step.Args[1:]...)...).With(step.Flags)
-			base.Elem = step.Elem
-		}
-		return l.castConstant(base, t)
+func twinName(g *ir.Global) string { return fmt.Sprintf("spirvbridge.global.%d.%s", g.ID, g.Name) }
+
+// recast returns a constant that has the GEPs of steps on another base, cast to type t.
+func recast(base *ir.Value, steps []*ir.Value, t *ir.Type) *ir.Value {
+	for _, step := range steps {
+		base = ir.Expr(ir.OpGEP, base.Type, append([]*ir.Value{base}, step.Args[1:]...)...).With(step.Flags)
+		base.Elem = step.Elem
 	}
-	switch g := root.Global(); {
-	case source.Type == t:
-		return source
-	case isIllegalCast(root):
-		return replay(root.Args[0])
-	case g != nil && isFixed(g) && source.Type.Space == ir.SpaceConstant && (t.Space == ir.SpaceGeneric || t.Space.IsGlobal()):
-		return replay(l.globalTwin(g))
-	case isNowhere(source) && !canCast(source.Type.Space, t.Space):
-		return source.Retyped(t, nil)
-	}
-	return ir.Expr(ir.OpAddrSpaceCast, t, source)
+	return foldConstantCast(ir.Expr(ir.OpAddrSpaceCast, t, base))
 }
 
-// routeConstant sends through the generic space a cast that [legalizer.castConstant] has left illegal.
+// foldConstantCast makes a cast of a constant start from before any illegal cast that leads to it.
+func foldConstantCast(c *ir.Value) *ir.Value {
+	if c.Op != ir.OpAddrSpaceCast || !c.Type.IsPointer() {
+		return c
+	}
+	switch root, steps := rootOf(c.Args[0]); {
+	case c.Args[0].Type == c.Type:
+		return c.Args[0]
+	case isIllegalCast(root), root.Op == ir.OpAddrSpaceCast && root.Args[0].Op == ir.OpFunction:
+		return recast(root.Args[0], steps, c.Type)
+	case isNowhere(root) && isIllegalCast(c):
+		return recast(root.Retyped(c.Type, nil), steps, c.Type)
+	}
+	return c
+}
+
+// routeConstant is [worker.routeCast] for a constant.
 func (l *legalizer) routeConstant(c *ir.Value) *ir.Value {
 	if !isIllegalCast(c) {
 		return c
+	}
+	if root, steps := rootOf(c.Args[0]); needsTwin(c, root) {
+		return recast(l.globalTwin(root.Global()), steps, c.Type)
 	}
 	l.checkRoute(c)
 	generic := l.m.Types.Like(c.Type, l.m.Types.Pointer(ir.SpaceGeneric))

@@ -134,6 +134,7 @@ func (s *splitter) constantAggregate(c *ir.Value) *ir.Value {
 }
 
 func (s *splitter) pack(v *ir.Value) *ir.Value {
+	s.checkGrowth(s.Func)
 	parts := s.of(v)
 	if len(parts) == 1 {
 		return parts[0]
@@ -142,6 +143,7 @@ func (s *splitter) pack(v *ir.Value) *ir.Value {
 }
 
 func (s *splitter) unpack(t *ir.Type, packed *ir.Value) []*ir.Value {
+	s.checkGrowth(s.Func)
 	switch _, count := s.partsOf(t); count {
 	case 0:
 		return []*ir.Value{packed}
@@ -164,7 +166,7 @@ func (s *splitter) visit(v *ir.Value) []*ir.Value {
 	case v.Op == ir.OpCall && v.Callee() != nil && v.Callee().Intrinsic != "":
 		s.refuse(v)
 	case v.Op == ir.OpCall, v.Op == ir.OpRet, v.Op == ir.OpExtractValue, v.Op == ir.OpInsertValue,
-		v.Op == ir.OpSelect && v.Type.IsAggregate():
+		(v.Op == ir.OpSelect || v.Op == ir.OpFreeze) && v.Type.IsAggregate():
 		moved := s.Like(v, s.packed.Of(v.Type), collect(len(v.Args), func(i int) *ir.Value { return s.pack(v.Args[i]) })...)
 		if v.Op == ir.OpCall {
 			moved.Elem = s.packed.Of(v.Elem)

@@ -302,10 +302,8 @@ func TestRefusals(t *testing.T) {
 		{inFunction("ptr addrspace(2) %c, gptr %p", "%g = addrspacecast ptr addrspace(2) %c to gptr; store gptr %g, gptr %p"), fault.Unsupported, "from address space 2 to 1"},
 		{inFunction("float %x", `%r = call float @llvm.experimental.constrained.fadd(float %x, float %x, metadata !"round.upward", metadata !"fpexcept.ignore")`),
 			fault.Unsupported, "round.upward"},
-		{"@v = global i8 0\ndeclare void @g(ptr)\n" + inFunction("", "call void @g(ptr @v)"), fault.Unsupported, `"v", and its address escapes`},
-		{primes + "define ptr @f() { ret ptr @t }", fault.Unsupported, "escapes"},
-		{primes + inFunction("ptr %out", "store ptr @t, ptr %out"), fault.Unsupported, "escapes"},
-		{primes + "@p = addrspace(1) global ptr @t", fault.Unsupported, "escapes"},
+		{"@v = addrspace(3) constant i8 1\ndeclare void @g(ptr addrspace(3))\n" + inFunction("", "call void @g(ptr addrspace(3) @v)"),
+			fault.Unsupported, `the address of "v" escapes`},
 		{inFunction("i8 %x", "%r = call i8 @llvm.fshl(i8 %x, i8 %x)"), fault.Invalid, "wrong operands"},
 		{inFunction("<5000 x i8> %x", ""), fault.Limit, "4096 lanes"},
 		{inFunction("gptr %p", "%r = load [100000000 x i1], gptr %p"), fault.Limit, "instructions"},
@@ -321,7 +319,7 @@ func TestWarnings(t *testing.T) {
 	var got []string
 	legalizedWith(t, "@v = addrspace(1) global i8 0\n@w = alias i8, gptr @v\n"+inFunction("", "call void @llvm.trap()"),
 		legalize.Options{Warn: func(message string) { got = append(got, message) }})
-	if len(got) != 2 || !strings.Contains(got[0], `"w" is not exported`) || !strings.Contains(got[1], "trap") {
+	if len(got) != 1 || !strings.Contains(got[0], `"w" is not exported`) {
 		t.Errorf("got %q", got)
 	}
 }

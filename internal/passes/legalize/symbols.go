@@ -102,29 +102,36 @@ func (l *legalizer) annotateSymbols(entries []*ir.Value) {
 	}
 }
 
-// removeUnusedSymbols removes the intrinsics that are no longer called, and the strings that only annotations used.
+// removeUnusedSymbols removes the intrinsics that are no longer called, the strings that only annotations used, and
+// the constants that only their twins serve now.
 func (w *worker) removeUnusedSymbols(m *ir.Module) {
 	unused := func(f *ir.Function) bool { return f.Intrinsic != "" && f.IsDeclaration() && !w.isCalled(f) }
-	if slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return isTrap(f) && unused(f) }) {
-		w.warn("SPIR-V cannot abort a kernel: a trap only returns from its function")
-	}
 	m.Functions = slices.DeleteFunc(m.Functions, unused)
 	m.Renumber()
-	if slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Section == metadataSection }) {
-		w.removeMetadataVariables()
+	disposable := map[*ir.Global]bool{}
+	for _, g := range m.Globals {
+		if g.Section == metadataSection || g.Linkage.IsLocal() && w.wasIn(ir.SpacePrivate, g) && m.Lookup(twinName(g)) != nil {
+			disposable[g] = true
+			g.Section = ""
+		}
+	}
+	if len(disposable) > 0 {
+		w.removeUnusedVariables(disposable)
 	}
 }
 
-func (l *legalizer) removeMetadataVariables() {
+// removeUnusedVariables removes those of the given ones that nothing needs.
+func (l *legalizer) removeUnusedVariables(unused map[*ir.Global]bool) {
 	seen := map[*ir.Value]bool{}
 	var work []*ir.Value
 	keep := func(symbol *ir.Value) {
-		if g := symbol.Global(); g != nil && g.Section == metadataSection {
-			g.Section, work = "", append(work, g.Init)
+		if g := symbol.Global(); unused[g] {
+			delete(unused, g)
+			work = append(work, g.Init)
 		}
 	}
 	for _, g := range l.m.Globals {
-		if g.Section != metadataSection {
+		if !unused[g] {
 			work = append(work, g.Init)
 		}
 	}
@@ -139,11 +146,12 @@ func (l *legalizer) removeMetadataVariables() {
 	}
 	for len(work) > 0 {
 		initializer := work[len(work)-1]
-		if work = work[:len(work)-1]; initializer != nil {
+		work = work[:len(work)-1]
+		if initializer != nil {
 			initializer.References(seen, keep)
 		}
 	}
-	lost := func(v *ir.Value) bool { return v.Global() != nil && v.Global().Section == metadataSection }
+	lost := func(v *ir.Value) bool { return unused[v.Global()] }
 	for _, f := range l.m.Functions {
 		for v := range f.Instructions() {
 			if v.Op.IsDebug() && slices.ContainsFunc(v.Args, lost) {
@@ -151,5 +159,5 @@ func (l *legalizer) removeMetadataVariables() {
 			}
 		}
 	}
-	l.removeGlobals(func(g *ir.Global) bool { return g.Section == metadataSection })
+	l.removeGlobals(func(g *ir.Global) bool { return unused[g] })
 }

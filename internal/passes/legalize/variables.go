@@ -9,52 +9,42 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
+// Constant memory is scarce. Moved variables may take this much of it, beside small ones such as printf's formats.
+const (
+	constantShare = 32 << 10
+	smallConstant = 256
+)
+
 // moveVariables takes variables out of the private and generic spaces, where a module can have none, and constants out
 // of the local space, where nothing has an initializer. Each use becomes a cast to the old space, which
-// [worker.legalizeSpaceCasts] folds away. In LLVM a variable is one object whatever its space, so one that can change
-// goes to global memory.
+// [worker.bypassCasts] folds away. In LLVM a variable is one object whatever its space, so it goes to global memory,
+// unless it is a constant that no other module can name.
 func (l *legalizer) moveVariables(ctx context.Context, m *ir.Module) {
-	casts := map[*ir.Value]*ir.Value{}
+	casts, share := map[*ir.Value]*ir.Value{}, uint64(constantShare)
 	for _, g := range m.Globals {
-		generic := g.Type.Space == ir.SpaceGeneric
-		localTable := g.Type.Space == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef() && !g.Init.IsZero()
-		if g.Type.Space != ir.SpacePrivate && !generic && !localTable || g.IsPerThread() {
+		old := g.Type.Space
+		localTable := old == ir.SpaceLocal && isFixed(g) && !g.Init.IsUndef() && !g.Init.IsZero()
+		if old != ir.SpacePrivate && old != ir.SpaceGeneric && !localTable || g.IsPerThread() {
 			continue
 		}
-		casts[&g.Value] = ir.Expr(ir.OpAddrSpaceCast, g.Type, &g.Value)
-		g.Type = l.m.Types.Pointer(pick(!generic && isFixed(g), ir.SpaceConstant, ir.SpaceGlobal))
-		if l.moved == nil {
-			l.moved = map[*ir.Global]bool{}
+		casts[&g.Value], l.moved[g] = ir.Expr(ir.OpAddrSpaceCast, g.Type, &g.Value), old
+		g.Type = m.Types.Pointer(ir.SpaceGlobal)
+		if old == ir.SpaceGeneric || !isFixed(g) || !g.Linkage.IsLocal() {
+			continue
 		}
-		l.moved[g] = !generic
+		if size := m.Layout.Size(g.Elem); size <= max(share, smallConstant) {
+			g.Type, share = m.Types.Pointer(ir.SpaceConstant), share-min(size, share)
+		}
 	}
 	if len(casts) > 0 {
 		fault.Check(m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(casts[c] != nil, casts[c], c) }))
-		l.privatePointersStay = !slices.ContainsFunc(l.m.Functions, storesPrivatePointer)
 	}
 }
 
-// storesPrivatePointer reports whether f may put a private pointer in memory that is not its own.
-func storesPrivatePointer(f *ir.Function) bool {
-	for v := range f.Instructions() {
-		if v.Op == ir.OpStore && holdsPrivatePointer(v.Args[0].Type) {
-			if address := v.Args[1]; address.Op != ir.OpAlloca && (address.Op != ir.OpGEP || address.Args[0].Op != ir.OpAlloca) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// holdsPrivatePointer errs towards yes for aggregates within aggregates.
-func holdsPrivatePointer(t *ir.Type) bool {
-	suspect := func(t *ir.Type) bool {
-		return t != nil && (t.IsAggregate() || t.Scalar().IsPointer() && t.Scalar().Space == ir.SpacePrivate)
-	}
-	if !t.IsAggregate() {
-		return suspect(t)
-	}
-	return suspect(t.Elem) || slices.ContainsFunc(t.Fields, suspect)
+// wasIn reports whether g, which may be nil, has been moved out of a space.
+func (l *legalizer) wasIn(space ir.Space, g *ir.Global) bool {
+	old, moved := l.moved[g]
+	return moved && old == space
 }
 
 // isFixed reports whether a variable holds its initializer for good.
@@ -67,11 +57,9 @@ func (w *worker) legalizeInitializers(m *ir.Module) {
 	laidOut := map[*ir.Value]*ir.Value{}
 	var current *ir.Global
 	expressions := ir.ConstantMap{Replace: func(c *ir.Value) *ir.Value { return w.legalExpression(current, c) }}
-	routed := ir.ConstantMap{Replace: w.routeConstant}
-	for i := 0; i < len(m.Globals); i++ { // twins join the list
-		current = m.Globals[i]
+	for _, current = range m.Globals {
 		if current.Init != nil && current.Section != metadataSection {
-			current.Init = routed.Of(expressions.Of(current.Init))
+			current.Init = expressions.Of(current.Init)
 		}
 		if t := current.Elem; w.changesInMemory(t) {
 			current.SetAlign(alignOf(m.Layout, &current.Value, t)).Elem = w.inMemoryOf(t)
@@ -94,7 +82,8 @@ func (w *worker) legalExpression(g *ir.Global, c *ir.Value) *ir.Value {
 	odd := func(v *ir.Value) bool { return w.valueNeeds(v.Type) != 0 }
 	switch {
 	case c.Op == ir.OpAddrSpaceCast && c.Type.IsPointer():
-		return w.castConstant(c.Args[0], c.Type)
+		w.initializersCast = w.initializersCast || isIllegalCast(c)
+		return foldConstantCast(c)
 	case c.Op == ir.OpGEP && c.Type.IsPointer() && (w.changesInMemory(c.Elem) || slices.ContainsFunc(c.Args, odd)) &&
 		!slices.ContainsFunc(c.Args[1:], func(index *ir.Value) bool { return !isWord(index) }):
 		folder := builder{&ir.Builder{Func: &ir.Function{Module: w.m}, Types: w.m.Types}}

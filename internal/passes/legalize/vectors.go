@@ -123,17 +123,21 @@ func (s *vectorSplitter) insert(vector, element, index *ir.Value) []*ir.Value {
 	return lanes
 }
 
-// reinterpret returns the lanes of type t that have the same bits as the given ones.
-func (s *vectorSplitter) reinterpret(lanes []*ir.Value, t *ir.Type) []*ir.Value {
-	if lanes[0].Type == t.Scalar() {
-		return lanes
-	}
-	pieces := collect(len(lanes), func(i int) *ir.Value {
+func (s *vectorSplitter) bitsOfLanes(lanes []*ir.Value) []*ir.Value {
+	return collect(len(lanes), func(i int) *ir.Value {
 		if lanes[i].IsUndef() { // or a driver could let it spoil the lanes with which it is joined
 			return s.BitsOf(ir.Null(lanes[i].Type))
 		}
 		return s.BitsOf(lanes[i])
 	})
+}
+
+// reinterpret returns the lanes of type t that have the same bits as the given ones.
+func (s *vectorSplitter) reinterpret(lanes []*ir.Value, t *ir.Type) []*ir.Value {
+	if lanes[0].Type == t.Scalar() {
+		return lanes
+	}
+	pieces := s.bitsOfLanes(lanes)
 	from, to := widthOf(pieces[0]), uint32(s.layout().Bits(t.Scalar()))
 	if max(from, to) > 64 && from != to { // by way of words, so that few operations are wide
 		pieces = s.regroup(pieces, nativeRuns(from*uint32(len(pieces)), 64))
@@ -154,14 +158,10 @@ func (s *vectorSplitter) runType(elem *ir.Type, lanes uint32) *ir.Type {
 	return s.Types.Vector(elem, int(lanes))
 }
 
-func (s *vectorSplitter) asInteger(t *ir.Type) *ir.Type {
-	return s.Types.Int(uint32(s.layout().Bits(t)))
-}
-
 func (s *vectorSplitter) load(v *ir.Value) (lanes []*ir.Value) {
 	t := v.Type
 	if s.isBitString(t) {
-		return s.reinterpret([]*ir.Value{s.loadPart(v, s.asInteger(t), 0)}, t)
+		return s.regroup(s.loadBits(v), slices.Repeat([]uint32{t.Elem.Bits}, t.Lanes()))
 	}
 	for _, run := range runsOf(t) {
 		lanes = append(lanes, s.Lanes(s.loadPart(v, s.runType(t.Elem, run), s.layout().Offset(t, uint64(len(lanes)))))...)
@@ -172,7 +172,7 @@ func (s *vectorSplitter) load(v *ir.Value) (lanes []*ir.Value) {
 func (s *vectorSplitter) store(v *ir.Value) {
 	t, lanes := v.Args[0].Type, s.lanesOf(v.Args[0])
 	if s.isBitString(t) {
-		s.storePart(v, s.reinterpret(lanes, s.asInteger(t))[0], 0)
+		s.storeBits(v, s.bitsOfLanes(lanes))
 		return
 	}
 	var done uint32

@@ -121,7 +121,9 @@ func (l legality) verifyInstruction(v *ir.Value) {
 func (l legality) allowsForm(v *ir.Value) bool {
 	isBool := func(v *ir.Value) bool { return ir.Booleans.Holds(v.Type) }
 	switch v.Op {
-	case ir.OpFreeze, ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence:
+	case ir.OpFreeze:
+		return l.Freeze
+	case ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence:
 		return false
 	case ir.OpLoad:
 		return v.Imm == 0 && l.allowsType(v.Type, true)

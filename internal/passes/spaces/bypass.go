@@ -138,6 +138,8 @@ func (p *bypass) recast(v *ir.Value) *ir.Value {
 	case source.Type == v.Type && p.twins[v.ID] == nil:
 		p.changed = true
 		return source
+	case source.Type == v.Type: // its users still look for its twin
+		v.Op, v.Args[0], p.changed = ir.OpBitcast, source, true
 	case p.rule.Interchangeable && v.Op == ir.OpAddrSpaceCast:
 		v.Args[0], p.changed = source, true
 	}
