@@ -78,5 +78,8 @@ func chosenDevice(c *cli.Context) (*host.Device, error) {
 
 // optionsFor asks for SPIR-V that a device reads as it is.
 func optionsFor(d *host.Device) translator.SPIRVOptions {
+	if d.SPIRVVersion == 0 && d.Target != "" { // we lower it ourselves, and these promises make addresses cheaper
+		return translator.SPIRVOptions{Extensions: []string{"SPV_KHR_no_integer_wrap_decoration"}}
+	}
 	return translator.SPIRVOptions{MaxVersion: d.SPIRVVersion, Extensions: d.SPIRVExtensions}
 }

@@ -34,6 +34,7 @@ type InlineOptions struct {
 const (
 	smallBody   = 40      // is about what a call costs
 	smallGrowth = 3000    // of the module, by all the copies of one function
+	largeGrowth = 30_000  // if it takes addresses of private variables, which a call would keep in memory
 	freeCopies  = 200_000 // optional copies may add this, and eight times the module
 	maxCopies   = 8 << 20
 )
@@ -100,9 +101,14 @@ func accepts(choice Choice, f *ir.Function, calls int, affordable bool) bool {
 		return affordable && size(f) <= smallBody
 	}
 	if choice == IfItPays {
-		return affordable && (size(f) <= smallBody || size(f)*(calls-1) <= smallGrowth)
+		growth := size(f) * (calls - 1)
+		return affordable && (size(f) <= smallBody || growth <= smallGrowth || growth <= largeGrowth && slices.ContainsFunc(f.Params, mayBePrivate))
 	}
 	return choice == Always || choice == IfAllowed && affordable
+}
+
+func mayBePrivate(param *ir.Value) bool {
+	return param.Type.IsPointer() && (param.Type.Space == ir.SpacePrivate || param.Type.Space == ir.SpaceGeneric)
 }
 
 func inlineCalls(f *ir.Function, nodes []node, clean func(*ir.Function)) {
