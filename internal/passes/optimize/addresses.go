@@ -93,8 +93,8 @@ func (s *splitter) parts(t term) []term {
 }
 
 // mayWrap is for operations on at most 32 bits.
-func (s *splitter) mayWrap(v *ir.Value, signed bool) bool {
-	if signed && v.Has(ir.FlagNSW) || !signed && v.Has(ir.FlagNUW) {
+func (s *splitter) mayWrap(v *ir.Value, isSigned bool) bool {
+	if isSigned && v.Has(ir.FlagNSW) || !isSigned && v.Has(ir.FlagNUW) {
 		return false
 	}
 	x, y := s.known.of(v.Args[0]).greatest(), s.known.of(v.Args[1]).greatest()

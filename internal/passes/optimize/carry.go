@@ -17,7 +17,7 @@ func (o *optimizer) carryInRegisters() (changed bool) {
 	home := findHomes(o.f)
 	var allocas []*ir.Value
 	for _, l := range loops {
-		if !l.isInnermost {
+		if l.height > 0 {
 			continue
 		}
 		m := o.surveyMemory(l)

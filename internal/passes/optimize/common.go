@@ -10,7 +10,7 @@ import (
 // branch on it has decided that.
 func (o *optimizer) shareCommon() {
 	s := &sharer{
-		dominators: o.f.Dominators(), expressions: make(map[expression]available, o.size()/2), conditions: map[*ir.Value]available{},
+		dominators: o.f.Dominators(), expressions: make(map[expression]available, size(o.f)/2), conditions: map[*ir.Value]available{},
 		constants: map[constantKey]int32{}, tuples: map[[3]int32]int32{},
 	}
 	preds := o.f.Predecessors()

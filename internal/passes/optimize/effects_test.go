@@ -13,7 +13,7 @@ const declarations = `declare void @_Z7barrierj(i32)
 	declare i32 @_Z32sub_group_non_uniform_reduce_addi(i32)
 	declare void @elsewhere()
 	@table = internal addrspace(2) constant [4 x i32] [i32 1, i32 2, i32 3, i32 4]
-	@settable = addrspace(1) externally_initialized constant i32 1
+	@settable = addrspace(1) constant i32 1
 	@dynamic = external addrspace(3) global i32
 	@alsoDynamic = external addrspace(3) global i32
 	@static = internal addrspace(3) global i32 undef
@@ -189,6 +189,18 @@ func TestWhichLoopsAreUnrolled(t *testing.T) {
 		m := agree(t, source, inputs)
 		if blocks := m.Lookup("f").Function().Blocks; (len(blocks) == 1) != c.unrolled || count(m, ir.OpAlloca) > 0 {
 			t.Errorf("%+v has %d blocks and %d variables", c, len(blocks), count(m, ir.OpAlloca))
+		}
+	}
+}
+
+func TestAChoiceOfVariablesIsOneOfValues(t *testing.T) {
+	for other, variables := range map[string]int{"%b": 0, "%p": 0, "%q": 1} { // nothing shows that %q may be read
+		m := optimized(t, `define i32 @f(ptr %p, ptr %q, i32 %x) { entry: %a = alloca i32  %b = alloca i32
+			%y = load i32, ptr %p  store i32 %x, ptr %a  store i32 %y, ptr %b  %c = icmp slt i32 %x, %y  br i1 %c, label %yes, label %no
+			yes: br label %no
+			no: %least = phi ptr [%a, %yes], [`+other+`, %entry]  %r = load i32, ptr %least  ret i32 %r }`, optimize.Full)
+		if got := count(m, ir.OpAlloca); got != variables {
+			t.Errorf("%d variables are left:\n%s", got, show(t, m))
 		}
 	}
 }

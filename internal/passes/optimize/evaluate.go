@@ -127,10 +127,12 @@ func compareAddresses(layout *ir.Layout, v *ir.Value) *ir.Value {
 	return ir.Fold(test)
 }
 
-// isTable reports whether v is a variable that keeps its initializer.
+// isTable reports whether v is a variable that keeps its initializer. A host can write to a visible one in global memory,
+// as HIP does to __constant__ data, and SPIR-V cannot say that it will.
 func isTable(v *ir.Value) bool {
 	g := v.Global()
-	return g != nil && g.Constant && g.Init != nil && !g.ExternallyInitialized && g.Type.Space != ir.SpaceLocal
+	return g != nil && g.Constant && g.Init != nil && !g.ExternallyInitialized &&
+		(g.Type.Space == ir.SpaceConstant || g.Type.Space.IsGlobal() && g.Linkage.IsLocal())
 }
 
 // readTable returns the numbers that a load finds at a fixed place in a constant variable, or nil.

@@ -86,10 +86,15 @@ func beforeEnd(f *ir.Function, block *ir.Block, add func(*ir.Builder)) {
 	block.Instrs = append(block.Instrs, end)
 }
 
-// jumpInstead replaces a block's terminator with a jump, which keeps its hints. It leaves the phis to its caller.
+// jumpInstead replaces a block's terminator with a jump, which keeps its hints for a loop. It leaves the phis to its caller.
 func jumpInstead(block, to *ir.Block) {
 	end := block.Terminator()
+	hints := end.Attached(ir.AttachLoop)
 	end.Op, end.Args, block.Succs = ir.OpBr, nil, []*ir.Block{to}
+	end.SetAttachments(nil)
+	if hints != nil {
+		end.Attach(ir.AttachLoop, hints)
+	}
 }
 
 // funnel leads some of a block's predecessors to it through a new block, which it appends to f and returns.

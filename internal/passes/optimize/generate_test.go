@@ -125,6 +125,8 @@ func (g *generator) address(mayBeConstant bool) string {
 			return named
 		}
 		return generic + " " + g.emit("addrspacecast %s to %s", named, generic)
+	case choice == 6 && g.IntN(2) == 0:
+		return "ptr " + g.emit("select i1 %s, ptr %%a%d, %s", g.condition(0), g.IntN(variables), element("ptr", "%array", fmt.Sprint(g.IntN(8))))
 	case choice == 6:
 		return element(global, oneOf(g, "%p", "%q"), fmt.Sprint(g.IntN(3)))
 	}

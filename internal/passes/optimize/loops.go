@@ -12,7 +12,7 @@ type loop struct {
 	header, preheader, latch *ir.Block
 	blocks                   []*ir.Block // in the function's order, with those of inner loops
 	parent                   *loop
-	isInnermost              bool
+	height                   int // 0 if it holds no other loop
 	forest                   *forest
 }
 
@@ -23,7 +23,7 @@ type forest struct {
 	dominators *ir.Dominators
 }
 
-// maxNesting bounds how many loops a block is counted in, on average. The outer ones of deeper nests are not found.
+// maxNesting bounds the loops around a block. The outer ones of a deeper nest are not found.
 const maxNesting = 16
 
 // findLoops gives each loop of f, whose blocks are in reverse postorder and stay so, a preheader and one latch.
@@ -38,13 +38,13 @@ func findLoops(f *ir.Function) *forest {
 	}
 	found.innermost = make([]*loop, f.BlockCount())
 	preds, at, seen := f.Predecessors(), positions(f), make([]*loop, f.BlockCount())
-	budget := maxNesting * len(f.Blocks)
+	budget := 2 * maxNesting * len(f.Blocks)
 	for _, header := range slices.Backward(f.Blocks) {
 		entries, latches := dividePredecessors(header, preds[header.ID], found.dominators)
 		if len(latches) == 0 || budget < 0 {
 			continue
 		}
-		l := &loop{header: header, preheader: entries[0], latch: latches[0], blocks: []*ir.Block{header}, isInnermost: true, forest: found}
+		l := &loop{header: header, preheader: entries[0], latch: latches[0], blocks: []*ir.Block{header}, forest: found}
 		seen[header.ID] = l
 		for work := latches; len(work) > 0; {
 			block := work[len(work)-1]
@@ -62,11 +62,19 @@ func findLoops(f *ir.Function) *forest {
 
 func (found *forest) adopt(l *loop) {
 	for _, block := range l.blocks {
+		if inner := found.innermost[block.ID]; inner != nil {
+			l.height = max(l.height, inner.height+1)
+		}
+	}
+	if l.height >= maxNesting {
+		return
+	}
+	for _, block := range l.blocks {
 		switch inner := found.innermost[block.ID]; {
 		case inner == nil:
 			found.innermost[block.ID] = l
 		case inner.parent == nil:
-			inner.parent, l.isInnermost = l, false
+			inner.parent = l
 		}
 	}
 	found.loops = append(found.loops, l)

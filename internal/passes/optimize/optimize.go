@@ -68,16 +68,17 @@ func schedule() (early, late []pass) {
 		share     = pass{name: "share common expressions", effort: Tidy, run: always((*optimizer).shareCommon)}
 		reuse     = pass{name: "reuse loads", effort: Tidy, run: always((*optimizer).reuseLoads)}
 		hoist     = pass{name: "hoist invariants", effort: Full, run: always((*optimizer).hoistInvariants)}
-		speculate = pass{name: "speculate", effort: Full, run: (*optimizer).speculate, then: []pass{merge, combine}, rounds: 2}
 		split     = pass{name: "split addresses", effort: Full, run: always((*optimizer).splitAddresses)}
 		tidyUp    = []pass{promote, propagate, merge, combine}
+		speculate = pass{name: "speculate", effort: Full, run: (*optimizer).speculate, then: []pass{merge, combine}, rounds: 2}
+		loadFirst = pass{name: "load before choosing", effort: Full, run: (*optimizer).loadBeforeChoosing, then: tidyUp, rounds: 1}
 	)
 	early = []pass{
 		propagate, promote, propagate, merge, combine,
-		speculate,
+		speculate, loadFirst,
 		{name: "thread jumps", effort: Full, run: (*optimizer).threadJumps, then: tidyUp, rounds: 3},
 		{name: "unroll", effort: Full, run: (*optimizer).unroll, then: append([]pass{propagate}, tidyUp...), rounds: 7},
-		speculate,
+		speculate, loadFirst,
 		share, reuse,
 	}
 	late = []pass{
@@ -130,8 +131,6 @@ type optimizer struct {
 	// How many more instructions unrolling may copy, and may try out.
 	growth, rehearsals int
 }
-
-func (o *optimizer) size() int { return size(o.f) }
 
 func (o *optimizer) run(ctx context.Context, list []pass) {
 	for _, each := range list {

@@ -74,7 +74,7 @@ func unrollFactor(l *loop) int {
 	}
 	count, isHinted := l.hint("unroll.count").Op(1).AsInt()
 	switch {
-	case !l.isInnermost || effects&ir.Convergent != 0 || l.hint("unroll.disable") != nil:
+	case l.height > 0 || effects&ir.Convergent != 0 || l.hint("unroll.disable") != nil:
 		return 1
 	case isHinted:
 		return int(min(count, 127)) // which any counter's type holds

@@ -4,165 +4,136 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-type register struct {
-	t       *ir.Type
-	stores  []*ir.Block // each once
-	liveIn  bool        // some block reads it before writing it
-	current *ir.Value
-}
+// maxCopy bounds the bytes of a copy, or of an access to an aggregate, that is taken apart.
+const maxCopy = 512
 
-type placedPhi struct {
-	phi *ir.Value
-	of  *register
-}
-
-type promoter struct {
-	f          *ir.Function
-	registers  []*register // by the ID of the alloca
-	preds      [][]*ir.Block
-	dominators *ir.Dominators
-	frontiers  [][]*ir.Block
-	phis       [][]placedPhi // by block ID
-	seen       []*register   // by block ID, the last register whose search came there
-	budget     int           // of steps for frontiers and phis, both of which can grow with the square of the input
-	replaced   ir.Replacements
-}
-
-func promote(f *ir.Function, cells []*cell) {
-	p := &promoter{f: f, registers: make([]*register, f.ValueCount()), preds: f.Predecessors(), dominators: f.Dominators(),
-		phis: make([][]placedPhi, f.BlockCount()), seen: make([]*register, f.BlockCount()), budget: phiBudget(f)}
-	for _, c := range cells {
-		p.registers[c.alloca.ID] = &register{t: c.Type, current: c.initial}
-	}
-	for _, block := range f.Blocks {
-		for _, v := range block.Instrs {
-			if r := p.accessed(v); r != nil && (len(r.stores) == 0 || r.stores[len(r.stores)-1] != block) {
-				if v.Op == ir.OpStore {
-					r.stores = append(r.stores, block)
-				} else {
-					r.liveIn = true
-				}
-			}
+// Promote promotes what it can in f, whose pointers are opaque and whose blocks are sorted. It also removes unused pure
+// instructions. Time is linear: variables that would need too many phis stay in memory.
+//
+// A variable qualifies if its address goes nowhere but into loads, stores and copies at fixed offsets. It is cut into
+// cells along those accesses, whatever its declared type, and each cell is then put into SSA form.
+func Promote(f *ir.Function) {
+	// A variable that held the address of another frees that one when it is promoted.
+	for range 3 {
+		t := trace(f)
+		if slices.ContainsFunc(t.variables, func(v *variable) bool { return v.hasWholes && !v.escapes }) {
+			f.Rewrite(t.splitWhole)
+			t = trace(f)
+		}
+		cells := t.cut(f)
+		if len(cells) == 0 {
+			return
+		}
+		promote(f, cells)
+		f.RemoveDead(func(v *ir.Value) bool { return v.Op.IsPure() || v.Op == ir.OpAlloca })
+		if !slices.ContainsFunc(cells, func(c *cell) bool { return c.Type.IsPointer() }) {
+			return
 		}
 	}
-	p.findFrontiers()
-	for _, c := range cells {
-		if r := p.registers[c.alloca.ID]; r.liveIn && !p.placePhis(r) {
-			p.registers[c.alloca.ID] = nil
-		}
-	}
-	p.rename()
-	p.replaced.Apply(f)
 }
 
-// phiBudget counts the operands of the phis that are there already, so that promoting again and again adds no more.
-func phiBudget(f *ir.Function) int {
-	budget := 200_000
+type variable struct {
+	alloca    *ir.Value
+	size      uint64
+	escapes   bool
+	hasWholes bool // it is copied, or accessed as an aggregate
+	accesses  []Piece
+	cells     []cell
+}
+
+// A place is an address inside a variable.
+type place struct {
+	*variable
+	offset uint64
+}
+
+type tracer struct {
+	layout    *ir.Layout
+	places    []place // by ID
+	variables []*variable
+}
+
+func (t *tracer) placeOf(v *ir.Value) place {
+	if v.IsConstant() || int(v.ID) >= len(t.places) {
+		return place{}
+	}
+	return t.places[v.ID]
+}
+
+// trace finds how each variable is used.
+func trace(f *ir.Function) *tracer {
+	t := &tracer{layout: f.Module.Layout}
+	for _, v := range f.Blocks[0].Instrs {
+		if v.Op == ir.OpAlloca && len(v.Args) == 0 {
+			t.variables = append(t.variables, &variable{alloca: v, size: t.layout.Size(v.Elem)})
+		}
+	}
+	if len(t.variables) == 0 {
+		return t
+	}
+	t.places = make([]place, f.ValueCount())
+	for _, each := range t.variables {
+		t.places[each.alloca.ID].variable = each
+	}
 	for v := range f.Instructions() {
-		if v.Op == ir.OpPhi {
-			budget -= len(v.Args)
-		} else {
-			budget += 8
-		}
-	}
-	return budget
-}
-
-func (p *promoter) accessed(v *ir.Value) *register {
-	if address, _ := access(v); address >= 0 && v.Args[address].Op == ir.OpAlloca {
-		return p.registers[v.Args[address].ID]
-	}
-	return nil
-}
-
-func (p *promoter) findFrontiers() {
-	p.frontiers = make([][]*ir.Block, p.f.BlockCount())
-	for _, block := range p.f.Blocks {
-		for _, runner := range p.preds[block.ID] {
-			for ; runner != p.dominators.Parent(block) && p.budget > 0; runner = p.dominators.Parent(runner) {
-				frontier := &p.frontiers[runner.ID]
-				if len(*frontier) > 0 && (*frontier)[len(*frontier)-1] == block {
-					break
-				}
-				*frontier, p.budget = append(*frontier, block), p.budget-1
+		if len(v.Args) > 0 && t.placeOf(v.Args[0]).variable != nil {
+			if step, fixed := t.layout.FixedOffset(v); fixed {
+				t.places[v.ID] = t.places[v.Args[0].ID]
+				t.places[v.ID].offset += step
 			}
 		}
 	}
+	for v := range f.Instructions() {
+		if v.Op.IsDebug() || t.places[v.ID].variable != nil {
+			continue
+		}
+		for i, arg := range v.Args {
+			if at := t.placeOf(arg); at.variable != nil && !t.note(at, v, i) {
+				at.escapes = true
+			}
+		}
+	}
+	return t
 }
 
-func (p *promoter) placePhis(r *register) bool {
-	blocks := r.stores
-	for i := 0; i < len(blocks) && p.budget > 0; i++ {
-		for _, join := range p.frontiers[blocks[i].ID] {
-			if p.budget--; p.seen[join.ID] != r {
-				p.seen[join.ID], blocks, p.budget = r, append(blocks, join), p.budget-len(p.preds[join.ID])
-			}
+// note records that a place is an operand of user, and reports whether promotion can deal with that.
+func (t *tracer) note(at place, user *ir.Value, operand int) bool {
+	whole := func(size uint64) bool {
+		at.hasWholes = true
+		return size <= maxCopy && at.holds(size)
+	}
+	if address, accessed := access(user); address == operand {
+		if accessed.IsAggregate() {
+			return t.layout.Size(accessed) > 0 && whole(t.layout.Size(accessed))
 		}
+		at.accesses = append(at.accesses, Piece{at.offset, accessed})
+		return at.holds(t.layout.StoreSize(accessed))
+	} else if size, ok := copySize(user); ok {
+		return whole(size)
 	}
-	if p.budget <= 0 {
-		return false
-	}
-	for _, join := range blocks[len(r.stores):] {
-		phi := p.f.NewValue(ir.OpPhi, r.t)
-		phi.Args = p.f.NewArgs(len(p.preds[join.ID]))
-		phi.SetIncoming(slices.Clone(p.preds[join.ID]))
-		p.phis[join.ID] = append(p.phis[join.ID], placedPhi{phi, r})
-	}
-	return true
+	return user.Operation().Has(ir.MarksLifetime)
 }
 
-func (p *promoter) rename() {
-	type edge struct {
-		to    *ir.Block
-		index int // among its predecessors
+func (at place) holds(size uint64) bool { return at.offset <= at.size && size <= at.size-at.offset }
+
+// access returns which operand of a plain load or store is the address, and the type accessed; or else -1.
+func access(v *ir.Value) (address int, accessed *ir.Type) {
+	switch {
+	case v.Has(ir.FlagVolatile) || v.Imm != 0:
+	case v.Op == ir.OpLoad:
+		return 0, v.Type
+	case v.Op == ir.OpStore:
+		return 1, v.Args[0].Type
 	}
-	type change struct {
-		of     *register
-		before *ir.Value
+	return -1, nil
+}
+
+func copySize(v *ir.Value) (size uint64, isPlainCopy bool) {
+	if v.Performs() != spv.OpCopyMemorySized {
+		return 0, false
 	}
-	type visit struct {
-		block  *ir.Block
-		height int // of the changes at the end of its parent
-	}
-	children, edges := make([][]*ir.Block, p.f.BlockCount()), make([][]edge, p.f.BlockCount())
-	for _, block := range p.f.Blocks[1:] {
-		parent := p.dominators.Parent(block)
-		children[parent.ID] = append(children[parent.ID], block)
-		for i, pred := range p.preds[block.ID] {
-			edges[pred.ID] = append(edges[pred.ID], edge{block, i})
-		}
-	}
-	var changes []change
-	set := func(r *register, value *ir.Value) { changes, r.current = append(changes, change{r, r.current}), value }
-	for stack := []visit{{p.f.Blocks[0], 0}}; len(stack) > 0; {
-		block, height := stack[len(stack)-1].block, stack[len(stack)-1].height
-		for stack = stack[:len(stack)-1]; len(changes) > height; changes = changes[:len(changes)-1] {
-			changes[len(changes)-1].of.current = changes[len(changes)-1].before
-		}
-		instrs := make([]*ir.Value, 0, len(p.phis[block.ID])+len(block.Instrs))
-		for _, placed := range p.phis[block.ID] {
-			set(placed.of, placed.phi)
-			instrs = append(instrs, placed.phi)
-		}
-		for _, v := range block.Instrs {
-			if r := p.accessed(v); r == nil {
-				instrs = append(instrs, v)
-			} else if v.Op == ir.OpStore {
-				set(r, v.Args[0])
-			} else {
-				p.replaced.Set(v, r.current)
-			}
-		}
-		block.Instrs = instrs
-		for _, out := range edges[block.ID] {
-			for _, placed := range p.phis[out.to.ID] {
-				placed.phi.Args[out.index] = placed.of.current
-			}
-		}
-		for _, child := range children[block.ID] {
-			stack = append(stack, visit{child, len(changes)})
-		}
-	}
+	return v.Args[3].Imm, v.Args[3].Op == ir.OpConstInt && v.Args[4].IsZero()
 }

@@ -45,7 +45,7 @@ func repeated(opening, closing string, count int) string {
 
 // BenchmarkScaling reports by how much the time for a piece grows when there are eight times as many. 1 is linear.
 func BenchmarkScaling(b *testing.B) {
-	const few, many = 4000, 32000
+	const few, many = 1000, 8000
 	for _, shape := range shapes {
 		b.Run(shape.name, func(b *testing.B) {
 			spent := map[int]time.Duration{}

@@ -20,7 +20,11 @@ func Simplify(f *ir.Function) {
 // propagateConstants is [Simplify] with floats and constant tables too, which is right only for a whole program that
 // rounds to nearest.
 func (o *optimizer) propagateConstants() {
-	simplify(o.f, func(v *ir.Value) *ir.Value { return evaluate(o.layout, v) })
+	if o.Effort == Required {
+		Simplify(o.f)
+	} else {
+		simplify(o.f, func(v *ir.Value) *ir.Value { return evaluate(o.layout, v) })
+	}
 	reorder(o.f)
 }
 
