@@ -19,9 +19,10 @@ type Program struct {
 	Route Route  // the one taken; empty for a program of [Context.Compile]
 	Log   string // from the driver's compiler
 
-	resource *resource
-	code     Code               // with no bytes, which the driver has
-	module   *translator.Module // nil if the kernels' parameters are not known
+	resource   *resource
+	finalizers []string           // the kernels to launch at Close
+	code       Code               // with no bytes, which the driver has
+	module     *translator.Module // nil if the kernels' parameters are not known
 }
 
 // A BuildError reports that a driver refused a program.
@@ -78,13 +79,18 @@ func (c *Context) Load(ctx context.Context, spirv []byte, options LoadOptions) (
 }
 
 // LoadModule builds a module for the device, by the routes that [Device.Offer] tries. ctx can cancel a translation, but
-// not the driver's compiler. If the driver refuses the module, the error holds a [*BuildError].
+// not the driver's compiler. If the driver refuses the module, the error holds a [*BuildError]. The constructors of the
+// module's variables have run when it returns.
 func (c *Context) LoadModule(ctx context.Context, module *translator.Module, options LoadOptions) (*Program, error) {
 	if c.driver == nil {
 		return nil, errClosed
 	}
+	plain, structors, err := module.WithPlainStructors(ctx)
+	if err != nil {
+		return nil, err
+	}
 	var program *Program
-	_, err := c.device.Offer(ctx, module, options, func(code *Code) (err error) {
+	_, err = c.device.Offer(ctx, plain, options, func(code *Code) (err error) {
 		program, err = c.build(code, module.Enqueues())
 		return err
 	})
@@ -92,6 +98,9 @@ func (c *Context) LoadModule(ctx context.Context, module *translator.Module, opt
 		return nil, err
 	}
 	program.module = module
+	if err := program.construct(structors); err != nil {
+		return nil, err
+	}
 	return program, nil
 }
 
@@ -120,8 +129,8 @@ func (c *Context) build(code *Code, enqueues bool) (*Program, error) {
 	return &Program{Route: code.Route, Log: log, resource: c.own(h, c.driver.releaseProgram), code: Code{Route: code.Route, renamed: code.renamed}}, nil
 }
 
-// Close releases the program.
-func (p *Program) Close() error { return p.resource.close() }
+// Close runs the destructors of the program's variables, and releases it.
+func (p *Program) Close() error { return errors.Join(p.destroy(), p.resource.close()) }
 
 // A Range is the work-items of a launch.
 type Range struct {

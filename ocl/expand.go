@@ -32,6 +32,9 @@ func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 	disownLibraryNames(m)
 	freeBuiltinNames(m)
 	keepDefinitions(m)
+	if options.ListStructors {
+		listStructors(m)
+	}
 	if options.LLVMVersion == lastTyped {
 		typeConstructorLists(m)
 	}

@@ -25,4 +25,6 @@ type ExpandOptions struct {
 	BuiltinGlobals bool
 	// KernelArgNames gives every kernel its kernel_arg_name list, even one whose parameters have no names.
 	KernelArgNames bool
+	// ListStructors puts Initializer and Finalizer kernels in llvm.global_ctors and llvm.global_dtors.
+	ListStructors bool
 }

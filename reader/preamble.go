@@ -3,6 +3,7 @@ package reader
 import (
 	"github.com/spirvbridge/spirvbridge/internal/extension"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -68,6 +69,9 @@ func (d *decoder) readMemoryModel(addressing spv.AddressingModel, memory spv.Mem
 		d.module.TargetSPIR(32)
 	case addressing == spv.AddressingModelPhysical64:
 		d.module.TargetSPIR(64)
+		if uint16(d.source.Generator) == ir.AMDGeneratorVersion {
+			d.module.Triple = ir.AMDTriple
+		}
 	default:
 		d.refuse("the addressing model is %s, but OpenCL has only Physical32 and Physical64", addressing)
 	}

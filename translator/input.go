@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/binary"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -59,6 +60,11 @@ func checkTriple(m *ir.Module) {
 	switch arch, _, _ = strings.Cut(arch, "v1."); arch { // spirv64v1.4 names a version
 	case "spir", "spir64", "spirv32", "spirv64":
 	case "spir64_gen", "spir64_x86_64", "spir64_fpga": // DPC++ hands the module to a compiler for that device
+	case "spirv", "spirv1.0", "spirv1.1", "spirv1.2", "spirv1.3", "spirv1.4", "spirv1.5", "spirv1.6":
+		if isShader(m) {
+			fault.Refuse("the module is a shader, for the target %q: only OpenCL kernels can be translated", m.Triple)
+		}
+		fallthrough
 	case "": // written by hand, for no target in particular
 		if len(m.Functions)+len(m.Globals)+len(m.Named) == 0 {
 			fault.Reject("the input holds no LLVM IR")
@@ -70,6 +76,12 @@ func checkTriple(m *ir.Module) {
 	default:
 		fault.Refuse("the module is for the target %q: compile with -target spir64, or -target spir for 32-bit pointers", m.Triple)
 	}
+}
+
+// isShader tells what a module for the logical target is. Some compilers name that for kernels too.
+func isShader(m *ir.Module) bool {
+	return strings.Contains(m.Triple, "vulkan") ||
+		slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Attributes().OfFunc().Has("hlsl.shader") })
 }
 
 // rejectOtherLanguage names what text that did not parse as LLVM IR seems to be, if it seems to be anything.

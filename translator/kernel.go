@@ -76,7 +76,7 @@ func (k Kernel) String() string {
 	return fmt.Sprintf("kernel void %s(%s)", fault.Printable(k.Name), strings.Join(params, ", "))
 }
 
-// Kernels lists the module's kernels.
+// Kernels lists the module's kernels, but for those that construct or destroy its variables.
 func (m *Module) Kernels() []Kernel { return slices.Clone(m.kernels) }
 
 // Kernel finds a kernel by name. The empty name stands for the module's only kernel.
@@ -107,7 +107,7 @@ func (m *Module) lacksKernel(name string) {
 func describeKernels(ctx context.Context, m *ir.Module) (kernels []Kernel) {
 	describer, layouts := ocl.NewDescriber(ctx, m), cltype.NewLayouts(m.Layout)
 	for _, f := range m.Functions {
-		if f.Kernel == nil || f.IsDeclaration() {
+		if f.Kernel == nil || f.IsDeclaration() || f.IsStructor() || f.Linkage.IsLocal() && hasStructors(m) {
 			continue
 		}
 		k := Kernel{
@@ -138,6 +138,9 @@ func describeParam(kernel *ir.Function, index int, source ocl.Parameter, layouts
 	p := Param{
 		Name: param.LocalName(), Kind: kindOfParam(param.Type), Type: cltype.Named(source.Spelling),
 		TypeName: source.TypeName, Access: source.Access, Qualifiers: strings.Fields(source.Qualifiers),
+	}
+	if attributes.Has("byref") {
+		p.Kind = ParamValue
 	}
 	if p.Type == nil && source.Data != nil && layouts.Of(source.Data).Kind != cltype.KindOpaque {
 		p.Type = layouts.Of(source.Data)

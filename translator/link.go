@@ -113,7 +113,8 @@ func linkUnits(ctx context.Context, units ...link.Unit) link.Program {
 
 // cutDown returns a copy of a module with only the roots, and what they need.
 func cutDown(ctx context.Context, m *ir.Module, isRoot func(*ir.Symbol) bool) *ir.Module {
-	return linkUnits(ctx, link.Unit{Module: m, Wants: isRoot, FileOf: func(string) string { return "the module" }}).Module
+	wants := func(s *ir.Symbol) bool { return isRoot(s) || s.IsStructor() }
+	return linkUnits(ctx, link.Unit{Module: m, Wants: wants, FileOf: func(string) string { return "the module" }}).Module
 }
 
 // Keep returns the module with only these kernels, and what they need.

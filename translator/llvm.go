@@ -94,7 +94,7 @@ func (o *LLVMOptions) reading() reading {
 
 // write is the pipeline from canonical IR to LLVM's.
 func (o *LLVMOptions) write(ctx context.Context, stream *ir.Stream) []byte {
-	expansion := ocl.ExpandOptions{Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames}
+	expansion := ocl.ExpandOptions{Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames, ListStructors: true}
 	if !o.Text && o.LLVMVersion != oldestLLVM && !ir.ScrutinyOf(ctx).Verify { // plain bitcode alone can be written a body at a time
 		fault.Check(ocl.ExpandStream(stream, expansion))
 		return must(bitcode.WriteStream(ctx, stream, bitcode.Options{LLVMVersion: o.LLVMVersion}))

@@ -16,6 +16,7 @@ type summary struct {
 	addressBits      int
 	enqueues         bool
 	hasDynamicLocals bool
+	hasStructors     bool
 	kernels          []Kernel
 	specConstants    []SpecConstant
 	imports, exports []Symbol
@@ -38,6 +39,7 @@ func (s Symbol) String() string { return mangling.Readable(s.Name) }
 func (m *Module) summarize(ctx context.Context, built *ir.Module) {
 	m.built, m.addressBits, m.kernels = built, int(built.Layout.PointerBits), describeKernels(ctx, built)
 	m.enqueues = built.Types.HasTargets() && slices.ContainsFunc(built.Functions, enqueues)
+	m.hasStructors = hasStructors(built)
 	m.hasDynamicLocals = slices.ContainsFunc(built.Globals, locals.IsDynamic)
 	m.specConstants = describeConstants(built.SpecConstants)
 	m.open = map[uint32]bool{}

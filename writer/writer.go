@@ -184,7 +184,11 @@ func (w *writer) assemble(kernels []entryPoint) []byte {
 		head.begin(spv.OpExtension).text(extension).end()
 	}
 	sections[0] = head.words
-	return join((&spv.Module{Version: declared.Version, Bound: w.bound}).Encode(), sections)
+	header := &spv.Module{Version: declared.Version, Bound: w.bound}
+	if w.module.IsForAMD() {
+		header.Generator = ir.AMDGeneratorVersion
+	}
+	return join(header.Encode(), sections)
 }
 
 // join puts the words after the header, in little-endian order.

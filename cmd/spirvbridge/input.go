@@ -17,7 +17,7 @@ const clangFlagName = "clang-flag"
 // inputFlags are the flags of every command that reads a file.
 func inputFlags() []cli.Flag {
 	return []cli.Flag{
-		&cli.StringFlag{Name: "clang", Usage: "compile .cl files with this `PROGRAM`", DefaultText: "the installed clang"},
+		&cli.StringFlag{Name: "clang", Usage: "compile .cl and .clcpp files with this `PROGRAM`", DefaultText: "the installed clang"},
 		&cli.StringSliceFlag{Name: clangFlagName, KeepSpace: true, Usage: "pass `FLAG` to clang; -I, -D, -O, -g and -cl-* can be given as they are"},
 	}
 }
@@ -30,10 +30,10 @@ func onlyFile(c *cli.Context) (string, error) {
 	return c.Args().First(), nil
 }
 
-// readInput returns a file as the translator takes it: LLVM IR or SPIR-V. OpenCL C goes through clang.
+// readInput returns a file as the translator takes it: LLVM IR or SPIR-V. OpenCL C and C++ for OpenCL go through clang.
 func readInput(c *cli.Context, path string) ([]byte, error) {
 	data, err := cmdline.ReadInput(path, c.App.Reader, translator.MaxInputSize, func(int) {})
-	if err != nil || cmdline.Extension(path) != ".cl" {
+	if err != nil || !clang.Compiles(path) {
 		return data, err
 	}
 	// Without -cl-kernel-arg-info, clang drops the names of arguments.

@@ -75,7 +75,12 @@ type Options struct {
 	Warnings io.Writer // takes what clang prints when it succeeds; may be nil
 }
 
-// Compile turns an OpenCL C file into bitcode. If clang refuses the file, the error holds its messages.
+// Compiles reports whether a file's name is that of OpenCL C, or of C++ for OpenCL.
+func Compiles(path string) bool {
+	return strings.EqualFold(filepath.Ext(path), ".cl") || strings.EqualFold(filepath.Ext(path), ".clcpp")
+}
+
+// Compile turns a file of OpenCL C, or of C++ for OpenCL, into bitcode. If clang refuses the file, the error holds its messages.
 func Compile(ctx context.Context, path string, options Options) ([]byte, error) {
 	program, err := Find(options.Program)
 	if err != nil {
@@ -89,6 +94,10 @@ func arguments(path string, flags []string) []string {
 	if strings.HasPrefix(path, "-") || strings.HasPrefix(path, "@") {
 		path = "." + string(filepath.Separator) + path
 	}
-	args := append([]string{"-target", "spir64", "-cl-std=CL1.2", "-O2"}, flags...)
-	return append(args, "-c", "-emit-llvm", "-o", "-", "-x", "cl", path)
+	language, standard := "cl", "CL1.2"
+	if strings.EqualFold(filepath.Ext(path), ".clcpp") {
+		language, standard = "clcpp", "CLC++"
+	}
+	args := append([]string{"-target", "spir64", "-cl-std=" + standard, "-O2"}, flags...)
+	return append(args, "-c", "-emit-llvm", "-o", "-", "-x", language, path)
 }

@@ -86,7 +86,7 @@ func (l *lowerer) checkKernel(f *ir.Function) {
 					mode.Operands, l.Target.wavefront)
 			}
 		case spv.ExecutionModeRoundingModeRTZ, spv.ExecutionModeRoundingModeRTPINTEL, spv.ExecutionModeRoundingModeRTNINTEL,
-			spv.ExecutionModeFloatingPointModeALTINTEL, spv.ExecutionModeInitializer, spv.ExecutionModeFinalizer:
+			spv.ExecutionModeFloatingPointModeALTINTEL:
 			fault.Refuse("%s lacks the execution mode %s", targetName, mode.Mode)
 		}
 	}

@@ -53,7 +53,7 @@ func (p *printer) kernelAttributes() (text string) {
 				text += "__attribute__((vec_type_hint(" + p.typeName(t, true) + ")))\n"
 			}
 		case spv.ExecutionModeDenormFlushToZero, spv.ExecutionModeRoundingModeRTZ, spv.ExecutionModeRoundingModeRTPINTEL,
-			spv.ExecutionModeRoundingModeRTNINTEL, spv.ExecutionModeInitializer, spv.ExecutionModeFinalizer:
+			spv.ExecutionModeRoundingModeRTNINTEL:
 			fault.Refuse("OpenCL C cannot say the execution mode %s: a driver that takes SPIR-V can", mode.Mode)
 		}
 	}

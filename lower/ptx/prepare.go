@@ -50,7 +50,7 @@ func (l *lowering) admitKernel(f *ir.Function) {
 				fault.Refuse("it requires sub-groups of %d, but a warp has %d threads", mode.Operands[0], warpSize)
 			}
 		case spv.ExecutionModeDenormFlushToZero, spv.ExecutionModeRoundingModeRTZ, spv.ExecutionModeRoundingModeRTPINTEL,
-			spv.ExecutionModeRoundingModeRTNINTEL, spv.ExecutionModeInitializer, spv.ExecutionModeFinalizer:
+			spv.ExecutionModeRoundingModeRTNINTEL:
 			fault.Refuse("the execution mode %s is not supported for PTX", mode.Mode)
 		}
 	}

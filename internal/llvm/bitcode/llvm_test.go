@@ -193,10 +193,9 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"module-level assembly": `module asm "nop"`,
 		"thread-local":          `@g = thread_local global i8 0`,
 		"ifunc":                 `@i = ifunc void (), ptr @f  define ptr @f() { ret ptr null }`,
-		"exception handling":    `define void @f() personality ptr @f { ret void }`,
+		"exception handling":    `define void @f() personality ptr @f { resume i32 0 }`,
 		"blockaddress":          `define ptr @f() { br label %b  b: ret ptr blockaddress(@f, %b) }`,
 		"indirectbr":            `define void @f(ptr %p) { indirectbr ptr %p, [] }`,
-		"va_arg":                `define i32 @f(ptr %p) { %x = va_arg ptr %p, i32  ret i32 %x }`,
 		"inteldialect":          `define void @f() { call void asm inteldialect "nop", ""()  ret void }`,
 		"operand bundle":        `define void @f() { call void @f() ["deopt"()]  ret void }`,
 	} {

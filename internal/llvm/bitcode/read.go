@@ -208,7 +208,7 @@ func (r *moduleReader) readBodies(ctx context.Context) error {
 		size += body.Size()
 	}
 	readers := make([]*bodyReader, parallel.Workers(len(bodies), size/bytesPerInstruction))
-	return parallel.For(ctx, len(bodies), len(readers), func(worker, index int) error {
+	return r.module.InParallel(ctx, len(bodies), len(readers), func(worker, index int) error {
 		if readers[worker] == nil {
 			readers[worker] = newBodyReader(r)
 		}

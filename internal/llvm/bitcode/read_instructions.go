@@ -73,6 +73,8 @@ func (r *bodyReader) record(code uint64) {
 		x, t := r.operand(), r.valueType()
 		v := r.add(castOp(r.ops.next()), t, x)
 		v.Flags = decodeCastFlags(v.Op, r.ops.optional())
+	case funcVAArg:
+		r.nextArgument()
 	case funcAlloca:
 		r.alloca()
 	case funcPhi:
@@ -102,14 +104,20 @@ func (r *bodyReader) record(code uint64) {
 	}
 }
 
+// nextArgument reads a va_arg, [type of the list, list, type], as a call of [ir.NextArgument].
+func (r *bodyReader) nextArgument() {
+	list := r.operandOfType(r.valueType())
+	t := r.dataType(r.ops.next())
+	callee := r.module.DeclareNextArgument(t, list.Type)
+	r.add(ir.OpCall, t, &callee.Value, list).Elem = r.module.Types.Func(t, []*ir.Type{list.Type}, false)
+}
+
 func refuseInstruction(code uint64) {
 	switch {
 	case code == funcInvoke:
 		unsupported("exception handling (invoke)")
 	case code == funcResume || funcLandingPad <= code && code <= funcCatchSwitch:
 		unsupported("exception handling")
-	case code == funcVAArg:
-		unsupported("va_arg")
 	case code == funcIndirectBr:
 		unsupported("indirectbr")
 	case code == funcCallBr:

@@ -109,7 +109,8 @@ func (r *moduleReader) alias(name string, ops operands) *ir.Global {
 }
 
 // function reads [type, convention, is a declaration, linkage, attributes, alignment, section, visibility, collector,
-// unnamed_addr, prologue, DLL storage, comdat, prefix, personality, dso_local, space].
+// unnamed_addr, prologue, DLL storage, comdat, prefix, personality, dso_local, space]. The personality is left out, since
+// the instructions that would use it are refused.
 func (r *moduleReader) function(name string, ops operands) *ir.Function {
 	switch {
 	case len(ops) < 8:
@@ -118,8 +119,6 @@ func (r *moduleReader) function(name string, ops operands) *ir.Function {
 		unsupported("a function with a garbage collector")
 	case ops.at(10) != 0 || ops.at(13) != 0:
 		unsupported("a function with prologue or prefix data")
-	case ops.at(14) != 0:
-		unsupported("exception handling (a personality function)")
 	case ops[1] > callConventionMask:
 		panic(errNoEntry("calling convention", ops[1]))
 	}

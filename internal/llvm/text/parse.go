@@ -197,7 +197,7 @@ func (p *parser) outlineDefinition() *functionText {
 		switch {
 		case p.atEntity():
 			p.unexpected("a function body")
-		case p.is("prefix") || p.is("prologue") || p.is("personality") || p.is("gc"):
+		case p.is("prefix") || p.is("prologue") || p.is("gc"):
 			p.refuse("a function's " + p.text)
 		case p.kind == tokenTuple:
 			p.skipBody()
@@ -250,7 +250,7 @@ func (p *parser) bodies(ctx context.Context, functions []*functionText) error {
 	for i := range parsers {
 		parsers[i] = &parser{lexer: lexer{source: p.source}, unit: p.unit}
 	}
-	err := parallel.For(ctx, len(functions), len(parsers), func(worker, index int) error {
+	err := p.module.InParallel(ctx, len(functions), len(parsers), func(worker, index int) error {
 		f := functions[index]
 		if f.open == 0 {
 			return nil

@@ -8,8 +8,11 @@ func (p *parser) instruction(v *ir.Value) {
 	if v.Op = opcode(word); v.Op == ir.OpInvalid || v.Op == ir.OpBuiltin && !p.canonical {
 		switch word {
 		case "invoke", "callbr", "indirectbr", "resume", "landingpad", "catchswitch", "catchpad", "catchret", "cleanuppad",
-			"cleanupret", "va_arg":
+			"cleanupret":
 			p.refuse("the instruction " + word)
+		case "va_arg":
+			p.nextArgument(v)
+			return
 		}
 		p.unexpected("an instruction")
 	}
@@ -41,6 +44,17 @@ func (p *parser) instruction(v *ir.Value) {
 	default:
 		p.operation(v, start)
 	}
+}
+
+// nextArgument reads a va_arg as a call of [ir.NextArgument].
+func (p *parser) nextArgument(v *ir.Value) {
+	p.next()
+	list := p.typedValue()
+	p.expect(',')
+	v.Op, v.Type = ir.OpCall, p.dataType()
+	v.Elem = p.types.Func(v.Type, []*ir.Type{list.Type}, false)
+	p.push(&p.module.DeclareNextArgument(v.Type, list.Type).Value)
+	p.push(list)
 }
 
 func (p *parser) phi(v *ir.Value) {

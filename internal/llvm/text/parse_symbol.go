@@ -287,6 +287,9 @@ func (p *parser) functionTail(text *functionText) {
 	}
 	for p.symbolProperty(&f.Symbol) {
 	}
+	if p.acceptWord("personality") { // the instructions that would use it are refused
+		p.typedValue()
+	}
 	if text.open == 0 {
 		p.endEntity()
 		p.seek(text.attachments)

@@ -72,7 +72,7 @@ func (in *intrinsic) expand() *ir.Value {
 }
 
 func (in *intrinsic) lookUp() (types shape, expand expansion) {
-	for _, family := range [...]func(string) (shape, expansion){integerIntrinsic, floatIntrinsic, memoryIntrinsic, hintIntrinsic, vectorIntrinsic} {
+	for _, family := range [...]func(string) (shape, expansion){integerIntrinsic, floatIntrinsic, memoryIntrinsic, hintIntrinsic, machineIntrinsic, vectorIntrinsic} {
 		types, expand = family(in.name)
 		if expand != nil {
 			break
@@ -82,7 +82,7 @@ func (in *intrinsic) lookUp() (types shape, expand expansion) {
 }
 
 func (in *intrinsic) isKept() bool {
-	return in.KeepIntrinsic != nil && in.KeepIntrinsic(in.call.Callee().Name)
+	return in.keepsIntrinsic(in.m, in.call.Callee().Name)
 }
 
 func (in *intrinsic) reject() {

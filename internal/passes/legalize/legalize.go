@@ -6,6 +6,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
+	"github.com/spirvbridge/spirvbridge/internal/passes/abi"
 )
 
 // Options say what the target has beyond SPIR-V 1.0 with no extension, which the zero value stands for.
@@ -96,6 +97,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 	return passes.Pipeline{
 		{Name: "settle vector compute", Run: passes.OnTables(l.settleVectorCompute)},
 		{Name: "resolve aliases", Run: w.resolveAliases},
+		{Name: "meet the ABI of C and C++", Run: passes.With(abi.Run, abi.Options{FunctionPointers: options.FunctionPointers})},
 		{Name: "remove LLVM's own variables", Run: passes.OnTables(w.removeSpecialVariables)},
 		{Name: "adopt the data layout", Run: w.adoptDataLayout},
 		{Name: "move variables", Run: w.moveVariables},

@@ -21,7 +21,7 @@ func canCast(from, to ir.Space) bool {
 }
 
 func isLegalCast(cast *ir.Value) bool {
-	return canCast(cast.Args[0].Type.Scalar().Space, cast.Type.Scalar().Space) || cast.Args[0].Op == ir.OpFunction
+	return canCast(cast.Args[0].Type.Scalar().Space, cast.Type.Scalar().Space)
 }
 
 func isIllegalCast(v *ir.Value) bool { return v.Op == ir.OpAddrSpaceCast && !isLegalCast(v) }

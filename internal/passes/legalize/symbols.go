@@ -79,12 +79,6 @@ func (l *legalizer) removeSpecialVariables(m *ir.Module) {
 		switch g.Name {
 		case "llvm.used", "llvm.compiler.used", "llvm.global.annotations", "llvm.embedded.module", "llvm.cmdline":
 			return true
-		case "llvm.global_ctors", "llvm.global_dtors":
-			empty := g.Init == nil || g.Init.IsZero()
-			if !empty && !l.FunctionPointers {
-				fault.NeedExtension(functionPointers, "%s lists functions to run, which needs function pointers", g.Name)
-			}
-			return empty
 		}
 		return false
 	})

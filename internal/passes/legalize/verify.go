@@ -57,7 +57,7 @@ func (l legality) allowsIntrinsic(f *ir.Function) bool {
 	case "llvm.masked.gather", "llvm.masked.scatter":
 		return l.PointerVectors
 	}
-	return l.KeepIntrinsic != nil && l.KeepIntrinsic(f.Name)
+	return l.keepsIntrinsic(f.Module, f.Name)
 }
 
 func (l legality) allowsType(t *ir.Type, inMemory bool) bool {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes/abi"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 )
 
@@ -12,11 +13,7 @@ func (t *Target) admitModule(m *ir.Module) {
 	if m.Layout.PointerBits != 64 && !t.Takes32Bits {
 		fault.Refuse("the module has 32-bit addresses, and %s has 64-bit ones: compile with -target spir64", t.Name)
 	}
-	for _, name := range [...]string{"llvm.global_ctors", "llvm.global_dtors"} {
-		if list := m.Lookup(name); list != nil && list.Elem.Len > 0 {
-			fault.Refuse("%s runs no constructors or destructors, which %s asks for: call them from a kernel", t.Name, name)
-		}
-	}
+	abi.AddStructorKernels(m, abi.Options{}) // legalization would leave those of a library in their list
 }
 
 // admitVariables leaves those in local memory to the targets: an undefined one may be sized at the launch.
