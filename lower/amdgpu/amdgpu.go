@@ -8,6 +8,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
@@ -50,6 +51,7 @@ type lowerer struct {
 	m       *ir.Module
 	formats []*ir.Metadata // of printf
 	flushes bool
+	isOpen  bool // the module is a part of a program, for no processor in particular: see [Restore]
 }
 
 // Lower turns m, which is canonical, into amdgcn IR. After an error, m is of no use.
@@ -62,26 +64,42 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (*Lowered, error)
 	return &Lowered{Module: m, options: options, flushes: l.flushes}, nil
 }
 
-func (l *lowerer) pipeline() passes.Pipeline {
+func (l *lowerer) target() *prepare.Target {
 	anyFloat := legalize.FloatWidths{Float: true, Double: true}
 	target := &prepare.Target{
 		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit, HasDynamicLocals: true,
 		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, Freeze: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
 		Optimizer: optimize.Options{Effort: optimize.Tidy},
 	}
-	return append(target.Pipeline(l.Options.Options), passes.Pipeline{
+	if l.m.IsForAMD() {
+		admitFlavour(target)
+	}
+	return target
+}
+
+func (l *lowerer) pipeline() passes.Pipeline {
+	return slices.Concat(l.target().Pipeline(l.Options.Options), passes.Pipeline{
 		{Name: "settle symbols", Run: passes.OnTables(l.settleSymbols), Leaves: ir.Canonical()},
 		{Name: "strip hints", Run: passes.OnBodies(stripHints)},
+	}, l.lastPasses())
+}
+
+// lastPasses take a prepared module to amdgcn IR.
+func (l *lowerer) lastPasses() passes.Pipeline {
+	return passes.Pipeline{
 		{Name: "lower printf", Run: passes.OnTables(func(m *ir.Module) { l.formats = lowerPrintfs(m) }), Leaves: ir.SourceForm()},
 		{Name: "describe functions", Run: passes.OnTables(func(*ir.Module) { l.flushes = l.describeFunctions() })},
 		{Name: "lower builtins, handles and address spaces", Run: l.leaveSPIR},
-		{Name: "describe the module", Run: passes.OnTables(func(m *ir.Module) { describeModule(m, l.formats) })},
-	}...)
+		{Name: "describe the module", Run: passes.OnTables(l.describeModule)},
+	}
 }
 
 // leaveSPIR is one pass, since the lowered builtins treat handles as what those become only at its end.
 func (l *lowerer) leaveSPIR(ctx context.Context, m *ir.Module) {
 	target := expand.Target{Name: targetName, SubgroupSize: l.Target.wavefront, Lower: l.builtin}
+	if m.IsForAMD() {
+		adaptImports(ctx, m)
+	}
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { expand.Builtins(f, target) }))
 	// No builtin is left, so this only writes the kernels' metadata, for which it needs the handles' own types.
 	fault.Check(ocl.Expand(ctx, m, ocl.ExpandOptions{Env: ocl.SPVIR}))
@@ -100,13 +118,17 @@ func (l *lowerer) builtin(e *expand.Expander, v *ir.Value) *ir.Value {
 	return nil
 }
 
-func describeModule(m *ir.Module, printfFormats []*ir.Metadata) {
+func (l *lowerer) describeModule(m *ir.Module) {
 	m.Triple, m.DataLayout = triple, dataLayout
-	m.Named = slices.DeleteFunc(m.Named, func(named ir.NamedMetadata) bool { return named.Name != "opencl.ocl.version" })
+	m.Named = slices.DeleteFunc(m.Named, func(named ir.NamedMetadata) bool {
+		return named.Name != "opencl.ocl.version" && (!l.isOpen || named.Name != debuginfo.Units && named.Name != debuginfo.ModuleFlags)
+	})
 	number := func(n int64) *ir.Metadata { return ir.NewConstant(ir.Int(m.Types.I32, n)) }
 	const mustAgree = 1
-	m.SetNamed("llvm.module.flags", ir.NewTuple(number(mustAgree), ir.NewString("amdhsa_code_object_version"), number(100*codeObjectVersion)))
-	m.SetNamed("llvm.printf.fmts", printfFormats...)
+	version := ir.NewTuple(number(mustAgree), ir.NewString("amdhsa_code_object_version"), number(100*codeObjectVersion))
+	flags := slices.DeleteFunc(m.NamedNodes(debuginfo.ModuleFlags), func(flag *ir.Metadata) bool { return flag.Op(1).AsString() == version.Op(1).Text })
+	m.SetNamed(debuginfo.ModuleFlags, append(flags, version)...)
+	m.SetNamed("llvm.printf.fmts", l.formats...)
 }
 
 // call adds a call of an intrinsic that is not overloaded, or of a function of ROCm's libraries.

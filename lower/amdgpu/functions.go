@@ -47,7 +47,7 @@ func (l *lowerer) describeFunctions() (flushes bool) {
 		}
 		fault.Check(fault.InFunction(fault.Catch(func() {
 			l.checkKernel(f)
-			attributes.Func = append(attributes.Func, quoted("amdgpu-flat-work-group-size", workgroupRange(f.Kernel)))
+			attributes.Func = append(attributes.Func, quoted("amdgpu-flat-work-group-size", l.workgroupRange(f.Kernel)))
 			if float, others := l.denormalModes(f.Kernel); float != keepDenormals || others != keepDenormals {
 				attributes.Func, flushes = append(attributes.Func, denormalAttributes(float, others)...), true
 			}
@@ -68,6 +68,9 @@ func (l *lowerer) commonAttributes(own ir.AttributeSet) ir.AttributeSet {
 		set = append(set, ir.Attribute{Name: "noinline"})
 	} else if own.Has("alwaysinline") {
 		set = append(set, ir.Attribute{Name: "alwaysinline"})
+	}
+	if l.isOpen {
+		return set
 	}
 	return append(set, quoted("target-cpu", l.Target.processor), quoted("target-features", "+wavefrontsize"+strconv.Itoa(l.Target.wavefront)),
 		quoted("uniform-work-group-size", "false"))
@@ -92,10 +95,10 @@ func (l *lowerer) checkKernel(f *ir.Function) {
 	}
 }
 
-func workgroupRange(k *ir.Kernel) string {
+func (l *lowerer) workgroupRange(k *ir.Kernel) string {
 	sides, required := k.Mode(spv.ExecutionModeLocalSize)
 	if !required {
-		return "1," + strconv.Itoa(usualWorkgroup)
+		return "1," + strconv.FormatUint(l.largestWorkgroup(k), 10)
 	}
 	volume := uint64(1)
 	for _, side := range sides {
@@ -104,6 +107,22 @@ func workgroupRange(k *ir.Kernel) string {
 		}
 	}
 	return fmt.Sprintf("%d,%d", volume, volume)
+}
+
+// largestWorkgroup goes by HIP's __launch_bounds__, or else by what the language's runtime may launch.
+func (l *lowerer) largestWorkgroup(k *ir.Kernel) uint64 {
+	sides, bounded := k.Mode(spv.ExecutionModeMaxWorkgroupSizeINTEL)
+	if !bounded && !l.m.IsForAMD() {
+		return usualWorkgroup
+	}
+	if !bounded {
+		return maxWorkgroup
+	}
+	volume := uint64(1)
+	for _, side := range sides {
+		volume = min(volume*max(uint64(side), 1), maxWorkgroup)
+	}
+	return volume
 }
 
 // denormalModes returns the mode of float, and the one that the hardware has for half and double together.

@@ -8,12 +8,14 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
 // The names that we call in ROCm's device libraries.
 const (
 	mathPrefix      = "__ocml_"
 	kernelPrefix    = "__ockl_"
+	controlPrefix   = "__oclc_"
 	printfFunction  = "__printf_alloc"
 	samplerFunction = "__translate_sampler_initializer"
 	channelPrefix   = "get_image_channel_" // mangled
@@ -40,7 +42,7 @@ func (l *Lowered) libraryFiles(rocmPath string) (files []string, err error) {
 			called = append(called, library)
 		}
 	}
-	if len(called) == 0 {
+	if len(called) == 0 && !slices.ContainsFunc(l.Module.Globals, func(g *ir.Global) bool { return isReserved(g.Name) }) {
 		return nil, nil
 	}
 	folder, err := findLibraries(rocmPath)

@@ -34,16 +34,18 @@ const widestAlign = 128
 
 func moveSpaces(ctx context.Context, m *ir.Module) {
 	narrowLocalVariables(ctx, m)
+	native := map[*ir.Function]bool{} // LLVM's and the libraries' functions, which are called as they are declared
 	for _, f := range m.Functions {
-		if !f.IsDeclaration() {
+		switch {
+		case !f.IsDeclaration():
 			adaptParams(f)
+		case f.Intrinsic != "" || isReserved(f.Name):
+			native[f], f.CallConv = true, ir.CallC
+		default:
+			adaptDeclaration(f)
 		}
 	}
-	defined := make(map[*ir.Function]bool, len(m.Functions)) // a callee has no blocks while another worker rewrites it
-	for _, f := range m.Functions {
-		defined[f] = !f.IsDeclaration()
-	}
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { narrowBody(f, defined) }))
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { narrowBody(f, native) }))
 	fault.Check(m.RemapTypes(ctx, ir.NewTypeMap(m.Types, func(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type { return targetType(m.Types, t) })))
 	m.Layout = &ir.Layout{PointerBits: 64, NarrowSpaces: []ir.Space{spaceLocal, spacePrivate}}
 
@@ -53,6 +55,9 @@ func moveSpaces(ctx context.Context, m *ir.Module) {
 	fault.Check(m.MapConstants(ctx, withoutIdleCast))
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			if v.Operation().Has(ir.MarksLifetime) { // its operand is no longer the variable itself
+				return nil
+			}
 			if callee := v.Callee(); callee != nil && isMemoryIntrinsic(callee) {
 				v.Args[0] = &m.Declare(ir.IntrinsicName(callee.Intrinsic, v.Elem.Fields[:3]...), v.Elem, nil).Value
 			}
@@ -143,8 +148,8 @@ func adaptParams(f *ir.Function) {
 		byval := set.Find("byval")
 		if byval != nil && isKernel {
 			arrives = m.Types.Pointer(ir.SpaceConstant)
-		} else if byval == nil && arrives.Space == ir.SpaceLocal {
-			arrives = m.Types.Pointer(narrowLocal)
+		} else {
+			arrives = passedType(m.Types, arrives)
 		}
 		incoming := f.NewValue(ir.OpParam, arrives)
 		incoming.Imm, f.Params[i] = param.Imm, incoming
@@ -197,20 +202,42 @@ func copyOf(b *ir.Builder, source *ir.Value, t *ir.Type, sourceAlign, align uint
 }
 
 // narrowBody moves variables to the stack's own space, and makes calls follow [adaptParams].
-func narrowBody(f *ir.Function, defined map[*ir.Function]bool) {
+func narrowBody(f *ir.Function, native map[*ir.Function]bool) {
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if v.Op == ir.OpAlloca {
 			variable := b.Append(f.Copy(v))
 			variable.Type = b.Types.Pointer(narrowPrivate)
 			return b.Cast(ir.OpAddrSpaceCast, variable, v.Type)
-		} else if callee := v.Callee(); defined[callee] {
+		}
+		if v.Op != ir.OpCall {
+			return v
+		}
+		v.Imm = uint64(ir.CallC)
+		if v.Args[0].Op != ir.OpInlineAsm && !native[v.Callee()] {
 			args := v.CallArgs()
-			for i, t := range callee.Signature().Fields {
-				args[i] = b.Cast(ir.OpAddrSpaceCast, args[i], t)
+			for i, arg := range args {
+				args[i] = b.Cast(ir.OpAddrSpaceCast, arg, passedType(b.Types, arg.Type))
 			}
-			v.Elem, v.Imm = callee.Signature(), uint64(callee.CallConv)
+			v.Elem = b.Types.Func(v.Type, ir.TypesOf(args), false)
 			v.SetAttributes(nil)
 		}
 		return v
 	})
+}
+
+// passedType returns the type in which a function takes a value.
+func passedType(types *ir.Types, t *ir.Type) *ir.Type {
+	if t.IsPointer() && t.Space == ir.SpaceLocal {
+		return types.Pointer(narrowLocal)
+	}
+	return t
+}
+
+// adaptDeclaration is [adaptParams] for a function that another module defines.
+func adaptDeclaration(f *ir.Function) {
+	for _, param := range f.Params {
+		param.Type = passedType(f.Module.Types, param.Type)
+	}
+	f.Elem, f.CallConv = f.Module.Types.Func(f.Result(), ir.TypesOf(f.Params), false), ir.CallC
+	f.SetAttributes(&ir.Attributes{Func: ir.AttributeSet{{Name: "convergent"}, {Name: "nounwind"}}})
 }

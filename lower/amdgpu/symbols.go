@@ -18,12 +18,12 @@ func (l *lowerer) settleSymbols(m *ir.Module) {
 		exported[root] = true
 	}
 	for _, g := range l.m.Globals {
-		l.settle(&g.Symbol, exported[&g.Value])
+		if g.Init != nil {
+			l.settle(&g.Symbol, exported[&g.Value])
+		}
 		g.SetAttributes(nil)
 		g.SetAlign(max(g.Align(), l.m.Layout.Align(g.Elem)))
-		if locals.IsDynamic(g) { // LLVM knows it by its size of zero, and puts it after the others
-			g.Linkage, g.Elem = ir.External, m.Types.Array(m.Types.I8, 0)
-		}
+		placeDynamicLocal(m, g)
 	}
 	for _, f := range l.m.Functions {
 		if !f.IsDeclaration() {
@@ -34,10 +34,25 @@ func (l *lowerer) settleSymbols(m *ir.Module) {
 	l.m.Renumber()
 }
 
+// placeDynamicLocal gives a variable that the launch sizes the size zero, by which LLVM knows to put it after the others.
+func placeDynamicLocal(m *ir.Module, g *ir.Global) {
+	if locals.IsDynamic(g) {
+		g.SetAlign(max(g.Align(), m.Layout.Align(g.Elem)))
+		g.Linkage, g.Elem = ir.External, m.Types.Array(m.Types.I8, 0)
+	}
+}
+
+// isReserved reports whether a name is one of ROCm's device libraries.
+func isReserved(name string) bool {
+	return libraryOf(name) != "" || strings.HasPrefix(name, controlPrefix)
+}
+
 func (l *lowerer) settle(s *ir.Symbol, exported bool) {
 	s.Linkage, s.Visibility, s.Section = ir.Internal, ir.Visible, ""
 	s.SetAttachments(nil)
-	switch reserved := libraryOf(s.Name) != "" || strings.HasPrefix(s.Name, "__oclc_"); {
+	switch reserved := isReserved(s.Name); {
+	case reserved && l.m.IsForAMD(): // clang defines some of the libraries' controls in each module
+		s.Name = l.m.UnusedName("own." + s.Name)
 	case exported && reserved:
 		fault.Refuse("%q has a name that ROCm's device libraries use: rename it", s.Name)
 	case exported:

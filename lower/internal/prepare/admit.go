@@ -17,13 +17,15 @@ func (t *Target) admitModule(m *ir.Module) {
 }
 
 // admitVariables leaves those in local memory to the targets: an undefined one may be sized at the launch.
-func admitVariables(m *ir.Module) {
+func (t *Target) admitVariables(m *ir.Module) {
 	for _, g := range m.Globals {
-		if g.Init == nil && g.Type.Space != ir.SpaceLocal {
+		if g.Init == nil && g.Type.Space != ir.SpaceLocal && !t.provides(&g.Symbol) {
 			fault.Refuse("the variable %q is not defined: link the module that has it first", g.Name)
 		}
 	}
 }
+
+func (t *Target) provides(s *ir.Symbol) bool { return t.Provides != nil && t.Provides(s) }
 
 func dropMarkers(f *ir.Function) {
 	for _, block := range f.Blocks {
@@ -50,13 +52,14 @@ func (t *Target) admitBody(f *ir.Function) {
 
 func (t *Target) admitCall(call *ir.Value) {
 	switch callee := call.Callee(); {
+	case callee == nil && t.CallsAnything:
 	case call.Args[0].Op == ir.OpInlineAsm:
 		fault.Refuse("%s takes no inline assembly", t.Name)
 	case callee == nil:
 		fault.Refuse("%s has no function pointers, which an indirect call needs", t.Name)
 	case callee.Signature() != call.Elem:
 		fault.Refuse("%q is %s, but is called as %s: correct the declaration", callee.Name, callee.Signature(), call.Elem)
-	case !callee.IsDeclaration():
+	case !callee.IsDeclaration(), t.provides(&callee.Symbol):
 	case callee.Intrinsic == "":
 		fault.Refuse("the function %q is not defined: link the module that has it first", callee.Name)
 	case call.Operation() == nil && !slices.Contains(t.Intrinsics, callee.Intrinsic):

@@ -28,6 +28,10 @@ type Target struct {
 	Legal legalize.Options
 	// Intrinsics are those that it takes beside the ones of legal IR: "llvm.trap".
 	Intrinsics []string
+	// Provides, unless nil, reports whether something else defines a function or a variable that the module only declares.
+	Provides func(*ir.Symbol) bool
+	// CallsAnything says that it has indirect calls and inline assembly.
+	CallsAnything bool
 	// Admit, unless nil, refuses what else the target has no answer to. It gets each body before anything is inlined into
 	// it, so that the message names the right function. It runs in parallel.
 	Admit func(*ir.Function)
@@ -58,12 +62,24 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		Prune(),
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
 		{Name: "pass dynamic local memory", Run: t.passDynamicLocals},
-		{Name: "admit the variables", Run: passes.OnTables(admitVariables)},
+		{Name: "admit the variables", Run: passes.OnTables(t.admitVariables)},
 		{Name: "drop debug information and lifetimes", Run: passes.OnBodies(dropMarkers)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
 		optimize.Pass(optimizer),
 		Prune(),
+	}
+}
+
+// OpenPipeline is [Target.Pipeline] for a module that will still be linked and optimized: it keeps its symbols, the
+// shape of its code and its debug information.
+func (t *Target) OpenPipeline() passes.Pipeline {
+	return passes.Pipeline{
+		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
+		legalize.Pass(t.legal()),
+		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
+		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
+		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, lower.Options{}) }},
 	}
 }
 

@@ -1,0 +1,140 @@
+package amdgpu
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/passes"
+	"github.com/spirvbridge/spirvbridge/lower/internal/prepare"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+)
+
+// A module of AMD's own flavour (see [ir.AMDTriple]) was written for this target. It calls the intrinsics and the
+// device libraries by name, and may have inline assembly and indirect calls.
+
+// Restore turns a canonical module of that flavour into amdgcn IR for no processor in particular. Unlike [Lower] it
+// takes a part of a program: imports, exports and debug information stay. After an error, m is of no use.
+func Restore(ctx context.Context, m *ir.Module) error {
+	l := &lowerer{m: m, isOpen: true}
+	target := l.target()
+	target.Provides = func(*ir.Symbol) bool { return true }
+	target.Admit = func(f *ir.Function) {
+		admit(f)
+		refuseSubgroups(f)
+	}
+	own := passes.Pipeline{{Name: "settle symbols", Run: passes.OnTables(settleOpenSymbols), Leaves: ir.Canonical()}}
+	return slices.Concat(target.OpenPipeline(), own, l.lastPasses()).Run(ctx, m, ir.Canonical())
+}
+
+// admitFlavour lets through what the flavour may use.
+func admitFlavour(target *prepare.Target) {
+	target.CallsAnything, target.Legal.LongVectors = true, true // the intrinsics for matrices take 32 lanes
+	target.Intrinsics = append(target.Intrinsics, "llvm.readcyclecounter", "llvm.readsteadycounter")
+	target.Provides = func(s *ir.Symbol) bool { return strings.HasPrefix(s.Name, ir.AMDIntrinsics) || isReserved(s.Name) }
+}
+
+// refuseSubgroups refuses the builtins whose lowering depends on the width of a wavefront.
+func refuseSubgroups(f *ir.Function) {
+	variables := [...]spv.BuiltIn{spv.BuiltInSubgroupSize, spv.BuiltInSubgroupMaxSize, spv.BuiltInSubgroupId, spv.BuiltInNumSubgroups,
+		spv.BuiltInNumEnqueuedSubgroups, spv.BuiltInSubgroupLocalInvocationId}
+	for v := range f.Instructions() {
+		if v.Op != ir.OpBuiltin {
+			continue
+		}
+		builtin := v.Builtin()
+		class, reads := builtin.Op.Info().Class, builtin.Op == spv.OpLoad
+		if class == spv.ClassGroup || class == spv.ClassNonUniform ||
+			reads && (ir.IsSubgroupMask(builtin.Variable) || slices.Contains(variables[:], builtin.Variable)) {
+			fault.Refuse("%s depends on the processor, which a module for amdgcnspirv leaves open: lower it for one", builtin)
+		}
+	}
+}
+
+// settleOpenSymbols says what HIP's runtime needs of the symbols that it looks up.
+func settleOpenSymbols(m *ir.Module) {
+	for _, g := range m.Globals {
+		placeDynamicLocal(m, g)
+		if g.Init != nil && g.Type.Space == ir.SpaceGlobal && !g.Linkage.IsLocal() {
+			g.Visibility, g.ExternallyInitialized = ir.Protected, !g.Constant
+		}
+	}
+	for _, f := range m.Functions {
+		if f.Kernel != nil {
+			f.Visibility = ir.Protected
+		}
+	}
+}
+
+// adaptImports makes the calls of what the flavour's module declares fit the definitions, which have AMDGPU's own address
+// spaces. It runs before [moveSpaces], and so names those spaces by what stands for them until then.
+func adaptImports(ctx context.Context, m *ir.Module) {
+	imports := pointerImports(m)
+	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return imports[f] })
+	m.Renumber()
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
+		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
+			callee := v.Callee()
+			if !imports[callee] {
+				return v
+			}
+			args := slices.Clone(v.CallArgs())
+			for i, arg := range args {
+				args[i] = b.Cast(ir.OpAddrSpaceCast, arg, importedType(callee, arg.Type))
+			}
+			signature := m.Types.Func(importedType(callee, v.Type), ir.TypesOf(args), false)
+			adapted := b.Call(m.Declare(importedName(callee), signature, nil), args...).With(v.Flags)
+			return b.Cast(ir.OpAddrSpaceCast, adapted, v.Type)
+		})
+	}))
+}
+
+// pointerImports returns the intrinsics and library functions that the module itself declares, and that deal in pointers.
+func pointerImports(m *ir.Module) map[*ir.Function]bool {
+	imports := map[*ir.Function]bool{}
+	for _, f := range m.Functions {
+		if f.IsDeclaration() && (strings.HasPrefix(f.Name, ir.AMDIntrinsics) || isReserved(f.Name)) &&
+			(f.Result().IsPointer() || slices.ContainsFunc(f.Signature().Fields, (*ir.Type).IsPointer)) {
+			imports[f] = true
+		}
+	}
+	return imports
+}
+
+// importedType returns the type that a result or a parameter has in the definition of f.
+func importedType(f *ir.Function, t *ir.Type) *ir.Type {
+	if !t.IsPointer() {
+		return t
+	}
+	space := t.Space
+	switch isIntrinsic := f.Intrinsic != ""; {
+	case space == ir.SpaceLocal:
+		space = narrowLocal
+	case space == spacePrivate, space == ir.SpacePrivate && !isIntrinsic:
+		space = narrowPrivate
+	case space == ir.SpacePrivate:
+		space = ir.SpaceGeneric
+	case space == spaceConstant && isIntrinsic && importedName(f) == f.Name: // LLVM fixes the type of such a one, in AMDGPU's numbers
+		space = ir.SpaceConstant
+	}
+	return f.Module.Types.Pointer(space)
+}
+
+// importedName renumbers the address spaces on which an intrinsic is overloaded.
+func importedName(f *ir.Function) string {
+	if f.Intrinsic == "" {
+		return f.Name
+	}
+	parts := strings.Split(f.Name, ".")
+	for i, part := range parts {
+		switch part {
+		case "p4":
+			parts[i] = "p0"
+		case "p2":
+			parts[i] = "p4"
+		}
+	}
+	return strings.Join(parts, ".")
+}
