@@ -76,21 +76,3 @@ func keepDefinitions(m *ir.Module) {
 		keep(&g.Symbol)
 	}
 }
-
-// typeConstructorLists gives the lists of functions to run at the start and the end the one type that LLVM 14 allows.
-func typeConstructorLists(m *ir.Module) {
-	for _, g := range m.Globals {
-		if g.Linkage != ir.Appending || g.Name != "llvm.global_ctors" && g.Name != "llvm.global_dtors" {
-			continue
-		}
-		fields := slices.Clone(g.Elem.Elem.Fields)
-		fields[1] = m.Types.PointerTo(m.Types.Func(m.Types.Void, nil, false), ir.SpacePrivate)
-		entry, entries := m.Types.Struct(false, fields...), make([]*ir.Value, g.Elem.Len)
-		for i := range entries {
-			old := g.Init.Member(uint64(i))
-			entries[i] = ir.Aggregate(entry, old.Member(0), ir.Expr(ir.OpBitcast, fields[1], old.Member(1)), old.Member(2))
-		}
-		g.Elem = m.Types.Array(entry, g.Elem.Len)
-		g.Init = ir.Aggregate(g.Elem, entries...)
-	}
-}

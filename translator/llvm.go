@@ -10,6 +10,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/passes"
 	"github.com/spirvbridge/spirvbridge/internal/passes/pointers"
 	"github.com/spirvbridge/spirvbridge/internal/passes/specialize"
+	"github.com/spirvbridge/spirvbridge/lower/amdgpu"
 	"github.com/spirvbridge/spirvbridge/ocl"
 	"github.com/spirvbridge/spirvbridge/reader"
 )
@@ -35,6 +36,10 @@ type LLVMOptions struct {
 	SpecConstants []SpecConstant
 	// Extensions is as in [SPIRVOptions], but starts with all allowed. A module that declares any other is refused.
 	Extensions []string
+	// AddressSpaces give the output's number for any of SPIR's address spaces, 0 to 9. It needs LLVM 15 or later.
+	AddressSpaces map[uint32]uint32
+	// FunctionAddressSpace, unless nil, is the number for functions. They otherwise get that of the private space.
+	FunctionAddressSpace *uint32
 }
 
 // TargetEnv is the set of names by which LLVM IR calls builtins.
@@ -84,6 +89,7 @@ func (o *LLVMOptions) reading() reading {
 	if o.TargetEnv > SPVIR {
 		badOption("unknown target environment %d", o.TargetEnv)
 	}
+	o.checkSpaces()
 	how := reading{Options: reader.Options{AuxData: o.PreserveAuxData}}
 	if len(o.Extensions) > 0 {
 		allowed := allowedExtensions(o.Extensions, true)
@@ -94,15 +100,26 @@ func (o *LLVMOptions) reading() reading {
 
 // write is the pipeline from canonical IR to LLVM's.
 func (o *LLVMOptions) write(ctx context.Context, stream *ir.Stream) []byte {
-	expansion := ocl.ExpandOptions{Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames, ListStructors: true}
-	if !o.Text && o.LLVMVersion != oldestLLVM && !ir.ScrutinyOf(ctx).Verify { // plain bitcode alone can be written a body at a time
+	expansion := ocl.ExpandOptions{
+		Env: ocl.Env(o.TargetEnv), LLVMVersion: o.LLVMVersion, BuiltinGlobals: o.BuiltinGlobals, KernelArgNames: o.KernelArgNames, ListStructors: true,
+	}
+	pipeline := passes.Pipeline{{Name: "expand builtins", Run: passes.With(ocl.Expand, expansion)}}
+	switch {
+	case o.mapsSpaces():
+		pipeline[0].Run = func(ctx context.Context, m *ir.Module) {
+			fault.Check(ocl.ExpandInSpaces(ctx, m, expansion, o.spaceMap()))
+		}
+	case stream.Tables().IsForAMD() && o.LLVMVersion == oldestLLVM:
+		fault.Refuse("a module for amdgcnspirv cannot be written for LLVM %d, which had no such target", oldestLLVM)
+	case stream.Tables().IsForAMD():
+		pipeline[0].Run = func(ctx context.Context, m *ir.Module) { fault.Check(amdgpu.Restore(ctx, m)) }
+	case o.LLVMVersion == oldestLLVM:
+		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForLLVM)})
+	case !o.Text && !ir.ScrutinyOf(ctx).Verify: // plain bitcode alone can be written a body at a time
 		fault.Check(ocl.ExpandStream(stream, expansion))
 		return must(bitcode.WriteStream(ctx, stream, bitcode.Options{LLVMVersion: o.LLVMVersion}))
 	}
-	m, pipeline := must(stream.Read(ctx)), passes.Pipeline{{Name: "expand builtins", Run: passes.With(ocl.Expand, expansion)}}
-	if o.LLVMVersion == oldestLLVM {
-		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForLLVM)})
-	}
+	m := must(stream.Read(ctx))
 	fault.Check(pipeline.Run(ctx, m, ir.SourceForm()))
 	if o.Text {
 		return must(text.Print(ctx, m, text.Options{LLVMVersion: o.LLVMVersion}))

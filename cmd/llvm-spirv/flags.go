@@ -37,6 +37,8 @@ func (j *job) generalFlags() options {
 		boolFlag(general, "to-binary", "convert the .spt text form to binary SPIR-V", &j.toBinary),
 		boolFlag(general, "spec-const-info", "list a module's specialization constants", &j.specConstInfo),
 		boolFlag(general, "spirv-print-report", "list a module's version, capabilities and extensions", &j.report),
+		choiceFlag(general, "spirv-error-handling", "the exit status of a failure, which is that of a signal for abort", &j.failure,
+			choices[int]{{"exit", failed}, {"abort", aborted}, {"ignore", failed}}),
 		boolFlag(general, "help", "print this help", &j.help),
 		boolFlag("", "h", "", &j.help),
 		boolFlag(general, "version", "print the version", &j.version),
@@ -97,6 +99,16 @@ func (j *job) backwardFlags() options {
 		choiceFlag(backward, "spirv-builtin-format", "under SPV-IR, the form of built-in variables", &j.llvm.BuiltinGlobals,
 			choices[bool]{{"function", false}, {"global", true}}),
 		boolFlag(backward, "spirv-gen-kernel-arg-name-md", "give every kernel its kernel_arg_name metadata", &j.llvm.KernelArgNames),
+		valueFlag(backward, "spirv-addrspace-map", "renumber SPIR's address spaces, by a `LIST` such as 0:5,2:4,4:0", j.mapSpaces),
+		valueFlag(backward, "spirv-function-program-addrspace", "put functions in address space `N` (default: that of private memory)",
+			func(text string) error {
+				number, err := strconv.ParseUint(text, 10, 32)
+				if err != nil {
+					return errors.New("use the number of an address space")
+				}
+				j.llvm.FunctionAddressSpace = new(uint32(number))
+				return nil
+			}),
 		valueFlag(backward, "spec-const", "set specialization constants, by a `LIST` such as \"1:i32:42 2:f32:0.5\"", func(list string) error {
 			values, err := parseSpecConstants(list)
 			j.llvm.SpecConstants = append(j.llvm.SpecConstants, values...)
@@ -105,12 +117,27 @@ func (j *job) backwardFlags() options {
 	}
 }
 
+func (j *job) mapSpaces(list string) error {
+	j.llvm.AddressSpaces = map[uint32]uint32{}
+	for _, pair := range commaList(list) {
+		left, right, _ := strings.Cut(pair, ":")
+		from, fromErr := strconv.ParseUint(left, 10, 32)
+		to, toErr := strconv.ParseUint(right, 10, 32)
+		if fromErr != nil || toErr != nil {
+			return fmt.Errorf("%q is not FROM:TO, the numbers of two address spaces", pair)
+		}
+		j.llvm.AddressSpaces[uint32(from)] = uint32(to)
+	}
+	return nil
+}
+
 // inertFlags are the Khronos translator's for what we always do, or what cannot change a result.
 func inertFlags() (flags options) {
 	for _, name := range [...]string{"spirv-lower-const-expr", "spirv-verify-regularize-passes", "spirv-erase-cl-md", "spirv-expand-step"} {
 		flags = append(flags, boolFlag("", name, "", new(bool)))
 	}
-	return flags
+	// It only chooses the form of llvm.fmuladd once that is not to be mad.
+	return append(flags, choiceFlag("", "spirv-ext-inst", "", new(bool), choices[bool]{{"none", false}, {"OpenCL.std", true}}))
 }
 
 // refusedFlags are the Khronos translator's for what we do not do. Each is taken with the value that says what we do.
@@ -119,10 +146,8 @@ func refusedFlags() (flags options) {
 		{"spirv-mem2reg", "false", "run opt -passes=mem2reg first"},
 		{"spirv-debug", "false", "--spirv-tools-dis and -s show what is written"},
 		{"spirv-replace-fmuladd-with-ocl-mad", "true", "llvm.fmuladd always becomes OpenCL.std's mad"},
-		{"spirv-ext-inst", "OpenCL.std", "intrinsics always use OpenCL.std"},
 	} {
-		standsAlone := each.ours == "true" || each.ours == "false"
-		flags = append(flags, option{name: each.name, standsAlone: standsAlone, set: func(value string) error {
+		flags = append(flags, option{name: each.name, standsAlone: true, set: func(value string) error {
 			if value != each.ours {
 				return fmt.Errorf("it is not supported: %s", each.why)
 			}

@@ -20,10 +20,11 @@ type job struct {
 	stdin  io.Reader
 	stdout io.Writer
 
-	help   bool
-	output string
-	spirv  translator.SPIRVOptions
-	llvm   translator.LLVMOptions
+	help    bool
+	failure int // the exit status of one
+	output  string
+	spirv   translator.SPIRVOptions
+	llvm    translator.LLVMOptions
 
 	reverse, regularize, toText, toBinary, specConstInfo, report, version bool
 	spt, assembly                                                         bool

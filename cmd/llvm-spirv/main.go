@@ -15,14 +15,20 @@ import (
 
 func main() { os.Exit(run(os.Args, os.Stdin, os.Stdout, os.Stderr)) }
 
+// The exit statuses of a failure. The second is what a shell reports for SIGABRT.
+const (
+	failed  = 1
+	aborted = 128 + 6
+)
+
 // run is the whole command, and returns its exit code.
 func run(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
-	j := &job{stdin: stdin, stdout: stdout}
+	j := &job{stdin: stdin, stdout: stdout, failure: failed}
 	j.llvm.LLVMVersion = versionInName(args[0])
 	j.spirv.Warn = func(message string) { _, _ = fmt.Fprintf(stderr, "llvm-spirv: warning: %s\n", message) }
 	if err := j.follow(args[1:]); err != nil {
 		_, _ = fmt.Fprintf(stderr, "llvm-spirv: %v\n", err)
-		return 1
+		return j.failure
 	}
 	return 0
 }
@@ -31,11 +37,15 @@ const usage = `Usage: llvm-spirv [flags] [FILE]
 
 Translates the LLVM IR of OpenCL programs into SPIR-V, and back.
 FILE is LLVM bitcode or text, or with -r SPIR-V. No FILE, or -, is the standard input.
-Flags may follow FILE, and take one dash or two.
+Flags may follow FILE, and take one dash or two. @NAME stands for the arguments in that file.
 `
 
 // follow does what a command line says.
 func (j *job) follow(args []string) error {
+	args, err := expandResponseFiles(args)
+	if err != nil {
+		return err
+	}
 	flags := j.flags()
 	files, err := flags.parse(args)
 	switch {
