@@ -117,6 +117,9 @@ func recognizeAny(f *ir.Function) raiser {
 		return nil
 	}
 	if f.Intrinsic != "" {
+		if raise := recognizeBackEnd(f); raise != nil {
+			return raise
+		}
 		return recognizeFPBuiltin(f)
 	}
 	for _, family := range [...]func(*ir.Function) raiser{recognizeUnsupported, recognizeFriendly, recognizeInt4, recognizeFloat8, recognizeOnBFloat, recognize} {

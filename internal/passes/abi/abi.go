@@ -24,13 +24,15 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "let the host write its variables", Run: passes.OnTables(exposeVariables)},
 		{Name: "pack variable arguments", Run: packVariadics},
 		{Name: "move printf's strings", Run: movePrintfStrings},
+		{Name: "drop what would run at exit", Run: dropExitHandlers},
 		{Name: "call constructors from a kernel", Run: func(_ context.Context, m *ir.Module) { AddStructorKernels(m, options) }},
 	}.Run(ctx, m, ir.Canonical())
 }
 
 // stripCasts returns the pointer that v is under casts.
 func stripCasts(v *ir.Value) *ir.Value {
-	for v.Op == ir.OpBitcast || v.Op == ir.OpAddrSpaceCast {
+	const maxCasts = 32 // unreachable code may have cycles
+	for i := 0; i < maxCasts && (v.Op == ir.OpBitcast || v.Op == ir.OpAddrSpaceCast); i++ {
 		v = v.Args[0]
 	}
 	return v

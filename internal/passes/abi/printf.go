@@ -1,9 +1,7 @@
 package abi
 
 import (
-	"bytes"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -14,27 +12,8 @@ import (
 
 // OpenCL's printf takes its format and its strings from constant memory, where other languages have no literals.
 
-func isPrintf(v *ir.Value) bool { return v.Op == ir.OpBuiltin && v.Builtin().IsStd(spv.OpenCLStdPrintf) }
-
-// isLiteral reports whether g, which may be nil, is a string that never changes.
-func isLiteral(g *ir.Global) bool {
-	return g != nil && g.Constant && !g.ExternallyInitialized && g.Init != nil && bytesOf(g.Init) != nil
-}
-
-// bytesOf returns what an array of bytes holds, or nil. Rust puts its strings in a struct of one member.
-func bytesOf(c *ir.Value) []byte {
-	if c.Op == ir.OpConstAggregate && c.Type.Kind == ir.KindStruct && len(c.Args) == 1 {
-		c = c.Args[0]
-	}
-	switch t := c.Type; {
-	case t.Kind != ir.KindArray || !t.Elem.IsInt() || t.Elem.Bits != 8:
-		return nil
-	case c.Op == ir.OpConstData:
-		return c.Data()
-	case c.Op == ir.OpConstNull:
-		return []byte{0}
-	}
-	return nil
+func isPrintf(v *ir.Value) bool {
+	return v.Op == ir.OpBuiltin && v.Builtin().IsStd(spv.OpenCLStdPrintf)
 }
 
 // movePrintfStrings gives printf a copy in constant memory of each literal that is elsewhere.
@@ -42,130 +21,79 @@ func movePrintfStrings(ctx context.Context, m *ir.Module) {
 	if !slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Type.Space != ir.SpaceConstant && isLiteral(g) }) {
 		return
 	}
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		var calls []*ir.Value
-		for v := range f.Instructions() {
-			if isPrintf(v) {
-				calls = append(calls, v)
-			}
-		}
-		for _, call := range calls {
-			moveStringsOf(f, call)
-		}
-	}))
+	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) { moveStringsIn(f) }))
 }
 
-func moveStringsOf(f *ir.Function, call *ir.Value) {
-	formats := literalsAt(f, call.Args[0])
-	if formats == nil {
-		return
-	}
-	isString := slices.Repeat([]bool{true}, len(call.Args))
-	for _, format := range formats.texts {
-		_, verbs := parseFormat(format, "")
-		for i := range isString[1:] { // what a format leaves unused may be anything
-			isString[1+i] = isString[1+i] && (i >= len(verbs) || verbs[i] == 's')
+func moveStringsIn(f *ir.Function) {
+	var calls []*ir.Value
+	for v := range f.Instructions() {
+		if isPrintf(v) {
+			calls = append(calls, v)
 		}
 	}
-	for i, arg := range call.Args {
-		if !isString[i] || !arg.Type.IsPointer() || arg.Type.Space == ir.SpaceConstant {
+	var undecided []*ir.Value
+	mirrors, formats := &mirrors{f: f}, map[*ir.Value][]*ir.Value{}
+	for _, call := range calls {
+		found := literalsAt(f.Module.Layout, call.Args[0])
+		if found == nil {
 			continue
 		}
-		if found := literalsAt(f, arg); found != nil {
-			call.Args[i] = found.copy(arg, i == 0)
+		moveArguments(mirrors, call, found)
+		if len(found) == 1 {
+			call.Args[0] = found[0].asFormat(f.Module)
+			continue
+		}
+		call.Args[0] = mirrors.of(call.Args[0], f.Module.Types.I32, func(leaf literal) *ir.Value {
+			formats[call] = append(formats[call], leaf.asFormat(f.Module))
+			return ir.Int(f.Module.Types.I32, int64(len(formats[call])-1))
+		})
+		undecided = append(undecided, call)
+	}
+	mirrors.insert()
+	f.RewriteOnly(undecided, func(b *ir.Builder, call *ir.Value) *ir.Value { return printOneOf(b, call, formats[call]) })
+}
+
+// moveArguments moves the literals that every one of the formats prints with %s, or leaves unused.
+func moveArguments(mirrors *mirrors, call *ir.Value, formats []literal) {
+	m, args := mirrors.f.Module, call.Args[1:]
+	isOther := make([]bool, len(args))
+	for _, format := range formats {
+		_, verbs := parseFormat(format.text, "")
+		for i, verb := range verbs[:min(len(verbs), len(args))] {
+			isOther[i] = isOther[i] || verb != 's'
+		}
+	}
+	for i, arg := range args {
+		if !isOther[i] && arg.Type.IsPointer() && arg.Type.Space != ir.SpaceConstant && literalsAt(m.Layout, arg) != nil {
+			args[i] = mirrors.of(arg, m.Types.Pointer(ir.SpaceConstant), func(leaf literal) *ir.Value { return leaf.inConstantMemory(m, "string") })
 		}
 	}
 }
 
-// literals are the strings that a pointer may be, by way of selects and phis.
-type literals struct {
-	f      *ir.Function
-	texts  []string
-	copies map[*ir.Value]*ir.Value // has each select and phi on the way
+// printOneOf makes a call for each format, since drivers read a format as they compile. The call's first operand has
+// become the number of its format.
+func printOneOf(b *ir.Builder, call *ir.Value, formats []*ir.Value) *ir.Value {
+	result := b.Alloca(call.Type)
+	for i, format := range formats {
+		b.If(b.CompareInt(ir.IntEQ, call.Args[0], int64(i)), func() {
+			b.Store(b.Builtin(call.Builtin(), call.Type, append([]*ir.Value{format}, call.Args[1:]...)...), result, 0)
+		})
+	}
+	return b.Load(call.Type, result, 0)
 }
 
-// maxChoices bounds the selects and phis that lead to one pointer.
-const maxChoices = 64
-
-// literalsAt returns nil if a pointer may be anything but a literal.
-func literalsAt(f *ir.Function, pointer *ir.Value) *literals {
-	l := &literals{f: f, copies: map[*ir.Value]*ir.Value{}}
-	if !l.collect(pointer) {
-		return nil
+// asFormat returns the address of the text in constant memory, as OpenCL's printf spells it.
+func (l literal) asFormat(m *ir.Module) *ir.Value {
+	sizeLength := ""
+	if m.Layout.PointerBits == 64 {
+		sizeLength = "l"
 	}
-	return l
-}
-
-// textAt returns the C string at a constant address, and where that is.
-func textAt(layout *ir.Layout, pointer *ir.Value) (text string, g *ir.Global, offset uint64) {
-	base, offset := layout.Base(pointer)
-	if g = stripCasts(base).Global(); !isLiteral(g) || offset >= uint64(len(bytesOf(g.Init))) {
-		return "", nil, 0
+	respelled, _ := parseFormat(l.text, sizeLength)
+	if respelled == l.text && l.offset == 0 && l.variable.Type.Space == ir.SpaceConstant {
+		return &l.variable.Value
 	}
-	before, _, _ := bytes.Cut(bytesOf(g.Init)[offset:], []byte{0})
-	return string(before), g, offset
-}
-
-// choices returns the operands of which a select or a phi is one.
-func choices(v *ir.Value) []*ir.Value {
-	switch v.Op {
-	case ir.OpSelect:
-		return v.Args[1:]
-	case ir.OpPhi:
-		return v.Args
-	}
-	return nil
-}
-
-func (l *literals) collect(pointer *ir.Value) bool {
-	pointer = stripCasts(pointer)
-	if text, g, _ := textAt(l.f.Module.Layout, pointer); g != nil {
-		l.texts = append(l.texts, text)
-		return true
-	}
-	if _, seen := l.copies[pointer]; seen {
-		return true
-	}
-	l.copies[pointer] = nil
-	return choices(pointer) != nil && !pointer.IsConstant() && len(l.copies) <= maxChoices &&
-		!slices.ContainsFunc(choices(pointer), func(choice *ir.Value) bool { return !l.collect(choice) })
-}
-
-// copy returns a pointer to the same text in constant memory.
-func (l *literals) copy(pointer *ir.Value, isFormat bool) *ir.Value {
-	m, pointer := l.f.Module, stripCasts(pointer)
-	if text, g, offset := textAt(m.Layout, pointer); g != nil {
-		role := "string"
-		if isFormat {
-			role = "format"
-			text, _ = parseFormat(text, map[uint32]string{32: "", 64: "l"}[m.Layout.PointerBits])
-		}
-		data := ir.Data(m.Types.Array(m.Types.I8, uint64(len(text)+1)), append([]byte(text), 0))
-		return &m.DeclareGlobal(fmt.Sprintf("spirvbridge.%s.%d.%d", role, g.ID, offset), data.Type, ir.SpaceConstant, func(twin *ir.Global) {
-			twin.Linkage, twin.Constant, twin.UnnamedAddr, twin.Init = ir.Private, true, true, data
-		}).Value
-	}
-	if l.copies[pointer] == nil {
-		twin := l.f.NewValue(pointer.Op, m.Types.Pointer(ir.SpaceConstant), slices.Clone(pointer.Args)...)
-		l.copies[pointer], twin.Loc = twin, pointer.Loc
-		if twin.Op == ir.OpPhi {
-			twin.SetIncoming(slices.Clone(pointer.Incoming()))
-		}
-		for i, choice := range choices(pointer) {
-			choices(twin)[i] = l.copy(choice, isFormat)
-		}
-		insertBefore(l.f, pointer, twin)
-	}
-	return l.copies[pointer]
-}
-
-func insertBefore(f *ir.Function, existing, added *ir.Value) {
-	for _, block := range f.Blocks {
-		if at := slices.Index(block.Instrs, existing); at >= 0 {
-			block.Instrs = slices.Insert(block.Instrs, at, added)
-			return
-		}
-	}
+	l.text = respelled
+	return l.inConstantMemory(m, "format")
 }
 
 // parseFormat returns a format with C's lengths respelled as OpenCL's, and the verb that takes each argument.
