@@ -126,9 +126,10 @@ func savedNumbers(t *testing.T, folder string) string {
 
 func TestProgramsRun(t *testing.T) {
 	forEachProgram(t, "--offload=spirv64", func(t *testing.T, source []byte, module string) {
-		for _, runtime := range []testtool.Prefix{testtool.Intel, testtool.Khronos} {
+		// PoCL's own reader of SPIR-V leaves out the functions that only a vtable names.
+		for runtime, route := range map[testtool.Prefix]string{testtool.Intel: "il", testtool.Khronos: "source"} {
 			folder := t.TempDir()
-			printed := runOn(t, runtime, module, "--global", "4", "--local", "4", "--arg", "zeros:20", "--arg", "[3,0.5,[10,20,30]]", "--save", folder)
+			printed := runOn(t, runtime, module, "--route", route, "--global", "4", "--local", "4", "--arg", "zeros:20", "--arg", "[3,0.5,[10,20,30]]", "--save", folder)
 			mustHold(t, printed, stated(source, "prints"))
 			if got, want := savedNumbers(t, folder), stated(source, "out"); got != want {
 				t.Errorf("%s computes %s, want %s", runtime, got, want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
+	"github.com/spirvbridge/spirvbridge/internal/passes/abi"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/internal/passes/locals"
@@ -58,6 +59,7 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 	}
 	return passes.Pipeline{
 		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
+		{Name: "make indirect calls direct", Run: t.dispatch},
 		legalize.Pass(t.legal()),
 		Prune(),
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
@@ -80,6 +82,12 @@ func (t *Target) OpenPipeline() passes.Pipeline {
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, lower.Options{}) }},
+	}
+}
+
+func (t *Target) dispatch(ctx context.Context, m *ir.Module) {
+	if !t.CallsAnything {
+		abi.Dispatch(ctx, m)
 	}
 }
 
