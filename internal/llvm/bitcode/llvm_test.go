@@ -193,7 +193,7 @@ func TestRefusalsNameTheConstruct(t *testing.T) {
 		"module-level assembly": `module asm "nop"`,
 		"thread-local":          `@g = thread_local global i8 0`,
 		"ifunc":                 `@i = ifunc void (), ptr @f  define ptr @f() { ret ptr null }`,
-		"exception handling":    `define void @f() personality ptr @f { resume i32 0 }`,
+		"exception handling":    `define void @f() personality ptr @f { invoke void @f() to label %a unwind label %b  a: ret void  b: landingpad i32 cleanup  resume i32 0 }`,
 		"blockaddress":          `define ptr @f() { br label %b  b: ret ptr blockaddress(@f, %b) }`,
 		"indirectbr":            `define void @f(ptr %p) { indirectbr ptr %p, [] }`,
 		"inteldialect":          `define void @f() { call void asm inteldialect "nop", ""()  ret void }`,

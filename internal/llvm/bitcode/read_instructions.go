@@ -79,7 +79,7 @@ func (r *bodyReader) record(code uint64) {
 		r.alloca()
 	case funcPhi:
 		r.phi()
-	case funcRet, funcBr, funcSwitch, funcUnreachable:
+	case funcRet, funcBr, funcSwitch, funcUnreachable, funcResume: // nothing can have unwound, so the last is never reached
 		r.terminator(code)
 	case funcUnary, funcFreeze, funcCompare, funcSelect:
 		r.scalarOperation(code)
@@ -116,7 +116,7 @@ func refuseInstruction(code uint64) {
 	switch {
 	case code == funcInvoke:
 		unsupported("exception handling (invoke)")
-	case code == funcResume || funcLandingPad <= code && code <= funcCatchSwitch:
+	case funcLandingPad <= code && code <= funcCatchSwitch:
 		unsupported("exception handling")
 	case code == funcIndirectBr:
 		unsupported("indirectbr")

@@ -7,9 +7,14 @@ func (p *parser) instruction(v *ir.Value) {
 	start, word := p.start, p.word()
 	if v.Op = opcode(word); v.Op == ir.OpInvalid || v.Op == ir.OpBuiltin && !p.canonical {
 		switch word {
-		case "invoke", "callbr", "indirectbr", "resume", "landingpad", "catchswitch", "catchpad", "catchret", "cleanuppad",
+		case "invoke", "callbr", "indirectbr", "landingpad", "catchswitch", "catchpad", "catchret", "cleanuppad",
 			"cleanupret":
 			p.refuse("the instruction " + word)
+		case "resume": // nothing can have unwound, as invoke is refused; rustc leaves these in blocks that are never reached
+			p.next()
+			p.typedValue()
+			v.Op = ir.OpUnreachable
+			return
 		case "va_arg":
 			p.nextArgument(v)
 			return
