@@ -94,7 +94,21 @@ func (p *printer) addressByBytes(v *ir.Value) expr {
 	return cast(p.typeName(v.Type, false), infix(bytes, "+", p.convert(offset, size, true), additive))
 }
 
+// numberBehind returns the constant that a pointer was made of, as the address of a function is, or nil.
+func numberBehind(pointer *ir.Value) *ir.Value {
+	for pointer.IsConstant() && pointer.Op == ir.OpBitcast {
+		pointer = pointer.Args[0]
+	}
+	if pointer.Op == ir.OpIntToPtr && pointer.Args[0].Op == ir.OpConstInt {
+		return pointer.Args[0]
+	}
+	return nil
+}
+
 func (p *printer) pointerConversion(v *ir.Value) expr {
+	if number := numberBehind(v.Args[0]); number != nil && number.Type == v.Type && v.Type.Bits == p.layout.PointerBits {
+		return p.plain(number) // an initializer can call no helper
+	}
 	x, from, to := p.value(v.Args[0]), v.Args[0].Type, v.Type
 	switch {
 	case from.Kind == ir.KindTarget || to.Kind == ir.KindTarget:

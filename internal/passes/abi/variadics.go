@@ -21,7 +21,9 @@ type packer struct {
 	packsIndirect bool
 }
 
-func isListIntrinsic(f *ir.Function) bool { return f != nil && strings.HasPrefix(f.Intrinsic, "llvm.va_") }
+func isListIntrinsic(f *ir.Function) bool {
+	return f != nil && strings.HasPrefix(f.Intrinsic, "llvm.va_")
+}
 
 // packVariadics leaves imports alone: the convention of whoever defines them is not known.
 func packVariadics(ctx context.Context, m *ir.Module) {
