@@ -87,7 +87,7 @@ func (p *printer) binary(v *ir.Value) expr {
 	case v.Op == ir.OpSub && v.Args[0].IsInt(0) && y.bare == "":
 		e = prefix("-", y)
 	}
-	if isPromoted(t) || t == p.module.Types.Half { // a compiler may compute on half in float
+	if isPromoted(t) {
 		e = cast(p.typeName(t, operator.signed), e)
 	}
 	e.signed = operator.signed

@@ -56,7 +56,7 @@ func unrollPragma(hints *ir.Metadata) string {
 		switch name := hint.Op(0).AsString(); {
 		case name == "llvm.loop.unroll.disable":
 			return "#pragma unroll 1"
-		case name == "llvm.loop.unroll.enable" || name == "llvm.loop.unroll.full":
+		case name == "llvm.loop.unroll.enable" || name == ir.LoopUnrollFully:
 			return "#pragma unroll"
 		case name == "llvm.loop.unroll.count" && count > 0 && count <= math.MaxInt32:
 			return "#pragma unroll " + strconv.FormatUint(count, 10)

@@ -147,7 +147,7 @@ func (facts *functionFacts) note(v *ir.Value) {
 		}
 	}
 	switch {
-	case v.Type.IsPointer() && (v.Op == ir.OpIntToPtr || v.Op.IsCast() && v.Type.Elem != v.Args[0].Type.Elem):
+	case v.Type.IsPointer() && (v.Op == ir.OpIntToPtr || v.Op.IsCast() && v.Type.Elem != v.Args[0].Type.Elem), entersVector(v):
 		facts.punned |= setOf(v.Type.Space)
 	case v.Op == ir.OpLoad:
 		access(&facts.read, v.Args[0])
@@ -160,4 +160,19 @@ func (facts *functionFacts) note(v *ir.Value) {
 			}
 		}
 	}
+}
+
+// entersVector reports whether v is the address of a lane.
+func entersVector(v *ir.Value) bool {
+	if v.Op != ir.OpGEP {
+		return false
+	}
+	t := v.Elem
+	for _, index := range v.Args[2:] {
+		if t.IsVector() {
+			return true
+		}
+		t = t.Member(index.Imm)
+	}
+	return false
 }

@@ -121,6 +121,8 @@ func canFoldInto(v, user *ir.Value) bool {
 	switch {
 	case v.Op == ir.OpPhi || v.Op == ir.OpAlloca || v.Type.IsAggregate() || v.Attached(wasVariable) != nil && user.Op != ir.OpPhi:
 		return false
+	case isHalf(v.Type) && v.Op.IsOnFloats(): // within an expression, a compiler may keep the precision of float
+		return false
 	case user.Op == ir.OpShuffle:
 		return readsOneVector(user)
 	case user.Op == ir.OpInsertElement && user.Args[0] == v:
