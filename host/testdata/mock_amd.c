@@ -1,5 +1,5 @@
 // An OpenCL library with one device that looks like ROCm's. It builds only code objects for its own processor, and has
-// a kernel only if the code object has that kernel's descriptor.
+// a kernel only if the code object has that kernel's descriptor. With IL_BY_EXTENSION it also takes SPIR-V, as OpenCL 1.2 does.
 #define _GNU_SOURCE
 #include <stdint.h>
 #include <stdio.h>
@@ -38,6 +38,10 @@ int clGetDeviceInfo(void *d, uint32_t name, size_t size, void *value, size_t *ne
   case 0x102B: return TEXT("gfx90a:sramecc+:xnack-");
   case 0x102E: return TEXT("FULL_PROFILE");
   case 0x1030: return TEXT("cl_khr_fp64 cl_amd_device_attribute_query");
+#ifdef IL_BY_EXTENSION
+  case 0x102F: return TEXT("OpenCL 1.2");
+  case 0x105B: return TEXT("SPIR-V_1.0");
+#endif
   case 0x103D: return TEXT("OpenCL C 2.0");
   }
   return INVALID_VALUE;
@@ -53,6 +57,13 @@ intptr_t clCreateProgramWithBinary(void *c, uint32_t count, void *d, size_t *siz
 }
 
 intptr_t clCreateProgramWithSource(void *c, uint32_t count, void *texts, void *sizes, int *status) { return *status = INVALID_OPERATION, 0; }
+
+#ifdef IL_BY_EXTENSION
+// A loader has the core's function whatever the driver has.
+intptr_t clCreateProgramWithIL(void *c, void *il, size_t size, int *status) { return *status = INVALID_OPERATION, 0; }
+static intptr_t withIL(void *c, uint32_t *il, size_t size, int *status) { return *status = *il == 0x07230203 ? 0 : INVALID_VALUE, 1; }
+void *clGetExtensionFunctionAddressForPlatform(void *p, const char *name) { return strcmp(name, "clCreateProgramWithILKHR") ? NULL : withIL; }
+#endif
 
 intptr_t clCreateKernel(void *p, const char *name, int *status) {
   char symbol[256];

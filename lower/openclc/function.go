@@ -79,13 +79,20 @@ func (p *printer) newVariable(v *ir.Value, e expr) (declaration string) {
 	if v.Type.IsPointer() {
 		stem = "p"
 	}
-	wanted := v.LocalName()
-	if at := slices.IndexFunc(v.Args, func(arg *ir.Value) bool { return arg.Attached(wasVariable) != nil }); v.Op == ir.OpPhi && wanted == "" && at >= 0 {
-		wanted = v.Args[at].LocalName()
-	}
-	p.values[v.ID], declaration = p.variableFor(e, v.Type, wanted, stem)
+	p.values[v.ID], declaration = p.variableFor(e, v.Type, cmp.Or(v.LocalName(), joinedName(v, 2)), stem)
 	p.values[v.ID].small = e.small && v.Op != ir.OpPhi
 	return declaration
+}
+
+// joinedName returns the source's name for a value that comes to a phi, through this many phis at most; or "".
+func joinedName(v *ir.Value, phis int) (name string) {
+	if v.Attached(wasVariable) != nil {
+		return v.LocalName()
+	}
+	for i := 0; v.Op == ir.OpPhi && phis > 0 && i < min(len(v.Args), 4) && name == ""; i++ {
+		name = joinedName(v.Args[i], phis-1)
+	}
+	return name
 }
 
 // assign gives v a variable, with e as its value.

@@ -22,7 +22,7 @@ func must[T any](value T, err error) T {
 // and IMAGE is a read-only image2d_t.
 func llvm(text string) []byte {
 	pointers := strings.NewReplacer("ANY", "ptr addrspace(4)", "IMAGE", `target("spirv.Image", void, 1, 0, 0, 0, 0, 0, 0)`,
-" G ", " ptr addrspace(1) ", "(G ", "(ptr addrspace(1) ",
+		" G ", " ptr addrspace(1) ", "(G ", "(ptr addrspace(1) ",
 		" C ", " ptr addrspace(2) ", " L ", " ptr addrspace(3) ", "(C ", "(ptr addrspace(2) ", "(L ", "(ptr addrspace(3) ")
 	return []byte("target triple = \"spir64-unknown-unknown\"\n" + pointers.Replace(text))
 }

@@ -10,7 +10,7 @@ import (
 )
 
 func TestPeopleCanReadIt(t *testing.T) {
-	source := written(t, testtool.Compile(t, "clang-22", `
+	source := written(t, testtool.Compile(t, "clang-19", `
 kernel void k(global const int *in, global int *out, int n) {
   int sum = 0;
   for (int i = 0; i < n; i++) {

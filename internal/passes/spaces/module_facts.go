@@ -97,15 +97,9 @@ func (h *holder) learn(news fact) bool {
 	return true
 }
 
-// space returns the one space that h's addresses are in. It is the generic one if there are several.
-func (h *holder) space() (space ir.Space, known bool) {
-	if len(h.facts) == 0 {
-		return 0, false
-	}
-	if slices.ContainsFunc(h.facts, func(each fact) bool { return each.space != h.facts[0].space }) {
-		return ir.SpaceGeneric, true
-	}
-	return h.facts[0].space, true
+// isMixed reports whether h's addresses are in several spaces.
+func (h *holder) isMixed() bool {
+	return slices.ContainsFunc(h.facts, func(each fact) bool { return each.space != h.facts[0].space })
 }
 
 // part returns the facts of size bytes at one of these offsets, counted from there.
