@@ -52,7 +52,7 @@ func TestBuildOptionsReachTheDriver(t *testing.T) {
 	module := loadText(t, "define spir_kernel void @k() { ret void }")
 	for route, want := range map[Route]string{
 		RouteIL:     "-cl-mad-enable -g",
-		RouteSource: "-cl-std=CL1.2 -w -cl-fp32-correctly-rounded-divide-sqrt -cl-mad-enable -g",
+		RouteSource: "-w -cl-fp32-correctly-rounded-divide-sqrt -cl-mad-enable -g",
 		RouteSPIR:   "-x spir -spir-std=1.2 -cl-mad-enable -g",
 	} {
 		tuning := translator.Tuning{BuildOptions: `-Dk=1 -I "a b" -cl-mad-enable -cl-std=CL2.0 -cl-single-precision-constant -D n -g`}

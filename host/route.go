@@ -57,7 +57,7 @@ func openCLRoutes(d *Device) (routes []Route) {
 	if d.SPIRVVersion != 0 {
 		routes = append(routes, RouteIL)
 	}
-	if d.language() != "" {
+	if len(d.languages()) > 0 {
 		routes = append(routes, RouteSource)
 	}
 	switch {

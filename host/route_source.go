@@ -8,25 +8,36 @@ import (
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
-// language returns the version of OpenCL C in which the most can be said to the device, or "" if we write none of them.
-// Version 3.0 may lack features of 2.0, but not on a device that has both.
-func (d *Device) language() string {
-	for _, version := range [...]string{"2.0", "3.0", "1.2"} {
-		if slices.Contains(d.OpenCLC, version) {
-			return version
-		}
+// languages returns the versions of OpenCL C that we write and the device takes, best first. Version 3.0 may lack any
+// feature of 2.0. Where it has none that would make better code, the better trodden 1.2 comes first.
+func (d *Device) languages() []string {
+	order := []string{"2.0", "1.2", "3.0"}
+	if slices.ContainsFunc(append(coreInOpenCL2(), featureSubgroups), d.has) {
+		order = []string{"2.0", "3.0", "1.2"}
 	}
-	return ""
+	return slices.DeleteFunc(order, func(version string) bool { return !slices.Contains(d.OpenCLC, version) })
 }
 
 func prepareSource(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (*Code, error) {
-	source, err := module.ToOpenCLC(ctx, translator.OpenCLCOptions{
-		Target: "cl" + d.language(), Features: d.Extensions, OnlyFeatures: true, RenameKernels: true, Tuning: tuning,
-	})
+	write := func(version string) (*translator.OpenCLC, error) {
+		return module.ToOpenCLC(ctx, translator.OpenCLCOptions{
+			Target: "cl" + version, Features: d.Extensions, OnlyFeatures: true, RenameKernels: true, Tuning: tuning,
+		})
+	}
+	versions := d.languages()
+	version := versions[0]
+	source, err := write(version)
+	if isRefusal(err) && version == "1.2" && len(versions) > 1 {
+		version = versions[1]
+		source, err = write(version)
+	}
 	if err != nil {
 		return nil, err
 	}
-	own := []string{"-cl-std=CL" + d.language(), "-w"} // a warning would be about our text, and some drivers print their count
+	own := []string{"-w"} // a warning would be about our text, and some drivers print their count
+	if version != "1.2" { // the default; told so, PoCL hides its image functions
+		own = append(own, "-cl-std=CL"+version)
+	}
 	if d.dividesExactly && !(lower.Options{RelaxedDivideSqrt: tuning.RelaxedDivideSqrt}).With(tuning.BuildOptions).RelaxedDivideSqrt {
 		own = append(own, "-cl-fp32-correctly-rounded-divide-sqrt")
 	}

@@ -1,6 +1,7 @@
 package openclc
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 

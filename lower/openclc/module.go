@@ -105,7 +105,10 @@ func (u *unit) undefine(name string) {
 }
 
 func (u *unit) preamble() string {
-	text := fmt.Sprintf("// OpenCL C %s, written by spirvbridge. Build it with -cl-std=CL%[1]s.\n", u.version)
+	text := fmt.Sprintf("// OpenCL C %s, written by spirvbridge.\n", u.version)
+	if u.version != CL12 {
+		text += fmt.Sprintf("// Build it with -cl-std=CL%s.\n", u.version)
+	}
 	slices.Sort(u.used)
 	for _, f := range u.used {
 		switch {

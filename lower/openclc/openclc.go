@@ -69,14 +69,15 @@ func newLowering(m *ir.Module, options Options) *lowering {
 func Lower(ctx context.Context, m *ir.Module, options Options) (source *Source, err error) {
 	defer fault.Recover(&err)
 	l := newLowering(m, options)
-	fault.Check(append(l.restriction(options.Options), passes.Pipeline{
+	naming := passes.Pipeline{{Name: "name values as debug information does", Run: passes.OnBodies(nameFromDebugInformation)}}
+	fault.Check(slices.Concat(naming, l.restriction(options.Options), passes.Pipeline{
 		{Name: "compute on halves as floats", Run: passes.OnBodies(l.softenHalves)},
 		{Name: "call builtins", Run: l.callBuiltins},
 		{Name: "simplify forms", Run: passes.OnBodies(l.simplifyForms)},
 		{Name: "prune", Run: passes.OnTables(prune)},
 		{Name: "keep NaNs as bits", Run: passes.OnTables(keepNaNsAsBits)},
 		{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForLLVM), Leaves: &ir.Stage{Name: "typed"}},
-	}...).Run(ctx, m, ir.Canonical()))
+	}).Run(ctx, m, ir.Canonical()))
 	return l.write(ctx, options.RenameKernels), nil
 }
 
@@ -90,7 +91,6 @@ func Restrict(ctx context.Context, m *ir.Module, extensions []string) error {
 // restriction returns the passes that leave only what the version has.
 func (l *lowering) restriction(options lower.Options) passes.Pipeline {
 	return slices.Concat(passes.Pipeline{
-		{Name: "name values as debug information does", Run: passes.OnBodies(nameFromDebugInformation)},
 		{Name: "make functions of blocks", Run: passes.OnTables(demoteBlockKernels)},
 	}, l.target.Pipeline(options), passes.Pipeline{
 		{Name: "prune", Run: passes.OnTables(prune)},

@@ -98,7 +98,7 @@ func TestWhatAVersionCannotSay(t *testing.T) {
 		"a space that is chosen at run time": {within("", `%x = addrspacecast G %g to ANY
 			%y = addrspacecast L %l to ANY
 			%p = select i1 %c, ANY %x, ANY %y
-			store i32 1, ANY %p`), "f", "uint* ", []string{"known only at run time", "cl2.0"}},
+			store i32 1, ANY %p`), "f", "(uint*)l", []string{"known only at run time", "cl2.0"}},
 		"a variable that is written": {within("@count = addrspace(1) global i32 0", "store i32 1, G @count"),
 			"f", "global uint count = 0;", []string{`"count"`, "cl2.0"}},
 		"a pipe": {llvm(`declare spir_func i32 @__write_pipe_2(target("spirv.Pipe", 1), ANY, i32, i32)

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // ResolveOptions direct [Resolve].
@@ -42,7 +41,9 @@ func Resolve(ctx context.Context, m *ir.Module, options ResolveOptions) *Obstacl
 		found = follow(ctx, m, options)
 	}
 	if found.obstacle() != nil { // a function may also mix up what it only copies
-		options.Inline(func(f *ir.Function) bool { return f.Result().IsPointer() || slices.ContainsFunc(f.Params, mayHoldAddress) })
+		options.Inline(func(f *ir.Function) bool {
+			return f.Result().IsPointer() || slices.ContainsFunc(f.Params, mayHoldAddress)
+		})
 		found = follow(ctx, m, options)
 	}
 	if obstacle := found.obstacle(); obstacle != nil {

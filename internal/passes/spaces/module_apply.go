@@ -1,10 +1,10 @@
 package spaces
 
 import (
-"slices"
+	"slices"
 
-"github.com/spirvbridge/spirvbridge/internal/ir"
-spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // typeOf returns what takes the place of type t. A pointer that points nowhere is given the global space.

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // A flow follows addresses through a whole module: through calls, through memory, and through integers, as which

@@ -1,10 +1,10 @@
 package spaces
 
 import (
-"slices"
+	"slices"
 
-"github.com/spirvbridge/spirvbridge/internal/ir"
-spv "github.com/spirvbridge/spirvbridge/spirvmodule"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 func (w *flow) of(s step, v *ir.Value) []fact {
