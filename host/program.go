@@ -85,6 +85,10 @@ func (c *Context) LoadModule(ctx context.Context, module *translator.Module, opt
 	if c.driver == nil {
 		return nil, errClosed
 	}
+	module, err := module.WithLocalParameter(ctx) // so that the kernels' signatures are what the driver gets
+	if err != nil {
+		return nil, err
+	}
 	plain, structors, err := module.WithPlainStructors(ctx)
 	if err != nil {
 		return nil, err
