@@ -54,6 +54,9 @@ func (p *printer) shuffle(v *ir.Value) expr {
 	for i := range mask {
 		mask[i] = max(mask[i], 0)
 	}
+	if first := v.Args[0]; slices.Max(mask) == 0 && first.Op == ir.OpInsertElement && p.isFolded(first) && first.Args[2].Imm == 0 {
+		return p.vectorOf(v.Type, []expr{p.asLane(p.value(first.Args[1]), v.Type.Elem)})
+	}
 	if readsOneVector(v) {
 		return swizzle(p.value(v.Args[0]), mask...)
 	}

@@ -147,7 +147,7 @@ func (facts *functionFacts) note(v *ir.Value) {
 		}
 	}
 	switch {
-	case v.Type.IsPointer() && (v.Op == ir.OpIntToPtr || v.Op.IsCast() && v.Type.Elem != v.Args[0].Type.Elem), entersVector(v):
+	case v.Type.IsPointer() && (v.Op == ir.OpIntToPtr || v.Op.IsCast() && v.Type.Elem != v.Args[0].Type.Elem && !decays(v)), entersVector(v):
 		facts.punned |= setOf(v.Type.Space)
 	case v.Op == ir.OpLoad:
 		access(&facts.read, v.Args[0])

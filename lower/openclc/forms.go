@@ -59,6 +59,7 @@ func (l *lowering) simplifyForms(f *ir.Function) {
 		}
 		return v
 	})
+	sinkAddresses(f)
 	f.RemoveDead(func(v *ir.Value) bool { return l.effectsOf(v)&^ir.Reads == 0 })
 }
 

@@ -120,6 +120,9 @@ func (p *printer) pointerConversion(v *ir.Value) expr {
 		p.convertsPointers = true
 		return p.pointerAt(p.convert(x, from, false), to)
 	}
+	if decays(v) && p.isAddressable(from.Elem) {
+		return x.object()
+	}
 	e := cast(p.typeName(to, false), x.pointer())
 	e.claimed = x.claimed // which a compiler carries through the cast
 	return e
@@ -156,7 +159,7 @@ func addressHelpers(space string) [2]helper {
 
 // accessed returns the object that a load or a store of type t reaches, and whether its integers are signed.
 func (p *printer) accessed(access, address *ir.Value, t *ir.Type) expr {
-	if address.Op == ir.OpBitcast && (address.IsConstant() || p.values[address.ID].text == "") {
+	if address.Op == ir.OpBitcast && !decays(address) && (address.IsConstant() || p.values[address.ID].text == "") {
 		address = address.Args[0] // one cast will do
 	}
 	e, space := p.value(address), address.Type.Space

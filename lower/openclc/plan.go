@@ -6,8 +6,8 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
-// maxFoldDepth is how deep an expression gets, by [weightOf].
-const maxFoldDepth = 16
+// maxWeight is how large an operand gets, by [weightOf]. That also keeps parentheses within the 63 levels that C guarantees.
+const maxWeight = 20
 
 // usage is how a value is used.
 type usage struct {
@@ -46,8 +46,10 @@ func (u *unit) planFor(f *ir.Function) plan {
 			p.noteUses(v, block)
 		}
 	}
+	weights := make([]int, count)
 	for _, block := range f.Blocks {
-		p.fold(u, block)
+		p.weigh(u, block, weights)
+		p.fold(u, block, weights)
 	}
 	p.findStrays(f)
 	return p
@@ -81,16 +83,34 @@ func (p *plan) noteScope(v *ir.Value, at *ir.Block) {
 	}
 }
 
+// weigh gives each value that could be folded the weight of its expression. The others keep 0.
+func (p *plan) weigh(u *unit, block *ir.Block, weights []int) {
+	for _, v := range block.Instrs {
+		use := p.uses[v.ID]
+		if use.count != 1 || use.block != block || u.effectsOf(v)&^ir.Reads != 0 || !canFoldInto(v, use.user) {
+			continue
+		}
+		weight := weightOf(v)
+		for _, arg := range v.Args {
+			if !arg.IsConstant() {
+				weight += weights[arg.ID]
+			}
+		}
+		if weight <= maxWeight || v.Op == ir.OpInsertElement && use.user.Op == ir.OpInsertElement && use.user.Args[2].Imm > v.Args[2].Imm {
+			weights[v.ID] = weight // a run of lanes makes one literal
+		}
+	}
+}
+
 // A site is where in its block a value is evaluated.
 type site struct {
 	writesAfter int  // how many statements that write to memory follow, with the one that it is part of
 	optional    bool // it is in an arm of a choice, where a load would need a branch
-	depth       uint8
 	loc         *ir.Metadata
 }
 
 // fold goes backwards, since a value that is folded is evaluated where its user is.
-func (p *plan) fold(u *unit, block *ir.Block) {
+func (p *plan) fold(u *unit, block *ir.Block, weights []int) {
 	sites, writes := make(map[*ir.Value]site, len(block.Instrs)), 0
 	for _, v := range slices.Backward(block.Instrs) {
 		use, effects := p.uses[v.ID], u.effectsOf(v)
@@ -98,7 +118,7 @@ func (p *plan) fold(u *unit, block *ir.Block) {
 			writes++
 		}
 		sites[v] = site{writesAfter: writes, loc: v.Loc}
-		if use.count != 1 || use.block != block || effects&^ir.Reads != 0 || !canFoldInto(v, use.user) {
+		if weights[v.ID] == 0 {
 			continue
 		}
 		at := sites[use.user]
@@ -108,9 +128,8 @@ func (p *plan) fold(u *unit, block *ir.Block) {
 		case use.user.Op == ir.OpSelect && use.user.Args[0] != v:
 			at.optional = true
 		}
-		at.depth += weightOf(v)
 		staysInOrder := effects == 0 || at.writesAfter == writes && !at.optional && lineOf(at.loc) == lineOf(v.Loc)
-		if staysInOrder && at.depth <= maxFoldDepth {
+		if staysInOrder {
 			sites[v], p.folded[v.ID] = at, true
 		}
 	}
@@ -131,12 +150,9 @@ func canFoldInto(v, user *ir.Value) bool {
 	return true
 }
 
-// weightOf is how much deeper v makes an expression seem to a reader.
-func weightOf(v *ir.Value) uint8 {
-	switch {
-	case v.Op == ir.OpInsertElement && v.Args[0].Op == ir.OpInsertElement && v.Args[2].Imm > v.Args[0].Args[2].Imm:
-		return 0 // they make one literal
-	case v.Op.IsCast() || v.Op == ir.OpLoad || v.Op == ir.OpExtractElement:
+// weightOf is how much v adds to an expression, to a reader.
+func weightOf(v *ir.Value) int {
+	if v.Op.IsCast() || v.Op == ir.OpLoad || v.Op == ir.OpGEP || v.Op == ir.OpExtractElement || v.Op == ir.OpInsertElement {
 		return 1
 	}
 	return 3

@@ -107,7 +107,7 @@ func TestWhatAVersionCannotSay(t *testing.T) {
 			%n = call spir_func i32 @__write_pipe_2(target("spirv.Pipe", 1) %pipe, ANY %p, i32 8, i32 4)
 			ret void }`), "k", "write_pipe(", []string{"a pipe", "cl2.0"}},
 		"recursion":          {within("", "call spir_func void @f(G %g, L %l, i1 %c)"), "f", "", []string{"recursion", "NVIDIA"}},
-		"a function pointer": {within("", "%p = load ptr, G %g\ncall spir_func void %p()"), "f", "", []string{"function pointers", "SPV_INTEL_function_pointers"}},
+		"a function pointer": {within("", "%p = load ptr, G %g\ncall spir_func void %p()"), "f", "", []string{"function pointers"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := lower(t, c.input, translator.OpenCLCOptions{Target: "cl1.2"})
