@@ -4,7 +4,6 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/ocl/internal/builtins"
 	"github.com/spirvbridge/spirvbridge/ocl/internal/handles"
-	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // This file holds what a writer of OpenCL C source needs to know of the language.
@@ -48,17 +47,5 @@ func TypeOfSpelling(types *ir.Types, spelling string) *ir.Type {
 	return typeOfSpelling(types, spelling)
 }
 
-// HintedType returns the type that a kernel's VecTypeHint names, or nil.
-func HintedType(types *ir.Types, mode ir.Mode) *ir.Type {
-	if mode.Mode != spv.ExecutionModeVecTypeHint || len(mode.Operands) != 1 {
-		return nil
-	}
-	scalars, code, lanes := hintScalars(types), int(mode.Operands[0]&0xffff), int(mode.Operands[0]>>16)
-	switch {
-	case code >= len(scalars):
-		return nil
-	case lanes > 1:
-		return types.Vector(scalars[code], lanes)
-	}
-	return scalars[code]
-}
+// HintedType returns the type that the operands of VecTypeHint name, or nil.
+func HintedType(types *ir.Types, operands []uint32) *ir.Type { return hintedType(types, operands) }

@@ -60,7 +60,9 @@ func inOneStep(b *ir.Builder, base *ir.Value, steps []*ir.Value, accessed *ir.Ty
 		fixed   uint64
 	)
 	for _, step := range slices.Backward(steps) {
-		fixed += layout.Steps(step, func(index *ir.Value, stride uint64) { indices, strides = append(indices, index), append(strides, stride) })
+		fixed += layout.Steps(step, func(index *ir.Value, stride uint64) {
+			indices, strides = append(indices, index), append(strides, stride)
+		})
 	}
 	unit := int64(layout.Size(accessed))
 	if unit == 0 || slices.ContainsFunc(append(strides, fixed), func(bytes uint64) bool { return int64(bytes)%unit != 0 }) {

@@ -50,7 +50,9 @@ func (l *lowering) callBuiltins(ctx context.Context, m *ir.Module) {
 			return ir.Undef(v.Type)
 		case called:
 			return result
-		case v.Effects()&ir.Convergent != 0 && v.Builtin().Op != spv.OpGroupAsyncCopy:
+		case v.Builtin().Op == spv.OpGroupAsyncCopy && expand.ExecutionScope(v) == spv.ScopeWorkgroup:
+			return copyAtOnce(e, v)
+		case v.Effects()&ir.Convergent != 0:
 			fault.Refuse("OpenCL C has no function for %s on %s: a driver that takes SPIR-V may have it", v.Builtin(), v.Type)
 		}
 		return nil

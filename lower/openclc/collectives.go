@@ -1,8 +1,6 @@
 package openclc
 
 import (
-	"slices"
-
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -15,8 +13,6 @@ func (l *lowering) collective(e *expand.Expander, v *ir.Value) *ir.Value {
 	case op == spv.OpGroupAsyncCopy && v.Elem != nil && v.Elem.Scalar() == e.Types.Half:
 		v.Elem = e.Types.Like(v.Elem, e.Types.I16)
 		return v
-	case op == spv.OpGroupAsyncCopy && (v.Elem == nil || !isNumeric(v.Elem)):
-		return copyAtOnce(e, v)
 	case op == spv.OpGroupAsyncCopy || op == spv.OpGroupWaitEvents:
 		return v
 	case v.Type.Scalar() == e.Types.Half && !l.has(halves):
@@ -42,7 +38,8 @@ func (l *lowering) collective(e *expand.Expander, v *ir.Value) *ir.Value {
 	return v
 }
 
-// copyAtOnce copies elements that no overload takes. Waiting for the event will not wait for this copy, so a barrier does.
+// copyAtOnce makes a copy that no overload can, such as one from constant memory. The event will not wait for this
+// copy, so a barrier does.
 func copyAtOnce(e *expand.Expander, v *ir.Value) *ir.Value {
 	event := e.Expand(v)
 	barrier(e, buffers)
@@ -84,16 +81,4 @@ func workgroupScan(e *expand.Expander, combiner ir.Combiner, how spv.GroupOperat
 		barrier(e, spv.MemorySemanticsWorkgroupMemory)
 	})
 	return e.Cast(ir.OpTrunc, e.Load(x.Type, total, 0), given.Type)
-}
-
-// throughFloat does a builtin on floats in the place of halves.
-func throughFloat(e *expand.Expander, v *ir.Value) *ir.Value {
-	args, result := slices.Clone(v.Args), v.Type
-	for i, arg := range args {
-		args[i] = widened(e.Builder, arg)
-	}
-	if isHalf(result) {
-		result = e.Types.Like(result, e.Types.Float)
-	}
-	return e.Cast(ir.OpFPTrunc, e.Builtin(v.Builtin(), result, args...), v.Type)
 }

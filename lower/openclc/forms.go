@@ -36,6 +36,7 @@ func nameFromDebugInformation(f *ir.Function) {
 
 // simplifyForms leaves the instructions that C has an operator for.
 func (l *lowering) simplifyForms(f *ir.Function) {
+	f.SortBlocks()
 	optimize.Promote(f)
 	optimize.Simplify(f)
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {

@@ -37,14 +37,9 @@ func withoutHalves(e *expand.Expander, v *ir.Value) *ir.Value {
 	return nil
 }
 
-// halfCell returns a variable for the bits of halves, in which vectors of three are packed as vload_half3 has them.
-func halfCell(b *ir.Builder, shape *ir.Type) (bits *ir.Type, address *ir.Value) {
-	bits = b.Types.Like(shape, b.Types.I16)
-	return bits, b.Alloca(bits)
-}
-
 func narrowed(b *ir.Builder, x *ir.Value, rounding ir.Rounding) *ir.Value {
-	bits, cell := halfCell(b, x.Type)
+	bits := b.Types.Like(x.Type, b.Types.I16)
+	cell := b.Alloca(bits)
 	store := spv.OpenCLStdVstoreHalfR
 	if x.Type.IsVector() {
 		store = spv.OpenCLStdVstoreHalfnR
@@ -63,7 +58,7 @@ func toFloat(b *ir.Builder, x *ir.Value) *ir.Value {
 	case x.IsConstant() && x.Uniform() != nil:
 		return ir.Float(t, x.Uniform().Float64())
 	}
-	_, cell := halfCell(b, x.Type)
+	cell := b.Alloca(b.Types.Like(x.Type, b.Types.I16))
 	b.Store(b.BitsOf(x), cell, 0)
 	if t.IsVector() {
 		return b.Builtin(ir.Std(spv.OpenCLStdVloadHalfn), t, zero, cell, b.I32(int64(t.Len)))
@@ -95,4 +90,16 @@ func (l *lowering) softenHalves(f *ir.Function) {
 		}
 		return narrowed(b, b.Like(v, b.Types.Like(v.Type, b.Types.Float), v.Args...), ir.RoundToEven)
 	})
+}
+
+// throughFloat does a builtin on floats in the place of halves.
+func throughFloat(e *expand.Expander, v *ir.Value) *ir.Value {
+	args, result := slices.Clone(v.Args), v.Type
+	for i, arg := range args {
+		args[i] = widened(e.Builder, arg)
+	}
+	if isHalf(result) {
+		result = e.Types.Like(result, e.Types.Float)
+	}
+	return e.Cast(ir.OpFPTrunc, e.Builtin(v.Builtin(), result, args...), v.Type)
 }

@@ -49,7 +49,7 @@ func (p *printer) kernelAttributes() (text string) {
 			p.need(subgroupSizes, "a required size of sub-groups")
 			text += "__attribute__((intel_reqd_sub_group_size(" + operands + ")))\n"
 		case spv.ExecutionModeVecTypeHint:
-			if t := ocl.HintedType(p.module.Types, mode); t != nil && (t.Scalar().Bits != 64 || t.Scalar().IsInt() || p.mayUse(doubles)) {
+			if t := ocl.HintedType(p.module.Types, mode.Operands); t != nil && (t.Scalar().Bits != 64 || t.Scalar().IsInt() || p.mayUse(doubles)) {
 				text += "__attribute__((vec_type_hint(" + p.typeName(t, true) + ")))\n"
 			}
 		case spv.ExecutionModeDenormFlushToZero, spv.ExecutionModeRoundingModeRTZ, spv.ExecutionModeRoundingModeRTPINTEL,

@@ -2,8 +2,8 @@ package openclc
 
 import (
 	"bytes"
-	"fmt"
 	"path"
+	"strconv"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -81,7 +81,7 @@ type page struct {
 func (w *page) line(indent int, text string, loc *ir.Metadata) {
 	const lastLine = 1<<31 - 1
 	if place := lineOf(loc); place.line != 0 && place.line <= lastLine && place != w.at {
-		fmt.Fprintf(w, "#line %d", place.line)
+		w.WriteString("#line " + strconv.FormatUint(place.line, 10))
 		if name := place.file.Str("filename"); place.file != w.at.file && name != "" {
 			w.WriteString(" " + quote(path.Clean(name)))
 		}
