@@ -99,6 +99,15 @@ func TestWhatAVersionCannotSay(t *testing.T) {
 			%y = addrspacecast L %l to ANY
 			%p = select i1 %c, ANY %x, ANY %y
 			store i32 1, ANY %p`), "f", "(uint*)l", []string{"known only at run time", "cl2.0"}},
+		"the same, by way of integers in memory": {within("", `%v = alloca [2 x i64]
+			%y = addrspacecast L %l to ANY
+			store G %g, ptr %v
+			%at = zext i1 %c to i64
+			%e = getelementptr i64, ptr %v, i64 %at
+			%bits = ptrtoint ANY %y to i64
+			store i64 %bits, ptr %e
+			%p = load ANY, ptr %v
+			store i32 1, ANY %p`), "k", "(uint*)l", []string{"known only at run time"}},
 		"a variable that is written": {within("@count = addrspace(1) global i32 0", "store i32 1, G @count"),
 			"f", "global uint count = 0;", []string{`"count"`, "cl2.0"}},
 		"a pipe": {llvm(`declare spir_func i32 @__write_pipe_2(target("spirv.Pipe", 1), ANY, i32, i32)
@@ -107,7 +116,7 @@ func TestWhatAVersionCannotSay(t *testing.T) {
 			%n = call spir_func i32 @__write_pipe_2(target("spirv.Pipe", 1) %pipe, ANY %p, i32 8, i32 4)
 			ret void }`), "k", "write_pipe(", []string{"a pipe", "cl2.0"}},
 		"recursion":          {within("", "call spir_func void @f(G %g, L %l, i1 %c)"), "f", "", []string{"recursion", "NVIDIA"}},
-		"a function pointer": {within("", "%p = load ptr, G %g\ncall spir_func void %p()"), "f", "", []string{"function pointers"}},
+		"a function pointer": {within("", "%p = load ptr, G %g\ncall spir_func void %p()"), "f", "", []string{"function pointers", "SPV_INTEL_function_pointers"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			_, err := lower(t, c.input, translator.OpenCLCOptions{Target: "cl1.2"})

@@ -114,6 +114,14 @@ var computations = []computation{
 	{"a load is not moved past a store", "", `%old = load i32, G %p1
 		store i32 5, G %p1
 		%r = add i32 %old, 1`, words{0, 2}, words{3, 5}},
+	{"a trap leaves the kernel", `declare void @llvm.trap()
+		define internal spir_func void @check(i32 %x) noinline {
+		%bad = icmp eq i32 %x, 0
+		br i1 %bad, label %stop, label %go
+		stop: call void @llvm.trap()
+		unreachable
+		go: ret void }`, `call spir_func void @check(i32 %b)
+		%r = add i32 0, 9`, words{1, 0}, words{1, 0}},
 	{"bits are reversed and counted", "declare i32 @llvm.bitreverse.i32(i32)\ndeclare i32 @llvm.cttz.i32(i32, i1)", `%x = call i32 @llvm.bitreverse.i32(i32 %a)
 		%n = call i32 @llvm.cttz.i32(i32 %b, i1 false)
 		%r = or i32 %x, %n`, words{0x00000301, 0}, words{0x80c00020, 0}},

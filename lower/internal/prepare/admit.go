@@ -56,7 +56,8 @@ func (t *Target) admitCall(call *ir.Value) {
 	case call.Args[0].Op == ir.OpInlineAsm:
 		fault.Refuse("%s takes no inline assembly", t.Name)
 	case callee == nil:
-		fault.Refuse("%s has no function pointers, and the module has no function that this indirect call could reach", t.Name)
+		fault.Refuse("%s has no function pointers, and the module has no function that this indirect call could reach: "+
+			"a driver with SPV_INTEL_function_pointers can run this", t.Name)
 	case callee.Signature() != call.Elem:
 		fault.Refuse("%q is %s, but is called as %s: correct the declaration", callee.Name, callee.Signature(), call.Elem)
 	case !callee.IsDeclaration(), t.provides(&callee.Symbol):

@@ -4,6 +4,7 @@ package prepare
 
 import (
 	"context"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes"
@@ -46,7 +47,10 @@ func (t *Target) Stage() *ir.Stage { return t.legal().Stage() }
 func (t *Target) legal() legalize.Options {
 	legal := t.Legal
 	// What these two let through is refused later, only if a kernel needs it, and in words that name no extension of SPIR-V.
-	legal.FunctionPointers, legal.KeepIntrinsic = true, func(string) bool { return true }
+	legal.FunctionPointers, legal.KeepIntrinsic = true, func(name string) bool {
+		// A target that has no trap gets what legalization makes of one.
+		return name != "llvm.trap" && name != "llvm.ubsantrap" || slices.Contains(t.Intrinsics, "llvm.trap")
+	}
 	legal.Derive = true
 	return legal
 }
