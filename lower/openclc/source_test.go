@@ -107,7 +107,7 @@ func TestWhatAVersionCannotSay(t *testing.T) {
 			%bits = ptrtoint ANY %y to i64
 			store i64 %bits, ptr %e
 			%p = load ANY, ptr %v
-			store i32 1, ANY %p`), "k", "(uint*)l", []string{"known only at run time"}},
+			store i32 1, ANY %p`), "k", "(uint*)(size_t)", []string{"known only at run time"}},
 		"a variable that is written": {within("@count = addrspace(1) global i32 0", "store i32 1, G @count"),
 			"f", "global uint count = 0;", []string{`"count"`, "cl2.0"}},
 		"a pipe": {llvm(`declare spir_func i32 @__write_pipe_2(target("spirv.Pipe", 1), ANY, i32, i32)
