@@ -97,6 +97,16 @@ func attempt[T any](pipeline func() T) (result T, err error) {
 	return result, err
 }
 
+// placed runs a stage that reads input. If that is assembly, a fault's place in words becomes one in its text too.
+func placed[T any](input []byte, stage func() T) (result T) {
+	err := fault.Catch(func() { result = stage() })
+	if inner, ok := errors.AsType[*fault.Error](err); ok && inner.Word > 0 && spirvmodule.IsAssembly(input) {
+		inner.Line, inner.Column = spirvmodule.AssemblyPlace(input, inner.Word)
+	}
+	fault.Check(err)
+	return result
+}
+
 // oneLine escapes what a name from the input could use to break a message's line or to steer a terminal.
 func oneLine(message string) string {
 	var line strings.Builder

@@ -62,7 +62,7 @@ func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, err
 		if len(options.SpecConstants) > 0 {
 			how.SpecConstants = checkValues(declaredConstants(module), options.SpecConstants)
 		}
-		return options.write(ctx, withValues(openSPIRV(ctx, module, how), how.SpecConstants))
+		return placed(spirv, func() []byte { return options.write(ctx, withValues(openSPIRV(ctx, module, how), how.SpecConstants)) })
 	})
 }
 

@@ -89,7 +89,7 @@ func unread(input []byte) *Module {
 		if m.hasLLVM {
 			read = fromLLVM(ctx, input, how)
 		} else {
-			read = must(openSPIRV(ctx, decode(input), how).Read(ctx))
+			read = placed(input, func() *ir.Module { return must(openSPIRV(ctx, decode(input), how).Read(ctx)) })
 		}
 		specialize.Declare(read)
 		return read

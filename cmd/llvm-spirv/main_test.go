@@ -108,12 +108,14 @@ func TestErrorsAreOneLineAndWriteNothing(t *testing.T) {
 	write(t, "asm.ll", "target triple = \"spir64\"\ndefine void @\"a\\0Ab\"() {\n call void asm \"nop\", \"\"()\n ret void\n}\n")
 	write(t, "cut.spv", read(t, "k.spv")[:48])
 	write(t, "empty.bc", "")
+	write(t, "shader.spvasm", "OpCapability Shader\n\nOpMemoryModel Logical GLSL450\n")
 	write(t, "typo.spvasm", "OpCapability Kernel\n  OpCapability Adresses\n")
 	write(t, "out", "precious")
 	for line, want := range map[string]string{
 		"k.cl":                           "k.cl: this is OpenCL C: compile it with clang",
 		"k.spv":                          "k.spv: this is already SPIR-V: use -r",
 		"-r k.ll":                        "k.ll: this is LLVM IR, not SPIR-V: leave out -r",
+		"-r shader.spvasm":               "shader.spvasm:3:1: this is a shader module",
 		"-r typo.spvasm":                 `typo.spvasm:2:16: "Adresses" is no Capability`,
 		"--to-text typo.spvasm":          "typo.spvasm:2:16: ",
 		"typo.ll":                        "typo.ll:3:3: ",

@@ -29,9 +29,13 @@ func lower(t *testing.T, input []byte, o options) []byte {
 	return output
 }
 
-// lowerToText returns IR that LLVM has verified.
+// lowerToText returns IR that LLVM has verified, if it is installed.
 func lowerToText(t *testing.T, input []byte, o options) string {
 	t.Helper()
+	if !testtool.Has(t, "opt-22") {
+		o.Format = translator.AMDGPUText
+		return string(lower(t, input, o))
+	}
 	o.Format = translator.AMDGPUBitcode
 	return string(testtool.Run(t, lower(t, input, o), "opt-22", "-passes=verify", "-S"))
 }

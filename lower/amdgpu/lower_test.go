@@ -25,17 +25,42 @@ func withModes(modes ...string) []byte {
 	return llvm(text + "!spirv.ExecutionMode = !{" + strings.Join(list, ", ") + "}\n")
 }
 
-func TestLowering(t *testing.T) {
+type lowering struct {
+	input   []byte
+	options options
+	want    []string
+}
+
+func wantLowerings(t *testing.T, cases map[string]lowering) {
+	for name, c := range cases {
+		t.Run(name, func(t *testing.T) { wantText(t, lowerToText(t, c.input, c.options), c.want...) })
+	}
+}
+
+func TestLoweringOfLLVM(t *testing.T) {
+	gfx90a := options{Target: "gfx90a"}
+	wantLowerings(t, map[string]lowering{
+		"a local buffer of no known alignment": {llvm("define spir_kernel void @k(ptr addrspace(3) %l) { ret void }"), gfx90a, []string{"addrspace(3) align 128"}},
+		"denormals kept":                       {llvm(nothing), gfx90a, []string{"-denormal"}},
+		"denormals flushed":                    {llvm(nothing), options{Target: "gfx90a", FlushDenormals: true}, []string{`"denormal-fp-math-f32"="preserve-sign,`}},
+		"DenormPreserve":                       {withModes("i32 4459, i32 32"), options{Target: "gfx90a", FlushDenormals: true}, []string{"-preserve-sign"}},
+		"DenormFlushToZero":                    {withModes("i32 4460, i32 64"), gfx90a, []string{`"denormal-fp-math"="preserve-sign,`, `"denormal-fp-math-f32"="ieee,`}},
+		"floating-point atomics": {llvm(`define spir_kernel void @k(ptr addrspace(1) %p) {
+				atomicrmw fadd ptr addrspace(1) %p, float 1.0 syncscope("device") release
+				atomicrmw fmax ptr addrspace(1) %p, double 1.0 monotonic
+				atomicrmw fadd ptr addrspace(1) %p, half 1.0 syncscope("workgroup") seq_cst
+				ret void }`), gfx90a,
+			[]string{`float 1.000000e+00 syncscope("agent") release`, "atomicrmw fmax", `syncscope("workgroup") seq_cst monotonic`}},
+	})
+}
+
+func TestLoweringOfOpenCLC(t *testing.T) {
 	const (
 		arithmetic = `kernel void k(global float *x) { x[0] = x[1] / x[2]; x[3] = sqrt(x[4]); }`
 		shuffle    = `kernel void k(global int *x) { x[get_sub_group_local_id()] = sub_group_broadcast(x[get_local_id(0)], x[1]) + sub_group_any(x[2]); }`
 	)
 	gfx90a := options{Target: "gfx90a"}
-	for name, c := range map[string]struct {
-		input   []byte
-		options options
-		want    []string
-	}{
+	wantLowerings(t, map[string]lowering{
 		"OpenCL's accuracy": {spirv(t, arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), options{Target: "gfx90a", Tuning: translator.Tuning{RelaxedDivideSqrt: true}}, []string{"!{float 2.5", "!{float 3.0"}},
 		"exact by default":  {spirv(t, arithmetic, "-cl-fp32-correctly-rounded-divide-sqrt"), gfx90a, []string{"fdiv", "llvm.sqrt", "-!fpmath"}},
 		"correct rounding":  {testtool.Compile(t, "clang-19", arithmetic), options{Target: "gfx90a", CorrectlyRounded: true}, []string{"fdiv", "-!fpmath"}},
@@ -44,20 +69,9 @@ func TestLowering(t *testing.T) {
 		"contraction": {spirv(t, `kernel void k(global float *x) { x[0] = x[1] * x[2]; }`), gfx90a, []string{"fmul contract"}},
 		"no contraction": {spirv(t, "#pragma OPENCL FP_CONTRACT OFF\nkernel void k(global float *x) { x[0] += x[1] * x[2]; }"), gfx90a,
 			[]string{"fmul", "-contract", "-fmuladd"}},
-		"a local buffer of no known alignment": {llvm("define spir_kernel void @k(ptr addrspace(3) %l) { ret void }"), gfx90a, []string{"addrspace(3) align 128"}},
-		"denormals kept":                       {llvm(nothing), gfx90a, []string{"-denormal"}},
-		"denormals flushed":                    {llvm(nothing), options{Target: "gfx90a", FlushDenormals: true}, []string{`"denormal-fp-math-f32"="preserve-sign,`}},
-		"DenormPreserve":                       {withModes("i32 4459, i32 32"), options{Target: "gfx90a", FlushDenormals: true}, []string{"-preserve-sign"}},
-		"DenormFlushToZero":                    {withModes("i32 4460, i32 64"), gfx90a, []string{`"denormal-fp-math"="preserve-sign,`, `"denormal-fp-math-f32"="ieee,`}},
-		"wave32":                               {spirv(t, shuffle), options{Target: "gfx1100"}, []string{"ballot.i32", "ds.bpermute", "-mbcnt.hi", "+wavefrontsize32"}},
-		"wave64":                               {spirv(t, shuffle), gfx90a, []string{"ballot.i64", "ds.bpermute", "mbcnt.hi"}},
-		"wave64 in halves":                     {spirv(t, shuffle), options{Target: "gfx1030", WavefrontSize: 64}, []string{"ballot.i64", "readlane", "-ds.bpermute"}},
-		"floating-point atomics": {llvm(`define spir_kernel void @k(ptr addrspace(1) %p) {
-				atomicrmw fadd ptr addrspace(1) %p, float 1.0 syncscope("device") release
-				atomicrmw fmax ptr addrspace(1) %p, double 1.0 monotonic
-				atomicrmw fadd ptr addrspace(1) %p, half 1.0 syncscope("workgroup") seq_cst
-				ret void }`), gfx90a,
-			[]string{`float 1.000000e+00 syncscope("agent") release`, "atomicrmw fmax", `syncscope("workgroup") seq_cst monotonic`}},
+		"wave32":           {spirv(t, shuffle), options{Target: "gfx1100"}, []string{"ballot.i32", "ds.bpermute", "-mbcnt.hi", "+wavefrontsize32"}},
+		"wave64":           {spirv(t, shuffle), gfx90a, []string{"ballot.i64", "ds.bpermute", "mbcnt.hi"}},
+		"wave64 in halves": {spirv(t, shuffle), options{Target: "gfx1030", WavefrontSize: 64}, []string{"ballot.i64", "readlane", "-ds.bpermute"}},
 		"an order that is not constant": {spirv(t, `kernel void k(global atomic_int *p, memory_order o, memory_scope s) { atomic_fetch_or_explicit(p, 1, o, s); }`),
 			gfx90a, []string{"i32 1 seq_cst"}},
 		"printf": {spirv(t, `kernel void k(int2 v) { printf("%v2hld%5.1s", v, ""); }`), gfx90a, []string{`"1:3:4:4:4:%d,%d%5.0s"`, "@__printf_alloc(i32 16)"}},
@@ -69,9 +83,7 @@ func TestLowering(t *testing.T) {
 		"variables": {spirv(t, `global int counter = 3; global int *global self = &counter; static constant int table[] = {1, 2, 9};
 				kernel void k(global int *x) { local int l[4]; l[*x] = table[*x] + *self; barrier(CLK_LOCAL_MEM_FENCE); *x = l[1]; }`), gfx90a,
 			[]string{"@counter = protected addrspace(1) global i32 3", "addrspace(4) constant [3 x i32]", "addrspace(3) global [4 x i32] undef"}},
-	} {
-		t.Run(name, func(t *testing.T) { wantText(t, lowerToText(t, c.input, c.options), c.want...) })
-	}
+	})
 }
 
 // Other translators write OpenCL C 1.x's atomics with the scope of a work-group.
