@@ -122,7 +122,7 @@ func recognizeAny(f *ir.Function) raiser {
 		}
 		return recognizeFPBuiltin(f)
 	}
-	for _, family := range [...]func(*ir.Function) raiser{recognizeUnsupported, recognizeFriendly, recognizeInt4, recognizeFloat8, recognizeOnBFloat, recognize} {
+	for _, family := range [...]func(*ir.Function) raiser{recognizeAbort, recognizeUnsupported, recognizeFriendly, recognizeInt4, recognizeFloat8, recognizeOnBFloat, recognize} {
 		if raise := family(f); raise != nil {
 			return raise
 		}

@@ -43,6 +43,7 @@ func ExpandStream(stream *ir.Stream, options ExpandOptions) (err error) {
 	stream.ThenEachBody(func() ir.Step {
 		return (&expander{ExpandOptions: options, before20: before20, table: table.Fork(), friendly: map[friendlyKey]*ir.Function{}}).expand
 	})
+	stream.Then(func() { removeAborts(m) })
 	stream.Then(func() { markConvergent(m) })
 	writeTuning(m)
 	writeKernels(m, options)
@@ -82,7 +83,7 @@ func (e *expander) expand(f *ir.Function) {
 func (e *expander) findBuiltins(f *ir.Function) bool {
 	found := e.found[:0]
 	for v := range f.Instructions() {
-		if v.Op == ir.OpBuiltin {
+		if v.Op == ir.OpBuiltin || v.Op == ir.OpCall && isAbort(v.Callee()) {
 			found = append(found, v)
 		}
 	}
@@ -92,6 +93,9 @@ func (e *expander) findBuiltins(f *ir.Function) bool {
 
 func (e *expander) replaceFound(f *ir.Function, replace func(b *ir.Builder, v *ir.Value) *ir.Value) {
 	f.RewriteOnly(e.found, func(b *ir.Builder, v *ir.Value) *ir.Value {
+		if v.Op == ir.OpCall {
+			return lowerAbort(b, v, e.Env)
+		}
 		return b.InPlaceOf(v, func() *ir.Value { return replace(b, v) })
 	})
 }

@@ -142,6 +142,10 @@ func readNamedMode(node *ir.Metadata) {
 	if f == nil || f.Kernel == nil {
 		return // an optimizer removed the kernel
 	}
+	if mode, _ := node.Op(1).AsInt(); mode == uint64(spv.ExecutionModeFPFastMathDefault) {
+		readFastMathDefault(f, node.Ops[2:])
+		return
+	}
 	words := literalsOfNodes(namedModes, node.Ops[1:])
 	if len(words) == 0 {
 		fault.Reject("!%s names no mode for the kernel %q", namedModes, f.Name)

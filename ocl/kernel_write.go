@@ -22,9 +22,7 @@ func writeKernels(m *ir.Module, options ExpandOptions) {
 		writeKernelArgs(f, options)
 		for _, mode := range f.Kernel.Modes {
 			if !attachMode(f, mode) {
-				node := numbersNode(m.Types, append([]uint32{uint32(mode.Mode)}, mode.Operands...)...)
-				node.Ops = slices.Insert(node.Ops, 0, ir.NewConstant(&f.Value))
-				modes = append(modes, node)
+				modes = append(modes, modeNode(f, mode))
 			}
 		}
 		kernels, mayContract = kernels+1, mayContract && f.Kernel.MayContract

@@ -226,7 +226,7 @@ func (d *decoder) readStatement(in spv.Instruction) {
 	switch in.Op() {
 	case spv.OpStore:
 		d.readStore(in)
-	case spv.OpBranch, spv.OpBranchConditional, spv.OpSwitch, spv.OpReturn, spv.OpReturnValue, spv.OpUnreachable:
+	case spv.OpBranch, spv.OpBranchConditional, spv.OpSwitch, spv.OpReturn, spv.OpReturnValue, spv.OpUnreachable, spv.OpAbortKHR:
 		d.readTerminator(in)
 	case spv.OpCopyMemory, spv.OpCopyMemorySized:
 		d.readCopyMemory(in)

@@ -70,6 +70,9 @@ func (d *decoder) readTerminator(in spv.Instruction) {
 		d.b.Emit(ir.OpRet, void)
 	case spv.OpReturnValue:
 		d.b.Emit(ir.OpRet, void, d.typedValue(in[1], result))
+	case spv.OpAbortKHR:
+		d.b.Abort(d.value(in[2])) // the type before it only says how a driver is to lay the message out
+		d.b.Emit(ir.OpUnreachable, void)
 	default:
 		d.b.Emit(ir.OpUnreachable, void)
 	}

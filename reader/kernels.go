@@ -153,8 +153,7 @@ func (d *decoder) readExecutionMode(k *ir.Kernel, mode spv.ExecutionMode, operan
 	case spv.ExecutionModeContractionOff:
 		k.MayContract = false
 	case spv.ExecutionModeFPFastMathDefault:
-		// The defaults only permit. Doing without them is exact, unless contraction is assumed.
-		k.MayContract = false
+		d.readFastMathDefault(k, operands)
 		return
 	case spv.ExecutionModeLocalSizeId:
 		twin = spv.ExecutionModeLocalSize

@@ -76,6 +76,7 @@ type shared struct {
 	aliasNodes    map[uint32]*ir.Metadata
 	symbols       []symbol
 	entryPoints   []entryPoint
+	liberties     *uint32                                // see commonLiberties
 	attributes    map[spv.FunctionControl]*ir.Attributes // of functions whose parameters have none
 	small         [32]*ir.Value                          // i32 constants
 	undefinedLane *ir.Value

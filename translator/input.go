@@ -57,10 +57,14 @@ func fromLLVM(ctx context.Context, input []byte, how reading) *ir.Module {
 
 func checkTriple(m *ir.Module) {
 	arch, _, _ := strings.Cut(m.Triple, "-")
-	switch arch, _, _ = strings.Cut(arch, "v1."); arch { // spirv64v1.4 names a version
+	arch, _, _ = strings.Cut(arch, "1.") // spirv64v1.4 and spirv1.4 name a version
+	if arch != "spirv" {
+		arch = strings.TrimSuffix(arch, "v")
+	}
+	switch arch {
 	case "spir", "spir64", "spirv32", "spirv64":
 	case "spir64_gen", "spir64_x86_64", "spir64_fpga": // DPC++ hands the module to a compiler for that device
-	case "spirv", "spirv1.0", "spirv1.1", "spirv1.2", "spirv1.3", "spirv1.4", "spirv1.5", "spirv1.6":
+	case "spirv":
 		if isShader(m) {
 			fault.Refuse("the module is a shader, for the target %q: only OpenCL kernels can be translated", m.Triple)
 		}

@@ -152,6 +152,7 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 		SpecSizedAllocas:     true,
 		PointerVectors:       to.Allows("SPV_INTEL_masked_gather_scatter"),
 		VariableLengthArrays: to.Allows("SPV_INTEL_variable_length_array"),
+		Abort:                to.Allows("SPV_KHR_abort"),
 		ExpectAssume:         to.Allows("SPV_KHR_expect_assume"),
 		BitInstructions:      to.Allows("SPV_KHR_bit_instructions"),
 		ArithmeticFence:      to.Allows("SPV_EXT_arithmetic_fence"),
@@ -160,7 +161,8 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 		FloatAtomicMinMax:    legalize.FloatWidths{Half: minMax, BFloat: minMax && atomicBFloat, Float: minMax, Double: minMax},
 		Warn:                 o.Warn,
 		KeepIntrinsic: func(name string) bool {
-			return slices.ContainsFunc(o.UnknownIntrinsics, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+			return to.Allows("SPV_KHR_abort") && ir.IsTrapName(name) ||
+				slices.ContainsFunc(o.UnknownIntrinsics, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
 		},
 	}
 }

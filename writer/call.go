@@ -28,12 +28,15 @@ func intrinsic(f *ir.Function) func(*encoder, *ir.Value) {
 }
 
 // isInstruction reports whether calls of f become instructions, so that it needs no declaration.
-func isInstruction(f *ir.Function) bool { return f.Intrinsic != "" && intrinsic(f) != nil }
+func (w *writer) isInstruction(f *ir.Function) bool {
+	return f.Intrinsic != "" && (intrinsic(f) != nil || w.aborts(f))
+}
 
 func (e *encoder) call(v *ir.Value) {
 	callee := v.Callee()
 	switch {
-	case callee != nil && isInstruction(callee):
+	case e.w.aborts(callee):
+	case callee != nil && e.w.isInstruction(callee):
 		intrinsic(callee)(e, v)
 	case len(v.CallArgs()) > len(v.Elem.Fields):
 		fault.Refuse("SPIR-V has no calls with a variable number of arguments, except of printf")

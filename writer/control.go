@@ -27,6 +27,8 @@ func (e *encoder) terminator(block *ir.Block, loops *loopPlan) {
 		for i, each := range v.Args[1:] {
 			e.body.literal(numberWords(each)...).id(e.label(block.Succs[1+i]))
 		}
+	case v.Op == ir.OpUnreachable && block.FinalTrap() != nil && e.w.aborts(block.FinalTrap().Callee()):
+		e.abort(block.FinalTrap())
 	case v.Op == ir.OpUnreachable:
 		e.body.begin(spv.OpUnreachable)
 	case len(v.Args) == 0:

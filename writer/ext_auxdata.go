@@ -19,7 +19,7 @@ func (w *writer) preserveAuxData() {
 		w.auxData(&g.Symbol, target.VariableAttribute, target.VariableMetadata)
 	}
 	for _, f := range w.module.Functions {
-		if !isInstruction(f) {
+		if !w.isInstruction(f) {
 			w.auxData(&f.Symbol, target.FunctionAttribute, target.FunctionMetadata)
 		}
 	}

@@ -15,7 +15,8 @@ var fastMathBits = [...]struct {
 	{ir.FlagContract, spv.FPFastMathModeAllowContract}, {ir.FlagReassociate, spv.FPFastMathModeAllowReassoc},
 }
 
-// fastMath passes on the liberties of a floating-point operation. Two of them need SPV_INTEL_fp_fast_math_mode.
+// fastMath passes on the liberties of a floating-point operation. Two of them need SPV_KHR_float_controls2
+// or SPV_INTEL_fp_fast_math_mode.
 func (e *encoder) fastMath(v *ir.Value) {
 	var mode spv.FPFastMathMode
 	for _, each := range fastMathBits {
@@ -24,7 +25,9 @@ func (e *encoder) fastMath(v *ir.Value) {
 		}
 	}
 	const extended = spv.FPFastMathModeAllowContract | spv.FPFastMathModeAllowReassoc
-	if mode&spv.FPFastMathModeFast != 0 || !e.w.target.Allows("SPV_INTEL_fp_fast_math_mode") {
+	if e.w.hasFloatControls2() {
+		mode = e.inFloatControls2(mode)
+	} else if mode&spv.FPFastMathModeFast != 0 || !e.w.target.Allows("SPV_INTEL_fp_fast_math_mode") {
 		mode &^= extended
 	} else if mode&extended != 0 {
 		e.needs.AddCapability(spv.CapabilityFPFastMathModeINTEL)

@@ -10,7 +10,7 @@ import (
 )
 
 func (e *encoder) encode(w *writer, f *ir.Function) unit {
-	if isInstruction(f) {
+	if w.isInstruction(f) {
 		return unit{}
 	}
 	if w.module.Types.HasTargets() {

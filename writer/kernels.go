@@ -41,7 +41,7 @@ func (w *writer) declareModes(kernel *entryPoint) {
 	checkKernel(kernel.function)
 	id := w.symbol(&kernel.function.Value)
 	for _, mode := range kernel.function.Kernel.Modes {
-		if mode.Mode == spv.ExecutionModeContractionOff {
+		if mode.Mode == spv.ExecutionModeContractionOff || w.isReplacedByDefaults(mode.Mode) {
 			continue
 		}
 		if mode.Open != nil {
@@ -63,7 +63,9 @@ func (w *writer) declareModes(kernel *entryPoint) {
 			w.modes.literal(in...)
 		}
 	}
-	if w.forbidsContraction(kernel) {
+	if w.hasFloatControls2() {
+		w.declareFastMathDefaults(kernel)
+	} else if w.forbidsContraction(kernel) {
 		w.modes.begin(spv.OpExecutionMode).id(id).literal(uint32(spv.ExecutionModeContractionOff)).end()
 	}
 }

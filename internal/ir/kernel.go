@@ -5,7 +5,7 @@ import "github.com/spirvbridge/spirvbridge/spirvmodule"
 // Kernel is what makes a function an entry point.
 type Kernel struct {
 	// Modes are its execution modes: LocalSize, LocalSizeHint, VecTypeHint, SubgroupSize, ContractionOff and the rest.
-	// One that takes ids (LocalSizeId) is held as its literal twin.
+	// One that takes ids (LocalSizeId) is held as its literal twin, and FPFastMathDefault as the width of its type and its mask.
 	Modes []Mode
 	// MayContract says that the input allowed any multiplication and addition in this kernel, or in what it calls, to be
 	// fused, as SPIR-V does without ContractionOff. Otherwise only [FlagContract] and llvm.fmuladd allow it.

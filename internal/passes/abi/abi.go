@@ -14,6 +14,7 @@ import (
 // Options say what the target has.
 type Options struct {
 	FunctionPointers bool // a module with no kernel may keep its lists of constructors and destructors
+	Abort            bool // a trap ends its block, and keeps its message
 }
 
 // Run changes m in place. After an error, m is of no use.
@@ -24,6 +25,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "let the host write its variables", Run: passes.OnTables(exposeVariables)},
 		{Name: "pack variable arguments", Run: packVariadics},
 		{Name: "move printf's strings", Run: movePrintfStrings},
+		{Name: "settle aborts", Run: func(ctx context.Context, m *ir.Module) { settleAborts(ctx, m, options) }},
 		{Name: "drop what would run at exit", Run: dropExitHandlers},
 		{Name: "call constructors from a kernel", Run: func(_ context.Context, m *ir.Module) { AddStructorKernels(m, options) }},
 	}.Run(ctx, m, ir.Canonical())

@@ -20,10 +20,11 @@ type Options struct {
 	LongComposites       bool // keep initialized arrays of any length
 	SpecSizedAllocas     bool // keep in place the allocas whose count is an OpSpecConstant
 	VariableLengthArrays bool // keep allocas of unknown size in place, llvm.stacksave and llvm.stackrestore
+	Abort                bool // put each trap that is kept last in its block, with its message
 	ExpectAssume         bool // make OpExpectKHR and OpAssumeTrueKHR
 	BitInstructions      bool // make and keep OpBitReverse
 	ArithmeticFence      bool // make OpArithmeticFenceEXT
-	FunctionPointers     bool // keep llvm.global_ctors and llvm.global_dtors, and indirect and mismatched calls
+	FunctionPointers     bool // keep indirect and mismatched calls, and the constructors of a library in their list
 	Derive               bool // replace the operations that only SPIR-V has: see [ir.Derived]
 	Freeze               bool // keep freeze
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory
@@ -97,7 +98,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 	return passes.Pipeline{
 		{Name: "settle vector compute", Run: passes.OnTables(l.settleVectorCompute)},
 		{Name: "resolve aliases", Run: w.resolveAliases},
-		{Name: "meet the ABI of C and C++", Run: passes.With(abi.Run, abi.Options{FunctionPointers: options.FunctionPointers})},
+		{Name: "meet the ABI of C and C++", Run: passes.With(abi.Run, abi.Options{FunctionPointers: options.FunctionPointers, Abort: options.Abort})},
 		{Name: "remove LLVM's own variables", Run: passes.OnTables(w.removeSpecialVariables)},
 		{Name: "adopt the data layout", Run: w.adoptDataLayout},
 		{Name: "move variables", Run: w.moveVariables},
