@@ -138,3 +138,10 @@ func importedName(f *ir.Function) string {
 	}
 	return strings.Join(parts, ".")
 }
+
+// tuningAttributes returns those by which the source tunes the back end. SPIR-V has them only as auxiliary data.
+func tuningAttributes(own ir.AttributeSet) ir.AttributeSet {
+	return slices.DeleteFunc(slices.Clone(own), func(a ir.Attribute) bool {
+		return !slices.Contains([]string{"amdgpu-waves-per-eu", "amdgpu-num-sgpr", "amdgpu-num-vgpr", "amdgpu-max-num-workgroups"}, a.Name)
+	})
+}

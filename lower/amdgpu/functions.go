@@ -69,6 +69,9 @@ func (l *lowerer) commonAttributes(own ir.AttributeSet) ir.AttributeSet {
 	} else if own.Has("alwaysinline") {
 		set = append(set, ir.Attribute{Name: "alwaysinline"})
 	}
+	if l.m.IsForAMD() {
+		set = append(set, tuningAttributes(own)...)
+	}
 	if l.isOpen {
 		return set
 	}
