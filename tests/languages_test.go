@@ -67,6 +67,14 @@ func TestWhatOtherLanguagesSend(t *testing.T) {
 		{name: "a program's constructors beside function pointers", source: constructors + emptyKernel, extension: "+all",
 			spirv: []string{" Initializer\n", "not global_ctors"}},
 		{name: "a constant that the host writes", source: "@c = addrspace(1) externally_initialized constant i32 1", back: []string{"global i32 1"}},
+		{name: "a vtable among generic functions", extension: "+all", source: `target datalayout = "P4"
+			@vtable = addrspace(1) constant ptr addrspace(1) addrspacecast (ptr addrspace(4) @method to ptr addrspace(1))
+			define spir_func void @method(ptr %own) addrspace(4) { ret void }
+			define spir_func void @caller(ptr %own) addrspace(4) {
+				%code = load ptr addrspace(1), ptr addrspace(1) @vtable
+				call spir_func addrspace(1) void %code(ptr %own)
+				ret void
+			}`, back: []string{"@method(ptr %own)"}},
 		{name: "byref", source: `define spir_kernel void @k(ptr addrspace(2) byref({i8, i64}) align 8 %s, ptr addrspace(1) %p) {
 				%generic = addrspacecast ptr addrspace(2) %s to ptr addrspace(4)
 				store ptr addrspace(4) %generic, ptr addrspace(1) %p

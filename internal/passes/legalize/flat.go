@@ -17,12 +17,16 @@ import (
 // are gone.
 func (w *worker) usesFlatSpace(m *ir.Module) bool {
 	var crosses, leaves, returns bool
+	called := map[*ir.Value]bool{}
 	note := func(v *ir.Value) *ir.Value {
 		if v.Op != ir.OpAddrSpaceCast {
 			return v
 		}
 		from, to := v.Args[0].Type.Scalar().Space, v.Type.Scalar().Space
 		root, _ := rootOf(v.Args[0])
+		if root.Op == ir.OpFunction || called[v] { // code, as in a vtable, says nothing of where data is
+			return v
+		}
 		crosses = crosses || !isLegalCast(v) && !isNowhere(root) && (from == ir.SpacePrivate || to == ir.SpacePrivate)
 		leaves = leaves || to == ir.SpaceGeneric && w.wasIn(ir.SpacePrivate, root.Global())
 		returns = returns || from == ir.SpaceGeneric && to == ir.SpacePrivate
@@ -35,6 +39,11 @@ func (w *worker) usesFlatSpace(m *ir.Module) bool {
 		}
 	}
 	for _, f := range m.Functions {
+		for v := range f.Instructions() {
+			if v.Op == ir.OpCall && v.Args[0].Op == ir.OpAddrSpaceCast {
+				called[v.Args[0]] = true
+			}
+		}
 		for v := range f.Instructions() {
 			note(v)
 		}

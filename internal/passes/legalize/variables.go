@@ -82,8 +82,9 @@ func (w *worker) legalExpression(g *ir.Global, c *ir.Value) *ir.Value {
 	odd := func(v *ir.Value) bool { return w.valueNeeds(v.Type) != 0 }
 	switch {
 	case c.Op == ir.OpAddrSpaceCast && c.Type.IsPointer():
-		w.initializersCast = w.initializersCast || isIllegalCast(c)
-		return foldConstantCast(c)
+		folded := foldConstantCast(c)
+		w.initializersCast = w.initializersCast || isIllegalCast(c) || isIllegalCast(folded)
+		return folded
 	case c.Op == ir.OpGEP && c.Type.IsPointer() && (w.changesInMemory(c.Elem) || slices.ContainsFunc(c.Args, odd)) &&
 		!slices.ContainsFunc(c.Args[1:], func(index *ir.Value) bool { return !isWord(index) }):
 		folder := builder{&ir.Builder{Func: &ir.Function{Module: w.m}, Types: w.m.Types}}
