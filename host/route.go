@@ -151,6 +151,8 @@ func driverOptions(tuning translator.Tuning, own ...string) string {
 		case word == "-D" || word == "-I" || word == "-U":
 			skipsValue = true
 		case strings.HasPrefix(word, "-D"), strings.HasPrefix(word, "-I"), strings.HasPrefix(word, "-U"), strings.HasPrefix(word, "-cl-std="):
+		case word == "-O0": // which drivers do not know
+			options = append(options, "-cl-opt-disable")
 		case word != "-Werror" && word != "-cl-single-precision-constant":
 			options = append(options, word)
 		}

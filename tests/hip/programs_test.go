@@ -179,3 +179,8 @@ func TestConstructorsRunOnce(t *testing.T) {
 		})
 	}
 }
+
+func TestDestructorsRunLast(t *testing.T) {
+	printed := runOn(t, testtool.Khronos, "testdata/destructor.cl", "-cl-std=CL3.0", "--clang", testtool.Program(t, "clang-22"), "--global", "1")
+	mustHold(t, printed, "the kernel left 7")
+}
