@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/spirvbridge/spirvbridge/mangling"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
@@ -97,7 +98,7 @@ func (d *Device) Offer(ctx context.Context, module *translator.Module, options L
 	if err != nil {
 		return nil, err
 	}
-	module, err = module.Specialize(ctx, options.SpecConstants...)
+	module, err = options.complete(ctx, module)
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +118,26 @@ func (d *Device) Offer(ctx context.Context, module *translator.Module, options L
 		failures = errors.Join(failures, fmt.Errorf("by the %s route: %w", route, err))
 	}
 	return nil, failures
+}
+
+// complete returns the module with its constants fixed, and checks that nothing is left to link.
+func (o *LoadOptions) complete(ctx context.Context, module *translator.Module) (*translator.Module, error) {
+	module, err := module.Specialize(ctx, o.SpecConstants...)
+	if err != nil {
+		return nil, err
+	}
+	return module.Executable(ctx, translator.ExecutableOptions{DriverDefines: DriverMayDefine})
+}
+
+// DriverMayDefine reports whether an import has a name that is reserved for implementations, or is a vendor's builtin. Such
+// a one is left for the driver to judge.
+func DriverMayDefine(s translator.Symbol) bool {
+	name := s.Name
+	if base, isMangled := mangling.BaseName(name); isMangled {
+		name = base
+	}
+	prefix, _, found := strings.Cut(name, "_")
+	return strings.HasPrefix(name, "__") || found && slices.Contains([]string{"amd", "arm", "img", "intel", "qcom"}, prefix)
 }
 
 // prepare turns a module into what the route hands to the driver.

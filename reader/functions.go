@@ -87,12 +87,23 @@ func (d *decoder) declareFunction(f *function) {
 		s.Linkage, s.rank = ir.AvailableExternally, rankExport
 	}
 	if d.isKernel(f) {
-		s.Name, s.Linkage, s.rank = d.entryPoints[f.entryPoints[0]].name, ir.External, rankKernel
+		s.Name, s.Linkage, s.rank = d.entryPoints[f.entryPoints[0]].name, kernelLinkage(s.Linkage), rankKernel
 	}
 	d.symbols = append(d.symbols, s)
 	if !d.isKernel(f) {
 		d.addKernelWrappers(f)
 	}
+}
+
+// kernelLinkage lets several units have one kernel if they could have its function, but lets no optimizer drop it.
+func kernelLinkage(function ir.Linkage) ir.Linkage {
+	switch function {
+	case ir.LinkOnceODR:
+		return ir.WeakODR
+	case ir.WeakAny:
+		return ir.WeakAny
+	}
+	return ir.External
 }
 
 func (d *decoder) readCall(in spv.Instruction, t *ir.Type) *ir.Value {

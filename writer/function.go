@@ -19,16 +19,22 @@ func (e *encoder) encode(w *writer, f *ir.Function) unit {
 	e.start(w, f)
 	specSized := e.survey(f)
 	e.unknownCode = f.IsDeclaration()
-	e.header(f)
+	e.header(f, w.symbol(&f.Value), !isEntryPoint(f) || isExportedKernel(f))
 	if !f.IsDeclaration() {
 		e.blocks(f, specSized)
 	}
 	e.body.begin(spv.OpFunctionEnd).end()
-	return e.finish()
+	var entry ref
+	if isExportedKernel(f) {
+		entry = e.entryWrapper(f)
+	}
+	u := e.finish()
+	u.entry = entry
+	return u
 }
 
-func (e *encoder) header(f *ir.Function) {
-	id, attributes := e.w.symbol(&f.Value), f.Attributes()
+func (e *encoder) header(f *ir.Function, id ref, linked bool) {
+	attributes := f.Attributes()
 	if f.Signature().Variadic && !f.IsDeclaration() {
 		fault.Refuse("SPIR-V has no functions with a variable number of arguments")
 	}
@@ -36,7 +42,7 @@ func (e *encoder) header(f *ir.Function) {
 		id(e.typeID(e.w.signature(f))).end())
 	e.name(id, f.Name)
 	e.focus()
-	if !isEntryPoint(f) {
+	if linked {
 		e.link(id, &f.Symbol, !f.IsDeclaration(), e.w.target)
 	}
 	if f.Result().IsInt() {

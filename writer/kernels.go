@@ -39,7 +39,7 @@ func (w *writer) declareKernels(ctx context.Context) (kernels []entryPoint) {
 
 func (w *writer) declareModes(kernel *entryPoint) {
 	checkKernel(kernel.function)
-	id := w.symbol(&kernel.function.Value)
+	id := w.entryID(kernel.function)
 	for _, mode := range kernel.function.Kernel.Modes {
 		if mode.Mode == spv.ExecutionModeContractionOff || w.isReplacedByDefaults(mode.Mode) {
 			continue
@@ -113,7 +113,7 @@ func (w *writer) entryPoints(kernels []entryPoint, version spv.Version) []uint32
 	}
 	var c code
 	for _, kernel := range kernels {
-		c.begin(spv.OpEntryPoint).literal(uint32(spv.ExecutionModelKernel)).id(w.symbol(&kernel.function.Value)).text(kernel.function.Name)
+		c.begin(spv.OpEntryPoint).literal(uint32(spv.ExecutionModelKernel)).id(w.entryID(kernel.function)).text(kernel.function.Name)
 		for _, variable := range kernel.variables {
 			c.id(w.variables[variable])
 		}

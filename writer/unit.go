@@ -27,6 +27,7 @@ type unit struct {
 	wishes []ref    // in the order of first use
 	locals int
 	first  ref // the id of the first local, once merged
+	entry  ref // the placeholder of the entry point that follows an exported kernel, or 0
 	marks  []mark
 	from   *encoder
 	traits

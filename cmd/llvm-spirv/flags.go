@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/specconst"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -110,7 +111,7 @@ func (j *job) backwardFlags() options {
 				return nil
 			}),
 		valueFlag(backward, "spec-const", "set specialization constants, by a `LIST` such as \"1:i32:42 2:f32:0.5\"", func(list string) error {
-			values, err := parseSpecConstants(list)
+			values, err := specconst.Parse(list)
 			j.llvm.SpecConstants = append(j.llvm.SpecConstants, values...)
 			return err
 		}),

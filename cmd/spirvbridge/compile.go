@@ -15,42 +15,38 @@ import (
 func compileCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "compile",
-		Usage:     "write a file as SPIR-V",
-		ArgsUsage: "FILE",
+		Usage:     "write files as one SPIR-V module",
+		ArgsUsage: "FILE...",
 		Flags: append([]cli.Flag{
-			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the input's name with .spv"},
+			&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the first file's name with .spv"},
 			&cli.StringFlag{Name: "spirv-max-version", Usage: "use no SPIR-V `VERSION` after this one, 1.0 to 1.6"},
 			&cli.StringSliceFlag{Name: "spirv-ext", Usage: "allow these SPIR-V `EXTENSIONS`, with commas between, or +all"},
 			&cli.IntFlag{Name: "device", Base: 10, Usage: "use the SPIR-V version and extensions of device `N`", DefaultText: "none"},
-		}, inputFlags()...),
+		}, programFlags()...),
 		Action: compile,
 	}
 }
 
 func compile(c *cli.Context) error {
-	path, err := onlyFile(c)
+	if err := needFiles(c); err != nil {
+		return err
+	}
+	options, err := compileOptions(c)
 	if err != nil {
 		return err
 	}
-	options, err := compileOptions(c, path)
+	target, err := outputPath(c, ".spv")
 	if err != nil {
 		return err
 	}
-	target, err := outputPath(c, path, ".spv")
+	m, err := readProgram(c)
 	if err != nil {
 		return err
 	}
-	input, err := readInput(c, path)
+	options.Warn = func(message string) { warn(c, m.Name()+": "+message) }
+	binary, err := m.ToSPIRV(c.Context, options)
 	if err != nil {
-		return err
-	}
-	translate := translator.ToSPIRV
-	if spirvmodule.Is(input) {
-		translate = translator.Rewrite
-	}
-	binary, err := translate(c.Context, input, options)
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", m.Name(), err)
 	}
 	return cmdline.WriteOutput(target, c.App.Writer, binary)
 }
@@ -61,7 +57,7 @@ func sameFile(a, b string) bool {
 	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
-func compileOptions(c *cli.Context, path string) (options translator.SPIRVOptions, err error) {
+func compileOptions(c *cli.Context) (options translator.SPIRVOptions, err error) {
 	if c.IsSet("device") {
 		device, err := chosenDevice(c)
 		if err != nil {
@@ -79,6 +75,5 @@ func compileOptions(c *cli.Context, path string) (options translator.SPIRVOption
 		options.Extensions = append(options.Extensions, strings.Split(list, ",")...)
 	}
 	options.KernelArgTypes = true
-	options.Warn = func(message string) { warn(c, path+": "+message) }
 	return options, nil
 }

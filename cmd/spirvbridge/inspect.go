@@ -8,8 +8,11 @@ import (
 
 	"github.com/urfave/cli/v2"
 
+	"github.com/spirvbridge/spirvbridge/cmd/internal/specconst"
 	"github.com/spirvbridge/spirvbridge/host"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/passes/link"
+	"github.com/spirvbridge/spirvbridge/mangling"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 	"github.com/spirvbridge/spirvbridge/translator/cltype"
@@ -19,11 +22,11 @@ func inspectCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "inspect",
 		Usage:     "show a module's kernels, and what it needs of a device",
-		ArgsUsage: "FILE",
+		ArgsUsage: "FILE...",
 		Flags: append([]cli.Flag{
 			&cli.BoolFlag{Name: "json", Usage: "write JSON"},
 			&cli.IntFlag{Name: "device", Base: 10, Usage: "say what device `N` lacks, and which functions need it", DefaultText: "none"},
-		}, inputFlags()...),
+		}, programFlags()...),
 		Action: inspect,
 	}
 }
@@ -31,12 +34,15 @@ func inspectCommand() *cli.Command {
 // These types are the JSON that inspect writes.
 type (
 	inspection struct {
-		Version      string         `json:"version"`
-		AddressBits  int            `json:"addressBits"`
-		Capabilities []string       `json:"capabilities"`
-		Extensions   []string       `json:"extensions"`
-		Kernels      []kernelReport `json:"kernels"`
-		Device       *deviceReport  `json:"device,omitempty"`
+		Version       string           `json:"version"`
+		AddressBits   int              `json:"addressBits"`
+		Capabilities  []string         `json:"capabilities"`
+		Extensions    []string         `json:"extensions"`
+		Kernels       []kernelReport   `json:"kernels"`
+		SpecConstants []constantReport `json:"specConstants,omitempty"`
+		Imports       []symbolReport   `json:"imports,omitempty"`
+		Exports       []symbolReport   `json:"exports,omitempty"`
+		Device        *deviceReport    `json:"device,omitempty"`
 	}
 	kernelReport struct {
 		Name      string           `json:"name"`
@@ -56,6 +62,17 @@ type (
 		Offset int    `json:"offset"`
 		Type   string `json:"type"`
 	}
+	constantReport struct {
+		ID      uint32 `json:"id"`
+		Type    string `json:"type"`
+		Default string `json:"default"`
+	}
+	symbolReport struct {
+		Name     string `json:"name"`
+		Readable string `json:"readable"`
+		Variable bool   `json:"variable,omitempty"`
+		UsedBy   string `json:"usedBy,omitempty"`
+	}
 	deviceReport struct {
 		Name  string `json:"name"`
 		Lacks []lack `json:"lacks"`
@@ -68,11 +85,11 @@ type (
 )
 
 func inspect(c *cli.Context) error {
-	path, err := onlyFile(c)
-	if err != nil {
+	if err := needFiles(c); err != nil {
 		return err
 	}
 	var device *host.Device
+	var err error
 	var options translator.SPIRVOptions
 	if c.IsSet("device") {
 		if device, err = chosenDevice(c); err != nil {
@@ -80,7 +97,11 @@ func inspect(c *cli.Context) error {
 		}
 		options = optionsFor(device)
 	}
-	m, err := readModule(c, path, options)
+	program, err := readProgram(c)
+	if err != nil {
+		return err
+	}
+	m, err := asSPIRV(c.Context, program, options)
 	if err != nil {
 		return err
 	}
@@ -91,6 +112,10 @@ func inspect(c *cli.Context) error {
 	for _, k := range m.Kernels() {
 		report.Kernels = append(report.Kernels, describeKernel(k))
 	}
+	for _, each := range m.SpecConstants() {
+		report.SpecConstants = append(report.SpecConstants, constantReport{each.ID, each.Type, specconst.Format(each)})
+	}
+	report.Imports, report.Exports = describeSymbols(m.Imports()), describeSymbols(m.Exports())
 	if device != nil {
 		report.Device = &deviceReport{device.String(), lacks(m.needs, device)}
 	}
@@ -100,6 +125,13 @@ func inspect(c *cli.Context) error {
 		return encoder.Encode(report)
 	}
 	return output(c, report.String())
+}
+
+func describeSymbols(symbols []translator.Symbol) (reports []symbolReport) {
+	for _, s := range symbols {
+		reports = append(reports, symbolReport{s.Name, s.String(), s.Variable, s.UsedBy})
+	}
+	return reports
 }
 
 func describeKernel(k translator.Kernel) kernelReport {
@@ -176,6 +208,7 @@ func (r inspection) String() string {
 			}
 		}
 	}
+	lines = append(lines, r.linkage()...)
 	switch d := r.Device; {
 	case d != nil && len(d.Lacks) == 0:
 		lines = append(lines, d.Name+" has all that the module needs")
@@ -183,4 +216,24 @@ func (r inspection) String() string {
 		lines = append(lines, d.Name+" lacks:\n   "+strings.Join(names(d.Lacks), "\n   "))
 	}
 	return strings.Join(lines, "\n") + "\n"
+}
+
+// linkage returns the lines on what is left to set and to link.
+func (r inspection) linkage() (lines []string) {
+	for _, each := range r.SpecConstants {
+		lines = append(lines, fmt.Sprintf("specialization constant %d:%s:%s", each.ID, each.Type, each.Default))
+	}
+	for _, each := range r.Imports {
+		lines = append(lines, fmt.Sprintf("imports %s, used by %s", fault.Printable(each.Readable), fault.Printable(mangling.Readable(each.UsedBy))))
+	}
+	isKernel := map[string]bool{}
+	for _, k := range r.Kernels {
+		isKernel[k.Name], isKernel[link.KernelBodyPrefix+k.Name] = true, true
+	}
+	for _, each := range r.Exports {
+		if !isKernel[each.Name] {
+			lines = append(lines, "exports "+fault.Printable(each.Readable))
+		}
+	}
+	return lines
 }

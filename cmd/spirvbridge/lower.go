@@ -19,7 +19,7 @@ type backEnd struct {
 	targets   string     // for help and messages
 	extension string     // of the output, unless -o names one
 	flags     []cli.Flag // those that no other back end takes
-	lower     func(c *cli.Context, input []byte, output string) ([]byte, error)
+	lower     func(c *cli.Context, m *translator.Module, output string) ([]byte, error)
 }
 
 func backEnds() []backEnd {
@@ -41,14 +41,14 @@ func knownTargets() string {
 func lowerCommand() *cli.Command {
 	flags := []cli.Flag{
 		&cli.StringFlag{Name: "target", Usage: "write code for `GPU`: " + knownTargets()},
-		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the input's name with the target's extension"},
+		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the first file's name with the target's extension"},
 		&cli.BoolFlag{Name: "correctly-rounded", Usage: "round every division and square root correctly, even where the input allows less"},
 		relaxedFlag(),
 	}
 	for _, each := range backEnds() {
 		flags = append(flags, each.flags...)
 	}
-	return &cli.Command{Name: "lower", Usage: "write a file as code for a GPU", ArgsUsage: "FILE", Flags: append(flags, inputFlags()...), Action: lower}
+	return &cli.Command{Name: "lower", Usage: "write files as code for a GPU", ArgsUsage: "FILE...", Flags: append(flags, programFlags()...), Action: lower}
 }
 
 func relaxedFlag() cli.Flag {
@@ -81,39 +81,40 @@ func chosenBackEnd(c *cli.Context) (backEnd, error) {
 }
 
 func lower(c *cli.Context) error {
-	path, err := onlyFile(c)
-	if err != nil {
+	if err := needFiles(c); err != nil {
 		return err
 	}
 	back, err := chosenBackEnd(c)
 	if err != nil {
 		return err
 	}
-	target, err := outputPath(c, path, back.extension)
+	target, err := outputPath(c, back.extension)
 	if err != nil {
 		return err
 	}
-	input, err := readInput(c, path)
+	m, err := readProgram(c)
 	if err != nil {
 		return err
 	}
-	code, err := back.lower(c, input, target)
+	code, err := back.lower(c, m, target)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+		return fmt.Errorf("%s: %w", m.Name(), err)
 	}
 	return cmdline.WriteOutput(target, c.App.Writer, code)
 }
 
-// outputPath returns what -o names, or else the input's name with another extension.
-func outputPath(c *cli.Context, input, extension string) (string, error) {
-	path := c.String("output")
+// outputPath returns what -o names, or else the first file's name with another extension.
+func outputPath(c *cli.Context, extension string) (string, error) {
+	path, input := c.String("output"), c.Args().First()
 	if path == "" && input == cmdline.Standard {
 		path = cmdline.Standard
 	} else if path == "" {
 		path = strings.TrimSuffix(input, filepath.Ext(input)) + extension
 	}
-	if sameFile(input, path) {
-		return "", fmt.Errorf("the output would replace %s: name another with -o", input)
+	for _, input := range inputPaths(c) {
+		if sameFile(input, path) {
+			return "", fmt.Errorf("the output would replace %s: name another with -o", input)
+		}
 	}
 	return path, nil
 }
@@ -125,14 +126,14 @@ func ptxBackEnd() backEnd {
 			&cli.StringFlag{Name: "abi", Value: "cuda", Usage: "write PTX for this `DRIVER`: cuda or opencl"},
 			&cli.StringFlag{Name: "libdevice", Usage: "take math functions for PTX from this `FILE`", DefaultText: "libdevice.10.bc under CUDA_HOME"},
 		},
-		lower: func(c *cli.Context, input []byte, _ string) ([]byte, error) {
+		lower: func(c *cli.Context, m *translator.Module, _ string) ([]byte, error) {
 			options := translator.PTXOptions{Target: c.String("target"), CorrectlyRounded: c.Bool("correctly-rounded"), Tuning: tuning(c), Libdevice: c.String("libdevice")}
 			if abi := c.String("abi"); abi == "opencl" {
 				options.ABI = translator.OpenCLABI
 			} else if abi != "cuda" {
 				return nil, fmt.Errorf("unknown --abi %q: use cuda or opencl", abi)
 			}
-			return translator.ToPTX(c.Context, input, options)
+			return m.ToPTX(c.Context, options)
 		},
 	}
 }

@@ -17,14 +17,14 @@ func amdgpuBackEnd() backEnd {
 			&cli.BoolFlag{Name: "flush-denormals", Usage: "flush denormals of float to zero on AMD's GPUs"},
 			&cli.StringFlag{Name: "rocm-path", Usage: "take AMD's device libraries from under this `FOLDER`", DefaultText: "ROCM_PATH, or the usual places"},
 		},
-		lower: func(c *cli.Context, input []byte, output string) (code []byte, err error) {
+		lower: func(c *cli.Context, m *translator.Module, output string) (code []byte, err error) {
 			options := translator.AMDGPUOptions{
 				Target: c.String("target"), WavefrontSize: c.Int("wavefront-size"), Format: amdgpuFormat(output),
 				CorrectlyRounded: c.Bool("correctly-rounded"), FlushDenormals: c.Bool("flush-denormals"), Tuning: tuning(c),
 				Clang: c.String("clang"), ROCmPath: c.String("rocm-path"),
 			}
 			err = cmdline.Interruptibly(c.Context, func(ctx context.Context) error { // the linker reads a temporary file
-				code, err = translator.ToAMDGPU(ctx, input, options)
+				code, err = m.ToAMDGPU(ctx, options)
 				return err
 			})
 			return code, err

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/host"
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/translator"
 )
 
 // launchFlags are the flags that describe a launch.
@@ -34,26 +35,25 @@ func runCommand() *cli.Command {
 	return &cli.Command{
 		Name:      "run",
 		Usage:     "launch a kernel, and print the buffers that it may write",
-		ArgsUsage: "FILE",
+		ArgsUsage: "FILE...",
 		Flags: append(append(launchFlags(),
 			&cli.StringFlag{Name: "save", Usage: "write those buffers into `FOLDER` as NAME.npy, and do not print them"},
 			&cli.BoolFlag{Name: "time", Usage: "report the kernel's time on the device"},
 			relaxedFlag(),
-		), inputFlags()...),
+		), programFlags()...),
 		Action: run,
 	}
 }
 
 func run(c *cli.Context) error {
-	path, err := onlyFile(c)
-	if err != nil {
+	if err := needFiles(c); err != nil {
 		return err
 	}
 	l, err := newLauncher(c)
 	if err != nil {
 		return err
 	}
-	m, err := readModule(c, path, optionsFor(l.device))
+	m, err := l.readProgram()
 	if err != nil {
 		return err
 	}
@@ -108,6 +108,19 @@ func newLauncher(c *cli.Context) (l *launcher, err error) {
 	}
 	l.device, err = chosenDevice(c)
 	return l, err
+}
+
+// readProgram returns the files as the device will get them, so that the sizes of arguments are final.
+func (l *launcher) readProgram() (spirvModule, error) {
+	m, err := readProgram(l.c)
+	if err != nil {
+		return spirvModule{}, err
+	}
+	executable, err := m.Executable(l.c.Context, translator.ExecutableOptions{DriverDefines: host.DriverMayDefine})
+	if err != nil {
+		return spirvModule{}, fmt.Errorf("%s: %w", m.Name(), err)
+	}
+	return asSPIRV(l.c.Context, executable, optionsFor(l.device))
 }
 
 func (l *launcher) arguments(m spirvModule) ([]argument, error) {

@@ -124,8 +124,8 @@ func (r *resolver) resolveAll() {
 	}
 }
 
-// kernelBodyPrefix is how clang, from version 21 on, names the function that callers of a kernel call.
-const kernelBodyPrefix = "__clang_ocl_kern_imp_"
+// KernelBodyPrefix is how clang, from version 21 on, names the function that callers of a kernel call.
+const KernelBodyPrefix = "__clang_ocl_kern_imp_"
 
 // winner returns the symbol that s stands for.
 func (r *resolver) winner(s *ir.Symbol) *ir.Symbol {
@@ -133,7 +133,7 @@ func (r *resolver) winner(s *ir.Symbol) *ir.Symbol {
 		return s
 	}
 	winner := r.byName[s.Name]
-	if name, isBody := strings.CutPrefix(s.Name, kernelBodyPrefix); isBody && !isDefined(winner) {
+	if name, isBody := strings.CutPrefix(s.Name, KernelBodyPrefix); isBody && !isDefined(winner) {
 		if kernel := r.byName[name]; kernel != nil && kernel.Op == ir.OpFunction && kernel.Function().Kernel != nil {
 			return kernel // an older clang compiled it
 		}
