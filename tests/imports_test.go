@@ -68,6 +68,14 @@ func TestImportsPointDown(t *testing.T) {
 	}
 }
 
+func TestNoCommandLinksLLIR(t *testing.T) {
+	for _, path := range goList(t, "-deps", "../cmd/...") {
+		if strings.Contains(path, "llir") {
+			t.Errorf("a command imports %s", path)
+		}
+	}
+}
+
 func TestTheDropInCommandStaysLight(t *testing.T) {
 	imports := goList(t, "-deps", "../cmd/llvm-spirv")
 	if !slices.Contains(imports, modulePath+"translator") {
