@@ -70,3 +70,32 @@ define spir_func void @jump(ptr %to) {
 	}
 	// Output: true jump
 }
+
+func ExampleLink() {
+	ctx := context.Background()
+	load := func(name, text string) *translator.Module {
+		m, err := translator.Load(ctx, []byte(text), translator.LoadOptions{Name: name})
+		if err != nil {
+			log.Fatal(err)
+		}
+		return m
+	}
+	app := load("app.ll", `
+		declare spir_func float @_Z6squaref(float)
+		define spir_kernel void @area(ptr addrspace(1) %out, float %side) {
+		  %result = call spir_func float @_Z6squaref(float %side)
+		  store float %result, ptr addrspace(1) %out
+		  ret void
+		}`)
+	library := load("library.ll", `
+		define spir_func float @_Z6squaref(float %x) {
+		  %y = fmul float %x, %x
+		  ret float %y
+		}`)
+	program, err := translator.Link(ctx, []*translator.Module{app}, translator.LinkOptions{Libraries: []*translator.Module{library}})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(app.Imports(), program.Imports(), program.Exports())
+	// Output: [square(float)] [] [area]
+}

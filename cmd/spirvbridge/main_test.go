@@ -157,7 +157,7 @@ func TestErrors(t *testing.T) {
 		run + "--frob":                                "-frob; see spirvbridge run --help",
 		"run testdata/saxpy.cl":                       "--global",
 		"inspect testdata/saxpy.cl -Dkernel=oops":     "unknown type name 'oops'",
-		"inspect a.spv b.spv":                         "takes one file, and got 2",
+		"inspect":                                     "takes one file or more",
 		"compile testdata/saxpy.cl --spirv-ext SPV_X": "SPV_X",
 		"frob": `unknown command "frob"`,
 	} {

@@ -62,7 +62,7 @@ func TestFilesAreLinkedAndSpecialized(t *testing.T) {
 
 	for want, args := range map[string][]string{
 		`"scale(int)" is defined twice`:  {"compile", "-o", output, first, second, second},
-		`"scale(int)", used by "k"`:      {"lower", "--target=sm_80", "-o", "-", first},
+		`not defined`:                    {"lower", "--target=sm_80", "-o", "-", first},
 		"the output would replace":       {"compile", first, "--library", second, "-o", second},
 		"constant 3 is an i32, and no f": {"compile", "-o", output, first, "--spec-const", "3:f32:1"},
 		"no specialization constant 9":   {"compile", "-o", output, first, "--spec-const", "9:i32:1"},

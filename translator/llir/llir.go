@@ -11,6 +11,7 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
