@@ -173,11 +173,7 @@ func TestALibraryGivesOnlyWhatIsUsed(t *testing.T) {
 }
 
 func TestLibclcGivesOnlyWhatAKernelReaches(t *testing.T) {
-	const path = "/usr/lib/clc/spirv64-mesa3d-.spv"
-	library, err := os.ReadFile(path)
-	if err != nil {
-		testtool.Missing(t, path)
-	}
+	library := got(os.ReadFile(testtool.Libclc.Path(t, "usr/lib/clc/spirv64-mesa3d-.spv")))(t)
 	kernel := storing("declare spir_func float @_Z5exp10f(float)", "%x = call spir_func float @_Z5exp10f(float 3.0)\n%r = fptosi float %x to i32")
 	m := linked(t, units(t, kernel), got(Load(t.Context(), library, LoadOptions{}))(t))
 	rewritten(t, m, SPIRVOptions{})

@@ -24,6 +24,7 @@ const (
 	Intel   Prefix = "intel"   // Intel's CPU OpenCL runtime
 	CUDA    Prefix = "cuda"    // ptxas, libdevice and ROCm's device libraries
 	DPCPP   Prefix = "dpcpp"   // Intel's SYCL compiler, with its CPU runtime
+	Libclc  Prefix = "libclc"  // Debian's package, unpacked
 	Clang23 Prefix = "clang23" // the newest LLVM, which Debian lacks
 )
 
