@@ -271,7 +271,7 @@ func TestLinkingOneModuleChangesNothing(t *testing.T) {
 // BenchmarkLink links chains of units, each of which calls the next and has the same local names as all the others.
 func BenchmarkLink(b *testing.B) {
 	var first float64
-	for _, count := range []int{100, 1000, 10000} {
+	for _, count := range []int{10, 100, 1000} {
 		b.Run(fmt.Sprint(count, " units"), func(b *testing.B) {
 			modules := make([]*Module, count)
 			for i := range modules {

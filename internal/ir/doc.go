@@ -33,6 +33,7 @@
 //   - A kernel has [Function.Kernel], and the module [Module.Source], in place of metadata.
 //   - A SPIR-V decoration that has no flag, attribute or field here is attached as [AttachDecorations].
 //   - Address spaces are SPIR's.
+//   - Specialization constants are open, until package specialize fixes them: see [SpecConstant].
 //
 // Debug instructions never count as uses, and never change what a pass decides.
 package ir

@@ -36,12 +36,14 @@ type linker struct {
 	out Program
 	// kept holds the symbols of the units that the program has.
 	kept  map[*ir.Symbol]*kept
+	order []*kept
 	lists []*list
 }
 
 // kept is how a symbol of a unit is used, and what it becomes.
 type kept struct {
-	image *ir.Symbol
+	unit          *Unit
+	source, image *ir.Symbol
 	// pinned says that it is wanted for itself, or that its address is taken. Otherwise it is only called.
 	pinned bool
 	users  []*ir.Symbol
@@ -55,6 +57,7 @@ func Link(ctx context.Context, units []Unit) (_ Program, err error) {
 	l.checkTargets()
 	l.resolveAll()
 	l.reach(ctx)
+	l.putInOrder()
 	l.copier = newCopier(newTypeCopier(l.out.Module.Types, l.isRenamed), l.imageOf)
 	l.nodes = map[*ir.Metadata]*ir.Metadata{}
 	l.declareSymbols()
@@ -76,19 +79,20 @@ func (l *linker) imageOf(address *ir.Value) *ir.Value {
 	return nil
 }
 
-// eachKept visits the symbols that the program has, in the order of the units.
-func (l *linker) eachKept(visit func(u *Unit, s *ir.Symbol, k *kept)) {
+// putInOrder lists the symbols that the program has, in the order of the units.
+func (l *linker) putInOrder() {
 	for i := range l.units {
 		for s := range symbols(l.units[i].Module) {
 			if k := l.kept[s]; k != nil {
-				visit(&l.units[i], s, k)
+				k.unit, k.source, l.order = &l.units[i], s, append(l.order, k)
 			}
 		}
 	}
 }
 
 func (l *linker) declareSymbols() {
-	l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
+	for _, k := range l.order {
+		s := k.source
 		if g := s.Global(); g != nil {
 			k.image = &l.declareVariable(g).Symbol
 		} else {
@@ -97,20 +101,20 @@ func (l *linker) declareSymbols() {
 		image := k.image
 		image.Linkage, image.Visibility, image.UnnamedAddr, image.Section = s.Linkage, s.Visibility, s.UnnamedAddr, s.Section
 		image.SetAlign(max(s.Align(), l.alignments[s])).SetAttributes(l.attributes(s.Attributes()))
-		if isDefined(s) && isOnlyForUsers(u, s, image) {
+		if isDefined(s) && k.isOnlyForUsers() {
 			image.Linkage, image.Visibility = ir.Internal, ir.Visible
 		}
-	})
+	}
 	l.nameLocals()
 }
 
 // isOnlyForUsers reports whether a definition should be hidden, so that it cannot clash when the program is linked again.
 // A library's variable stays visible, since its users must go on sharing it.
-func isOnlyForUsers(u *Unit, s, image *ir.Symbol) bool {
-	if g := s.Global(); g != nil {
-		return u.Library && g.Constant
+func (k *kept) isOnlyForUsers() bool {
+	if g := k.source.Global(); g != nil {
+		return k.unit.Library && g.Constant
 	}
-	return image.Function().Kernel == nil && (u.Library || s.Function().Kernel != nil)
+	return k.image.Function().Kernel == nil && (k.unit.Library || k.source.Function().Kernel != nil)
 }
 
 func (l *linker) declareVariable(from *ir.Global) *ir.Global {
@@ -145,42 +149,41 @@ func (l *linker) declareFunction(from *ir.Function, pinned bool) *ir.Function {
 
 // nameLocals renames each local symbol whose name another has. Kernels choose first, since the host asks for them by name.
 func (l *linker) nameLocals() {
-	taken := map[string]int{} // with the last number that was tried after each
-	rank := func(s *ir.Symbol, k *kept) int {
+	var shared, kernels, others []*kept
+	for _, k := range l.order {
 		switch {
-		case !isLocal(s):
-			return 0
+		case k.source.Name == "":
+		case !isLocal(k.source):
+			shared = append(shared, k)
 		case k.image.Op == ir.OpFunction && k.image.Function().Kernel != nil:
-			return 1
+			kernels = append(kernels, k)
+		default:
+			others = append(others, k)
 		}
-		return 2
 	}
-	for turn := range 3 {
-		l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
-			if rank(s, k) != turn || s.Name == "" {
-				return
-			}
-			for taken[k.image.Name] > 0 {
-				k.image.Name = s.Name + "." + strconv.Itoa(taken[s.Name])
-				taken[s.Name]++
-			}
-			taken[k.image.Name], l.out.Files[k.image.Name] = 1, u.FileOf(s.Name)
-		})
+	taken := make(map[string]int, len(l.order)) // with the next number to try after each
+	for _, k := range slices.Concat(shared, kernels, others) {
+		name := k.source.Name
+		for taken[k.image.Name] > 0 {
+			k.image.Name = name + "." + strconv.Itoa(taken[name])
+			taken[name]++
+		}
+		taken[k.image.Name], l.out.Files[k.image.Name] = 1, k.unit.FileOf(name)
 	}
 }
 
 func (l *linker) defineSymbols(ctx context.Context) {
-	l.eachKept(func(_ *Unit, s *ir.Symbol, k *kept) {
+	for _, k := range l.order {
 		fault.Check(ctx.Err())
-		k.image.SetAttachments(l.attachments(s.Attachments()))
+		k.image.SetAttachments(l.attachments(k.source.Attachments()))
 		switch {
-		case !isDefined(s):
-		case s.Op == ir.OpGlobal:
-			k.image.Global().Init = l.constant(s.Global().Init)
+		case !isDefined(k.source):
+		case k.source.Op == ir.OpGlobal:
+			k.image.Global().Init = l.constant(k.source.Global().Init)
 		default:
-			l.body(k.image.Function(), s.Function())
+			l.body(k.image.Function(), k.source.Function())
 		}
-	})
+	}
 }
 
 // withdrawContraction takes from a kernel the leave to fuse whatever it reaches, if that is now another unit's code too,
@@ -193,13 +196,13 @@ func (l *linker) withdrawContraction() {
 			seen[s], strict = true, append(strict, s)
 		}
 	}
-	l.eachKept(func(u *Unit, s *ir.Symbol, k *kept) {
+	for _, k := range l.order {
 		for _, user := range k.users {
-			if u.StatesContraction && isDefined(s) && l.owners[user] != u {
+			if k.unit.StatesContraction && isDefined(k.source) && l.owners[user] != k.unit {
 				reach(user)
 			}
 		}
-	})
+	}
 	for i := 0; i < len(strict); i++ {
 		k := l.kept[strict[i]]
 		if f := k.image.Function(); f != nil && f.Kernel != nil {

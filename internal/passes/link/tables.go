@@ -16,7 +16,9 @@ func (l *linker) mergeTables() {
 	m.SetTriple(first.Triple)
 	m.SourceName, m.DataLayout, m.Layout.PointerBits = first.SourceName, first.DataLayout, first.Layout.PointerBits
 	used := map[*Unit]bool{}
-	l.eachKept(func(u *Unit, _ *ir.Symbol, _ *kept) { used[u] = true })
+	for _, k := range l.order {
+		used[k.unit] = true
+	}
 	named := namedMerger{l.copier, m, map[string]int{}, map[[2]string]bool{}}
 	constants := specConstants{map[uint32]declaration{}, map[specKey]int{}}
 	for i := range l.units {
