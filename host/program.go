@@ -85,7 +85,12 @@ func (c *Context) LoadModule(ctx context.Context, module *translator.Module, opt
 	if c.driver == nil {
 		return nil, errClosed
 	}
-	module, err := module.WithLocalParameter(ctx) // so that the kernels' signatures are what the driver gets
+	module, err := module.Specialize(ctx, options.SpecConstants...) // so that the kernels' signatures are what the driver gets
+	if err != nil {
+		return nil, err
+	}
+	options.SpecConstants = nil
+	module, err = module.WithLocalParameter(ctx)
 	if err != nil {
 		return nil, err
 	}

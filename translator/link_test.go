@@ -135,7 +135,7 @@ func TestUndefinedSymbolsAreListed(t *testing.T) {
 		  ret i32 %r
 		}`))
 	err := errorOf(m.Executable(t.Context(), ExecutableOptions{}))
-	wantError(t, err, Unsupported, `"step(float)", used by "f" in b.ll; "count", used by "f" in b.ll`)
+	wantError(t, err, Unsupported, `function "step(float)" is not defined (used by "f" in b.ll)`, `variable "count" is not defined (used by "f" in b.ll)`)
 	if strings.Contains(err.Error(), "unreached") {
 		t.Errorf("no kernel reaches it: %v", err)
 	}
@@ -203,6 +203,25 @@ func TestConstructorsRunOnceInTheOrderOfTheUnits(t *testing.T) {
 	names := slices.DeleteFunc(strings.Fields(list), func(word string) bool { return !strings.HasPrefix(word, "@") || word == "@shared" })
 	if want := "@setup_a, @shared_a, @setup_b, @setup_d,"; strings.Join(names, " ") != want {
 		t.Errorf("got %s, want %s", names, want)
+	}
+}
+
+func TestEachUnitKeepsItsInitializer(t *testing.T) {
+	const unit = `
+		@llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 65535, ptr @setup, ptr null }]
+		@own = internal addrspace(1) global i32 0
+		define internal spir_func void @setup() {
+		  store i32 1, ptr addrspace(1) @own
+		  ret void
+		}
+		`
+	modules := units(t, unit+callsF, unit+returning("", "f", 1)+"define spir_kernel void @other() {\nret void\n}")
+	for i, m := range modules {
+		modules[i], _ = rewritten(t, m, SPIRVOptions{})
+	}
+	_, structors, err := got(linked(t, modules).Keep(t.Context(), "k"))(t).WithPlainStructors(t.Context())
+	if err != nil || len(structors.Initializers) != 2 {
+		t.Errorf("got %v, %v", structors, err)
 	}
 }
 

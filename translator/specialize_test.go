@@ -237,7 +237,7 @@ func TestCodeThatIsSwitchedOffIsGone(t *testing.T) {
 			t.Errorf("%s: it still needs doubles, or %v", way, off.Imports())
 		}
 	}
-	wantError(t, errorOf(onByDefault.Executable(ctx, ExecutableOptions{})), Unsupported, `"elsewhere", used by "precise"`)
+	wantError(t, errorOf(onByDefault.Executable(ctx, ExecutableOptions{})), Unsupported, `"elsewhere" is not defined (used by "precise")`)
 	wantError(t, errorOf(onByDefault.Specialize(ctx, i32Value(1, 0))), BadOption, "no specialization constant 1")
 	wantError(t, errorOf(onByDefault.Specialize(ctx, i32Value(2, 0))), BadOption, "i1 of 1 bytes")
 }

@@ -22,14 +22,6 @@ func inputFlags() []cli.Flag {
 	}
 }
 
-// onlyFile returns the file of a command that takes one.
-func onlyFile(c *cli.Context) (string, error) {
-	if c.NArg() != 1 {
-		return "", fmt.Errorf("%s takes one file, and got %d; see %s --help", c.Command.Name, c.NArg(), c.Command.HelpName)
-	}
-	return c.Args().First(), nil
-}
-
 // readInput returns a file as the translator takes it: LLVM IR or SPIR-V. OpenCL C and C++ for OpenCL go through clang.
 func readInput(c *cli.Context, path string) ([]byte, error) {
 	data, err := cmdline.ReadInput(path, c.App.Reader, translator.MaxInputSize, func(int) {})

@@ -61,13 +61,13 @@ func TestFilesAreLinkedAndSpecialized(t *testing.T) {
 	}
 
 	for want, args := range map[string][]string{
-		`"scale(int)" is defined twice`:  {"compile", "-o", output, first, second, second},
-		`not defined`:                    {"lower", "--target=sm_80", "-o", "-", first},
-		"the output would replace":       {"compile", first, "--library", second, "-o", second},
-		"constant 3 is an i32, and no f": {"compile", "-o", output, first, "--spec-const", "3:f32:1"},
-		"no specialization constant 9":   {"compile", "-o", output, first, "--spec-const", "9:i32:1"},
-		"is not ID:TYPE:VALUE":           {"compile", "-o", output, first, "--spec-const", "3=1"},
-		"takes one file or more":         {"compile", "--library", second},
+		`"scale(int)" is defined twice`:             {"compile", "-o", output, first, second, second},
+		`"scale(int)" is not defined (used by "k")`: {"lower", "--target=sm_80", "-o", "-", first},
+		"the output would replace":                  {"compile", first, "--library", second, "-o", second},
+		"constant 3 is an i32, and no f":            {"compile", "-o", output, first, "--spec-const", "3:f32:1"},
+		"no specialization constant 9":              {"compile", "-o", output, first, "--spec-const", "9:i32:1"},
+		"is not ID:TYPE:VALUE":                      {"compile", "-o", output, first, "--spec-const", "3=1"},
+		"takes one file or more":                    {"compile", "--library", second},
 	} {
 		_, err := withoutClang(t, args...)
 		wantIn(t, fmt.Sprint(err), want)
@@ -83,5 +83,5 @@ func TestRunLinksAndSpecializes(t *testing.T) {
 	wantIn(t, succeed(t, line, first, second), "[-20]")
 	wantIn(t, succeed(t, line, first, "--library", second, "--spec-const", "3:i32:4"), "[40]")
 	_, err := spirvbridge(t, line, first)
-	wantIn(t, fmt.Sprint(err), `"scale(int)", used by "k"`)
+	wantIn(t, fmt.Sprint(err), `"scale(int)" is not defined (used by "k")`)
 }

@@ -181,7 +181,7 @@ func wantRefusals(t *testing.T, inputs map[string][]byte) {
 	for want, input := range inputs {
 		_, err := translator.ToAMDGPU(irtest.Verifying(t), input, options{Target: "gfx90a", Format: translator.AMDGPUText})
 		refusal, ok := errors.AsType[*translator.Error](err)
-		ofModule := strings.Contains(want, "32-bit") || strings.Contains(want, "variable") || strings.Contains(want, "libraries")
+		ofModule := strings.Contains(want, "32-bit") || strings.Contains(want, "variable") || strings.Contains(want, "not defined") || strings.Contains(want, "libraries")
 		if !ok || refusal.Kind != translator.Unsupported || !strings.Contains(refusal.Message, want) || (refusal.Function != "k") != ofModule {
 			t.Errorf("error = %v, want %q", err, want)
 		}

@@ -11,7 +11,6 @@ import (
 	"github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 
-	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/testing/randomir"
 	"github.com/spirvbridge/spirvbridge/translator"
 )

@@ -61,31 +61,13 @@ func (w *worker) wrapKernel(kernel *ir.Function) *ir.Function {
 	})
 	kernel.Elem = b.Types.Func(kernel.Result(), ir.TypesOf(kernel.Params), kernel.Signature().Variadic)
 	kernel.SetAttributes(attributes)
-	forward(b, body, args)
+	b.Forward(body, args)
 	return body
 }
 
 // moveBody hands the body of f to a new internal function, and leaves f with none.
 func (w *worker) moveBody(f *ir.Function) *ir.Function {
-	body := w.m.AddFunction(w.m.UnusedName(f.Name+".body"), f.Signature())
-	body.Linkage, body.CallConv, body.ResultPointee = ir.Internal, ir.CallSPIRFunc, f.ResultPointee
-	body.TakeBody(f)
-	body.SetAttributes(f.Attributes())
-	body.Attach(ir.AttachDebug, f.Attached(ir.AttachDebug))
-	f.Attach(ir.AttachDebug, nil)
+	body := f.MoveBody()
 	w.left[body] = w.left[f]
 	return body
-}
-
-// forward ends a function with a call whose result it returns.
-func forward(b *ir.Builder, callee *ir.Function, args []*ir.Value) {
-	call := b.Call(callee, args...)
-	if attributes := callee.Attributes(); attributes != nil {
-		call.SetAttributes(&ir.Attributes{Result: attributes.Result, Params: attributes.Params})
-	}
-	if call.Type.IsVoid() {
-		b.Return()
-	} else {
-		b.Return(call)
-	}
 }

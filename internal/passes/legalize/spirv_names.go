@@ -62,7 +62,7 @@ func shieldLibraryNames(_ context.Context, m *ir.Module) {
 			exported := m.AddFunction(name, f.Signature())
 			exported.Linkage, exported.CallConv = linkage, f.CallConv
 			exported.SetAttributes(f.Attributes())
-			forward(ir.NewBuilder(exported), f, exported.Params)
+			ir.NewBuilder(exported).Forward(f, exported.Params)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (l *legalizer) exportAlias(alias *ir.Global, target *ir.Function) {
 	f := l.m.AddFunction(alias.Name, target.Signature())
 	f.Linkage, f.Visibility, f.CallConv = alias.Linkage, alias.Visibility, ir.CallSPIRFunc
 	f.SetAttributes(target.Attributes())
-	forward(ir.NewBuilder(f), target, f.Params)
+	ir.NewBuilder(f).Forward(target, f.Params)
 }
 
 // removeSpecialVariables removes the variables through which a front end speaks to LLVM.

@@ -63,7 +63,7 @@ func (u *unwinder) giveFlag(f *ir.Function) {
 	body := f
 	if !f.Linkage.IsLocal() || u.addressTaken[f] {
 		body = u.moveBody(f)
-		forward(ir.NewBuilder(f), body, f.Params)
+		ir.NewBuilder(f).Forward(body, f.Params)
 	}
 	if u.addressTaken[f] {
 		u.targets[f.Signature()] = append(u.targets[f.Signature()], f)

@@ -23,8 +23,8 @@ func fitCalls(m *ir.Module) {
 		callee := call.Callee()
 		if callee.Kernel != nil {
 			if bodies[callee] == nil {
-				bodies[callee] = MoveBody(callee)
-				Forward(ir.NewBuilder(callee), bodies[callee], callee.Params)
+				bodies[callee] = callee.MoveBody()
+				ir.NewBuilder(callee).Forward(bodies[callee], callee.Params)
 			}
 			callee = bodies[callee]
 		}
@@ -54,30 +54,5 @@ func fitPointees(call *ir.Value, callee *ir.Function) {
 			fitted.Params[i] = append(fitted.Params[i], theirs[at])
 		}
 		call.SetAttributes(fitted)
-	}
-}
-
-// MoveBody moves a kernel's body to a new internal function, and returns that. The kernel needs a new one.
-func MoveBody(kernel *ir.Function) *ir.Function {
-	m := kernel.Module
-	body := m.AddFunction(m.UnusedName(kernel.Name+".body"), kernel.Signature())
-	body.Linkage, body.CallConv = ir.Internal, ir.CallSPIRFunc
-	body.TakeBody(kernel)
-	body.SetAttributes(kernel.Attributes())
-	body.Attach(ir.AttachDebug, kernel.Attached(ir.AttachDebug))
-	kernel.Attach(ir.AttachDebug, nil)
-	return body
-}
-
-// Forward ends a function with a call whose result it returns.
-func Forward(b *ir.Builder, callee *ir.Function, args []*ir.Value) {
-	call := b.Call(callee, args...)
-	if attributes := callee.Attributes(); attributes != nil {
-		call.SetAttributes(&ir.Attributes{Result: attributes.Result, Params: attributes.Params})
-	}
-	if call.Type.IsVoid() {
-		b.Return()
-	} else {
-		b.Return(call)
 	}
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
 // reacher finds the symbols that the program needs.
@@ -53,9 +52,7 @@ func (r *reacher) start(u *Unit) {
 	}
 	r.started[u] = true
 	for _, f := range u.Module.Functions {
-		_, initializes := f.Kernel.Mode(spirvmodule.ExecutionModeInitializer)
-		_, finalizes := f.Kernel.Mode(spirvmodule.ExecutionModeFinalizer)
-		if initializes || finalizes {
+		if f.IsStructor() {
 			r.use(&f.Value, nil).pinned = true
 		}
 	}

@@ -46,7 +46,10 @@ func (r *resolver) checkTargets() {
 	}
 }
 
-func isLocal(s *ir.Symbol) bool { return s.Linkage.IsLocal() || s.Name == "" }
+// isLocal reports whether s is its unit's alone. A kernel that sets up a unit is, though SPIR-V cannot say so.
+func isLocal(s *ir.Symbol) bool {
+	return s.Linkage.IsLocal() || s.Name == "" || s.Op == ir.OpFunction && s.Function().IsStructor()
+}
 
 // strength orders the claims of symbols to a name.
 type strength uint8

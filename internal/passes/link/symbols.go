@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -113,16 +114,19 @@ func RefuseUndefined(uses []Use, fileOf func(symbol string) string) {
 	const mostListed = 50
 	var list []string
 	for _, use := range uses[:min(len(uses), mostListed)] {
-		item := fmt.Sprintf("%q, used by %q", mangling.Readable(use.Symbol.Name), mangling.Readable(use.User.Name))
-		if fileOf != nil && fileOf(use.User.Name) != "" {
-			item += " in " + fileOf(use.User.Name)
+		kind, user := "function", strconv.Quote(mangling.Readable(use.User.Name))
+		if use.Symbol.Op == ir.OpGlobal {
+			kind = "variable"
 		}
-		list = append(list, item)
+		if fileOf != nil && fileOf(use.User.Name) != "" {
+			user += " in " + fileOf(use.User.Name)
+		}
+		list = append(list, fmt.Sprintf("the %s %q is not defined (used by %s)", kind, mangling.Readable(use.Symbol.Name), user))
 	}
 	if len(uses) > mostListed {
 		list = append(list, fmt.Sprintf("and %d more", len(uses)-mostListed))
 	}
 	if list != nil {
-		fault.Refuse("not defined: %s: link the modules that define them", strings.Join(list, "; "))
+		fault.Refuse("%s: link in what is missing", strings.Join(list, "; "))
 	}
 }

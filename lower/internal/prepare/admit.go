@@ -6,6 +6,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/abi"
+	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 )
 
@@ -16,13 +17,9 @@ func (t *Target) admitModule(m *ir.Module) {
 	abi.AddStructorKernels(m, abi.Options{}) // legalization would leave those of a library in their list
 }
 
-// admitVariables leaves those in local memory to the targets: an undefined one may be sized at the launch.
-func (t *Target) admitVariables(m *ir.Module) {
-	for _, g := range m.Globals {
-		if g.Init == nil && g.Type.Space != ir.SpaceLocal && !t.provides(&g.Symbol) {
-			fault.Refuse("the variable %q is not defined: link the module that has it first", g.Name)
-		}
-	}
+// admitImports lists what nothing defines.
+func (t *Target) admitImports(m *ir.Module) {
+	link.RefuseUndefined(slices.DeleteFunc(link.Undefined(m), func(use link.Use) bool { return t.provides(use.Symbol) }), nil)
 }
 
 func (t *Target) provides(s *ir.Symbol) bool { return t.Provides != nil && t.Provides(s) }

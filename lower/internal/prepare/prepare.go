@@ -68,7 +68,7 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		Prune(),
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
 		{Name: "pass dynamic local memory", Run: t.passDynamicLocals},
-		{Name: "admit the variables", Run: passes.OnTables(t.admitVariables)},
+		{Name: "admit the imports", Run: passes.OnTables(t.admitImports)},
 		{Name: "drop debug information and lifetimes", Run: passes.OnBodies(dropMarkers)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
 		{Name: "settle floating-point liberties", Run: func(ctx context.Context, m *ir.Module) { settleLiberties(ctx, m, options) }},
