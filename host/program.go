@@ -19,10 +19,9 @@ type Program struct {
 	Route Route  // the one taken; empty for a program of [Context.Compile]
 	Log   string // from the driver's compiler
 
-	resource   *resource
-	finalizers []string           // the kernels to launch at Close
-	code       Code               // with no bytes, which the driver has
-	module     *translator.Module // nil if the kernels' parameters are not known
+	resource *resource
+	code     Code               // with no bytes, which the driver has
+	module   *translator.Module // nil if the kernels' parameters are not known
 }
 
 // A BuildError reports that a driver refused a program.
@@ -139,7 +138,7 @@ func (c *Context) build(code *Code, enqueues bool) (*Program, error) {
 }
 
 // Close runs the destructors of the program's variables, and releases it.
-func (p *Program) Close() error { return errors.Join(p.destroy(), p.resource.close()) }
+func (p *Program) Close() error { return p.resource.close() }
 
 // A Range is the work-items of a launch.
 type Range struct {

@@ -8,23 +8,14 @@ import (
 	"github.com/spirvbridge/spirvbridge/translator"
 )
 
-// construct runs the constructors of a new program's variables, and has its destructors run when it is closed.
+// construct runs the constructors of a new program's variables, and has its destructors run when it, or its context, is closed.
 func (p *Program) construct(structors translator.Structors) error {
 	if err := p.launchOnce(structors.Initializers); err != nil {
 		return errors.Join(err, p.Close())
 	}
-	p.finalizers = structors.Finalizers
+	release := p.resource.release
+	p.resource.release = func(program handle) error { return errors.Join(p.launchOnce(structors.Finalizers), release(program)) }
 	return nil
-}
-
-// destroy runs the destructors, unless that is done or the context has gone.
-func (p *Program) destroy() error {
-	finalizers := p.finalizers
-	p.finalizers = nil
-	if p.resource.closed() {
-		return nil
-	}
-	return p.launchOnce(finalizers)
 }
 
 func (p *Program) launchOnce(kernels []string) error {
