@@ -102,7 +102,8 @@ func (e *expander) replaceFound(f *ir.Function, replace func(b *ir.Builder, v *i
 
 func (e *expander) inOpenCL(b *ir.Builder, v *ir.Value) *ir.Value {
 	switch op := v.Builtin().Op; {
-	case op == spv.OpSpecConstant: // IR has no such thing: it keeps the value that it has now
+	case op == spv.OpSpecConstant && e.Env == SPVIR && e.BuiltinGlobals:
+	case op == spv.OpSpecConstant: // a driver's IR has no such thing: it keeps the value that it has now
 		return v.Args[1]
 	case op == spv.OpSpecConstantComposite:
 		return b.Compose(v.Type, v.Args...)

@@ -21,7 +21,7 @@ type ExpandOptions struct {
 	Env Env
 	// LLVMVersion is the major version of the LLVM that will read the result; 0 stands for 16 and later.
 	LLVMVersion int
-	// BuiltinGlobals makes built-in variables under [SPVIR] global variables, not calls.
+	// BuiltinGlobals makes built-in variables under [SPVIR] global variables, not calls, and keeps OpSpecConstant as a call.
 	BuiltinGlobals bool
 	// KernelArgNames gives every kernel its kernel_arg_name list, even one whose parameters have no names.
 	KernelArgNames bool

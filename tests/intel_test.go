@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -295,4 +296,28 @@ func TestFeaturesOfFPGAsAreRefusedByName(t *testing.T) {
 			mustHold(t, fmt.Sprint(err), extension, "is not supported")
 		})
 	}
+}
+
+// DPC++ takes SPIR-V back to this form to link it, and its runtime sets the constants after it is translated again.
+func TestConstantsStayOpenForATranslator(t *testing.T) {
+	module := toSPIRV(t, []byte(triple+`
+		declare i32 @_Z20__spirv_SpecConstantii(i32, i32)
+		declare i1 @_Z20__spirv_SpecConstantib(i32, i1)
+		declare { i32, i32 } @_Z29__spirv_SpecConstantCompositeii(i32, i32)
+		define spir_kernel void @k(ptr addrspace(1) %p) {
+		  %open = call i32 @_Z20__spirv_SpecConstantii(i32 1, i32 11)
+		  %given = call i32 @_Z20__spirv_SpecConstantii(i32 2, i32 22)
+		  %flag = call i1 @_Z20__spirv_SpecConstantib(i32 3, i1 true)
+		  %both = call { i32, i32 } @_Z29__spirv_SpecConstantCompositeii(i32 %open, i32 %given)
+		  %to = select i1 %flag, ptr addrspace(1) %p, ptr addrspace(1) null
+		  store { i32, i32 } %both, ptr addrspace(1) %to
+		  ret void }`), translator.SPIRVOptions{})
+	options := translator.LLVMOptions{Text: true, TargetEnv: translator.SPVIR, SpecConstants: []translator.SpecConstant{{ID: 2, Size: 4, Bits: 33}}}
+	mustHold(t, string(toLLVM(t, module, options)), "{ i32 11, i32 33 }", "not SpecConstant")
+
+	options.BuiltinGlobals = true
+	back := toLLVM(t, module, options)
+	mustHold(t, string(back), "SpecConstantii(i32 1, i32 11)", "SpecConstantib(i32 3, i1 true)", "i32 33", "not i32 22")
+	testtool.Judge(t, back, "opt-22", "-passes=verify", "-disable-output")
+	mustHold(t, disassemble(t, toSPIRV(t, back, translator.SPIRVOptions{})), "SpecId 1", "not SpecId 2", "SpecId 3")
 }

@@ -26,7 +26,8 @@ type LLVMOptions struct {
 	Text bool
 	// TargetEnv chooses the names of builtins.
 	TargetEnv TargetEnv
-	// BuiltinGlobals makes built-in variables under [SPVIR] global variables, not calls.
+	// BuiltinGlobals makes built-in variables under [SPVIR] global variables, not calls. That is the form that DPC++ translates
+	// again, so specialization constants without a value stay open in it, as calls of __spirv_SpecConstant.
 	BuiltinGlobals bool
 	// KernelArgNames gives every kernel its kernel_arg_name metadata, even one whose parameters have no names.
 	KernelArgNames bool
@@ -62,7 +63,9 @@ func ToLLVM(ctx context.Context, spirv []byte, options LLVMOptions) ([]byte, err
 		if len(options.SpecConstants) > 0 {
 			how.SpecConstants = checkValues(declaredConstants(module), options.SpecConstants)
 		}
-		return placed(spirv, func() []byte { return options.write(ctx, withValues(openSPIRV(ctx, module, how), how.SpecConstants)) })
+		return placed(spirv, func() []byte {
+			return options.write(ctx, options.withValues(ctx, openSPIRV(ctx, module, how), how.SpecConstants))
+		})
 	})
 }
 
@@ -71,12 +74,20 @@ func (m *Module) ToLLVM(ctx context.Context, options LLVMOptions) ([]byte, error
 	return attempt(func() []byte {
 		how := options.reading()
 		how.SpecConstants = checkValues(m.specConstants, options.SpecConstants)
-		return options.write(ctx, withValues(m.take(ctx, how).Stream(), how.SpecConstants))
+		return options.write(ctx, options.withValues(ctx, m.take(ctx, how).Stream(), how.SpecConstants))
 	})
 }
 
-// withValues fixes all constants. It folds no code, which the reader of LLVM IR will do.
-func withValues(stream *ir.Stream, bits map[uint32]uint64) *ir.Stream {
+// staysOpen reports whether the output is for a translator rather than a driver, so that constants can stay open.
+func (o *LLVMOptions) staysOpen() bool { return o.TargetEnv == SPVIR && o.BuiltinGlobals }
+
+// withValues fixes all constants that cannot stay open. It folds no code, which the reader of LLVM IR will do.
+func (o *LLVMOptions) withValues(ctx context.Context, stream *ir.Stream, bits map[uint32]uint64) *ir.Stream {
+	if o.staysOpen() && len(stream.Tables().SpecConstants) > 0 {
+		m := must(stream.Read(ctx))
+		fault.Check(specialize.AsInstructions(ctx, m, bits))
+		return m.Stream()
+	}
 	specialize.Substitute(stream, specialize.Values{Bits: bits, Defaults: true})
 	return stream
 }

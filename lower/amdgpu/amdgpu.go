@@ -67,7 +67,7 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (*Lowered, error)
 func (l *lowerer) target() *prepare.Target {
 	anyFloat := legalize.FloatWidths{Float: true, Double: true}
 	target := &prepare.Target{
-		Name: targetName, Intrinsics: []string{"llvm.trap"}, Admit: admit, HasDynamicLocals: true,
+		Name: targetName, Intrinsics: []string{"llvm.trap"}, HasDynamicLocals: true,
 		Legal:     legalize.Options{LongComposites: true, BitInstructions: true, Freeze: true, FloatAtomicAdd: anyFloat, FloatAtomicMinMax: anyFloat},
 		Optimizer: optimize.Options{Effort: optimize.Tidy},
 	}

@@ -21,10 +21,7 @@ func Restore(ctx context.Context, m *ir.Module) error {
 	l := &lowerer{m: m, isOpen: true}
 	target := l.target()
 	target.Provides = func(*ir.Symbol) bool { return true }
-	target.Admit = func(f *ir.Function) {
-		admit(f)
-		refuseSubgroups(f)
-	}
+	target.Admit = refuseSubgroups
 	own := passes.Pipeline{{Name: "settle symbols", Run: passes.OnTables(settleOpenSymbols), Leaves: ir.Canonical()}}
 	return slices.Concat(target.OpenPipeline(), own, l.lastPasses()).Run(ctx, m, ir.Canonical())
 }

@@ -78,16 +78,6 @@ func stripHints(f *ir.Function) {
 	}
 }
 
-// admit refuses builtins on bfloat, which neither LLVM nor the libraries have.
-func admit(f *ir.Function) {
-	isBrain := func(x *ir.Value) bool { return x.Type.Scalar().Brain }
-	for v := range f.Instructions() {
-		if v.Op == ir.OpBuiltin && (isBrain(v) || slices.ContainsFunc(v.Args, isBrain)) {
-			fault.Refuse("%s has no %s of bfloat", targetName, v.Builtin())
-		}
-	}
-}
-
 // unrollHints returns a loop's node with only what it says of unrolling, or nil if that is nothing.
 func unrollHints(loop *ir.Metadata) *ir.Metadata {
 	kept := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
