@@ -87,7 +87,7 @@ func ToSPIRV(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, e
 func Rewrite(ctx context.Context, spirv []byte, options SPIRVOptions) ([]byte, error) {
 	return attempt(func() []byte {
 		to := options.target()
-		return options.write(ctx, must(openSPIRV(ctx, decode(spirv), reading{}).Read(ctx)), to)
+		return options.write(ctx, placed(spirv, func() *ir.Module { return must(openSPIRV(ctx, decode(spirv), reading{}).Read(ctx)) }), to)
 	})
 }
 
