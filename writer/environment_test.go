@@ -37,6 +37,11 @@ func TestKernelParametersAreTheHosts(t *testing.T) {
 		t.Errorf("the kernel's parameters are wrong in\n%s", back)
 	}
 	mustHold(t, back, "icmp ne i8 %on, 0", "{ [3 x i32] }", "(i1 zeroext true, [3 x i32] zeroinitializer, ptr addrspace(4) %private)")
+	const composites = "define spir_kernel void @k({i1, i32} %s, <4 x i1> %m) { ret void }"
+	writeValid(t, composites, options{})
+	if back := roundTrip(t, composites, options{}); !regexp.MustCompile(`spir_kernel void @k\(ptr byval\(.*\).* %s, ptr byval\(i8\).* %m\)`).MatchString(back) {
+		t.Errorf("booleans are not passed as memory in\n%s", back)
+	}
 	mustRefuse(t, `define spir_kernel void @k(i32 %n, target("spirv.Event") %e) { ret void }`, options{}, "parameter 2 of the kernel")
 }
 

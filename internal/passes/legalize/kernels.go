@@ -9,10 +9,10 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/passes"
 )
 
-// passesByValue reports whether a kernel must take a value of type t by byval, as its packed form has other bytes than
+// passesByValue reports whether a kernel must take a value of type t by byval, as its form in values has other bytes than
 // those that the host passes.
 func (w *worker) passesByValue(t *ir.Type) bool {
-	return w.valueNeeds(t) != 0 && (!t.IsInt() || t.Bits > 64) || w.targetLayout != nil && t.IsAggregate() && w.changesInMemory(t)
+	return w.valueNeeds(t) != 0 && (!t.IsInt() || t.Bits > 64) || (t.IsAggregate() || t.IsVector()) && w.changesInMemory(t)
 }
 
 func (w *worker) takesOddValues(kernel *ir.Function) bool {
