@@ -9,9 +9,7 @@
 //
 // # Postponed bodies
 //
-// A module from SPIR-V may not have its bodies yet: see [Module.Postpone]. Work on them is then queued with
-// [Module.ThenEachBody], and work on the tables that must follow it with [Module.Then]. Code that looks at bodies in any
-// other way calls [Module.ReadBodies] first.
+// A module from SPIR-V starts as a [Stream], whose bodies are not read yet. Passes take a [Module], which has them all.
 //
 // # Source form
 //
@@ -22,12 +20,14 @@
 //
 // # Canonical form
 //
-// Package ocl turns source form into canonical form and back, and package reader makes it from SPIR-V. In it:
+// Package ocl turns source form into canonical form and back, and package reader makes it from SPIR-V. The table
+// of operations defines it (see [Operation]), and [Canonical] verifies it. In it:
 //
 //   - Every pointer is opaque. What the input said of pointees survives as hints: Elem of a parameter, and
 //     [Function.ResultPointee].
 //   - Images, samplers, pipes, events and queues are the target types of handle.go, whatever the input called them.
-//   - A builtin is an [OpBuiltin] instruction with SPIR-V's meaning, operand order and types: see [Builtin].
+//   - An operation is the LLVM instruction or intrinsic that its row names. Any other is an [OpBuiltin] instruction with
+//     SPIR-V's meaning, operand order and types: see [Builtin]. [Builder.Operate] decides.
 //   - Atomics are builtins. LLVM's own (atomicrmw, cmpxchg, fence, atomic loads and stores) may still be there, as may
 //     calls of intrinsics, until package legalize has run.
 //   - A kernel has [Function.Kernel], and the module [Module.Source], in place of metadata.
