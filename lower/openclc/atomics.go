@@ -87,6 +87,8 @@ func (l *lowering) barrier(e *expand.Expander, v *ir.Value) *ir.Value {
 		return ir.Undef(v.Type)
 	case l.modern:
 		l.needOrder(order)
+	case l.scopedFences:
+		order, scope = acqRel, spv.ScopeDevice
 	default:
 		order = acqRel
 	}

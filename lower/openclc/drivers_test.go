@@ -24,7 +24,7 @@ func TestSPIRHasNoGenericPointersAndNoAssumptions(t *testing.T) {
 	t.Setenv("OCL_ICD_VENDORS", testtool.PoCL3.Path(t))
 	d := load(t, llvm(`declare void @llvm.assume(i1)
 		define internal spir_func void @count(ANY %counter) noinline {
-		%old = atomicrmw add ANY %counter, i32 1 monotonic
+		%old = atomicrmw add ANY %counter, i32 1 seq_cst
 		%few = icmp ult i32 %old, 100
 		call void @llvm.assume(i1 %few)
 		ret void }

@@ -47,8 +47,10 @@ type lowering struct {
 	module *ir.Module
 	target *prepare.Target
 	// modern says that atomics and barriers take the forms of OpenCL C 2.0.
-	modern     bool
-	prototypes map[*ir.Function]ocl.Prototype
+	modern bool
+	// scopedFences says that fences do so alone. PoCL 3 has no mem_fence for SPIR, only its successor.
+	scopedFences bool
+	prototypes   map[*ir.Function]ocl.Prototype
 }
 
 func newLowering(m *ir.Module, options Options) *lowering {
@@ -85,6 +87,7 @@ func Lower(ctx context.Context, m *ir.Module, options Options) (source *Source, 
 // SPIR 1.2 needs it. After an error, the module is of no use.
 func Restrict(ctx context.Context, m *ir.Module, extensions []string) error {
 	l := newLowering(m, Options{Version: CL12, Features: append(slices.Clip(extensions), string(halves))})
+	l.scopedFences = slices.Contains(extensions, string(acquireRelease)) && slices.Contains(extensions, string(deviceScope))
 	return l.restriction(lower.Options{}).Run(ctx, m, ir.Canonical())
 }
 
