@@ -40,7 +40,7 @@ func knownTargets() string {
 
 func lowerCommand() *cli.Command {
 	flags := []cli.Flag{
-		&cli.StringFlag{Name: "target", Usage: "write code for `GPU`: " + knownTargets()},
+		&cli.StringFlag{Name: "target", Usage: "write code for `TARGET`: " + knownTargets()},
 		&cli.StringFlag{Name: "output", Aliases: []string{"o"}, Usage: "write to `FILE`, or with - to standard output", DefaultText: "the first file's name with the target's extension"},
 		&cli.BoolFlag{Name: "correctly-rounded", Usage: "round every division and square root correctly, even where the input allows less"},
 		relaxedFlag(),
@@ -48,7 +48,7 @@ func lowerCommand() *cli.Command {
 	for _, each := range backEnds() {
 		flags = append(flags, each.flags...)
 	}
-	return &cli.Command{Name: "lower", Usage: "write files as code for a GPU", ArgsUsage: "FILE...", Flags: append(flags, programFlags()...), Action: lower}
+	return &cli.Command{Name: "lower", Usage: "write files as OpenCL C, or as code for a GPU", ArgsUsage: "FILE...", Flags: append(flags, programFlags()...), Action: lower}
 }
 
 func relaxedFlag() cli.Flag {

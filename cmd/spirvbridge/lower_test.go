@@ -26,3 +26,20 @@ func TestLowerToPTX(t *testing.T) {
 		}
 	}
 }
+
+func TestLowerToOpenCLC(t *testing.T) {
+	source := write(t, "k.cl", []byte("#pragma OPENCL EXTENSION cl_khr_fp16 : enable\nkernel void k(global half *h, global double *d) { h[0] += h[1]; *d = 1; }"))
+	wantIn(t, succeed(t, "lower --target cl1.2 -o -", source), "kernel void k(global half* h", "vstore_half_rte(", "cl_khr_fp64 : enable")
+	wantIn(t, succeed(t, "lower --target cl2.0 --feature cl_khr_fp16 -o -", source), "-cl-std=CL2.0", "cl_khr_fp16 : enable")
+	for flags, want := range map[string]string{
+		"--target cl1.2":                          "the output would replace",
+		"--target cl1.1 -o -":                     "cl1.2, cl2.0 and cl3.0",
+		"--target cl1.2 --only-features -o -":     "needs cl_khr_fp64",
+		"--target cl1.2 --correctly-rounded -o -": "-cl-fp32-correctly-rounded-divide-sqrt",
+		"--target sm_90 --feature cl_khr_fp16":    "--feature does not apply to sm_90",
+	} {
+		if _, err := spirvbridge(t, "lower "+flags, source); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%q gives %v, want %q", flags, err, want)
+		}
+	}
+}
