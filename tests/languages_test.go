@@ -75,6 +75,12 @@ func TestWhatOtherLanguagesSend(t *testing.T) {
 				call spir_func addrspace(1) void %code(ptr %own)
 				ret void
 			}`, back: []string{"@method(ptr %own)"}},
+		{name: "a parameter that HIP makes generic by its bits", source: `define spir_kernel void @k(ptr addrspace(1) %p) {
+				%bits = ptrtoint ptr addrspace(1) %p to i64
+				%generic = inttoptr i64 %bits to ptr addrspace(4)
+				store float 1.0, ptr addrspace(4) %generic
+				ret void
+			}`, spirv: []string{"not OpConvert"}, back: []string{`"float*"`}},
 		{name: "byref", source: `define spir_kernel void @k(ptr addrspace(2) byref({i8, i64}) align 8 %s, ptr addrspace(1) %p) {
 				%generic = addrspacecast ptr addrspace(2) %s to ptr addrspace(4)
 				store ptr addrspace(4) %generic, ptr addrspace(1) %p

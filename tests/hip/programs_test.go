@@ -2,8 +2,6 @@ package hip
 
 import (
 	"bytes"
-	"encoding/binary"
-	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -105,35 +103,12 @@ func stated(source []byte, word string) string {
 	return line
 }
 
-// savedNumbers returns the first five ints of the .npy file in a folder. A HIP kernel does not say what it points to.
-func savedNumbers(t *testing.T, folder string) string {
-	t.Helper()
-	files, _ := filepath.Glob(filepath.Join(folder, "*.npy"))
-	if len(files) != 1 {
-		t.Fatalf("the saved files are %v", files)
-	}
-	file, err := os.ReadFile(files[0])
-	if err != nil {
-		t.Fatal(err)
-	}
-	_, data, _ := bytes.Cut(file[bytes.IndexByte(file, '}'):], []byte("\n"))
-	var numbers [5]int32
-	if _, err := binary.Decode(data, binary.LittleEndian, &numbers); err != nil {
-		t.Fatal(err)
-	}
-	return strings.Trim(fmt.Sprint(numbers), "[]")
-}
-
 func TestProgramsRun(t *testing.T) {
 	forEachProgram(t, "--offload=spirv64", func(t *testing.T, source []byte, module string) {
 		// PoCL's own reader of SPIR-V leaves out the functions that only a vtable names.
 		for runtime, route := range map[testtool.Prefix]string{testtool.Intel: "il", testtool.Khronos: "source"} {
-			folder := t.TempDir()
-			printed := runOn(t, runtime, module, "--route", route, "--global", "4", "--local", "4", "--arg", "zeros:20", "--arg", "[3,0.5,[10,20,30]]", "--save", folder)
-			mustHold(t, printed, stated(source, "prints"))
-			if got, want := savedNumbers(t, folder), stated(source, "out"); got != want {
-				t.Errorf("%s computes %s, want %s", runtime, got, want)
-			}
+			printed := runOn(t, runtime, module, "--route", route, "--global", "4", "--local", "4", "--arg", "zeros:5", "--arg", "[3,0.5,[10,20,30]]")
+			mustHold(t, printed, "["+strings.ReplaceAll(stated(source, "out"), " ", ", ")+"]", stated(source, "prints"))
 		}
 	})
 }

@@ -22,6 +22,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 	return passes.Pipeline{
 		{Name: "give functions private addresses", Run: moveFunctions},
 		{Name: "pass byref arguments by value", Run: passes.OnTables(replaceByRef)},
+		{Name: "cast coerced parameters", Run: castCoercedParameters},
 		{Name: "let the host write its variables", Run: passes.OnTables(exposeVariables)},
 		{Name: "pack variable arguments", Run: packVariadics},
 		{Name: "move printf's strings", Run: movePrintfStrings},
