@@ -70,7 +70,7 @@ func (w *writer) declareFastMathDefaults(kernel *entryPoint) {
 		mask := w.number(types.I32, uint64(liberties))
 		w.needs.AddCapability(spv.CapabilityFloatControls2)
 		w.needs.AddVersion(spv.Version12)
-		w.modes.begin(spv.OpExecutionModeId).id(w.symbol(&kernel.function.Value)).literal(uint32(spv.ExecutionModeFPFastMathDefault)).
+		w.modes.begin(spv.OpExecutionModeId).id(w.entryID(kernel.function)).literal(uint32(spv.ExecutionModeFPFastMathDefault)).
 			ids(w.typeID(t), mask).end()
 	}
 }
