@@ -108,6 +108,7 @@ func TestLinkErrorsNameTheSymbolAndBothFiles(t *testing.T) {
 		{"@v = external addrspace(2) global i32", "@v = addrspace(1) global i32 0", Invalid, "address space 2"},
 		{"@f = external global i32", returning("", "f", 1), Invalid, "a variable"},
 		{`target triple = "spir"`, `target triple = "spir64"`, Unsupported, "32-bit addresses"},
+		{`target datalayout = "e-i64:64-i128:128"` + "\ndeclare void @f()", "@v = addrspace(1) global { i8, i128 } undef", Unsupported, "differ on { i8, i128 }"},
 		{strings.NewReplacer("TYPE", "i32", "MANGLED", "i").Replace(spec), strings.NewReplacer("TYPE", "i64", "MANGLED", "l").Replace(spec), Invalid, "constant 4 is i32"},
 	} {
 		modules := units(t, c.a, c.b, returning("", "other", 0))

@@ -2,6 +2,7 @@ package ir
 
 import (
 	"math/bits"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -34,6 +35,25 @@ func (m *Module) StatedLayout() *Layout {
 		return m.Layout
 	}
 	return &Layout{PointerBits: m.Layout.PointerBits, Stated: stated}
+}
+
+// Displaced returns a type of the module, if there is one, whose size or members' offsets another layout changes.
+func (m *Module) Displaced(other *Layout) *Type {
+	own := m.StatedLayout()
+	if own.Stated == nil && other.Stated == nil {
+		return nil
+	}
+	for _, t := range m.Types.all {
+		if (t.IsAggregate() && !t.Opaque || t.IsVector() || t.IsInt() || t.IsFloat()) && !own.Agrees(other, t) {
+			return t
+		}
+	}
+	return nil
+}
+
+// Agrees reports whether two layouts give t one size, and the fields of a struct the same offsets.
+func (l *Layout) Agrees(other *Layout, t *Type) bool {
+	return l.Size(t) == other.Size(t) && (t.Kind != KindStruct || slices.Equal(l.of(t).offsets, other.of(t).offsets))
 }
 
 // parseDataLayout reads a data layout. Pointers have the target's width unless it gives another, since inputs that leave

@@ -23,6 +23,7 @@ func ParseCanonical(ctx context.Context, source []byte) (*ir.Module, error) {
 type unit struct {
 	module    *ir.Module
 	types     *ir.Types
+	layout    *ir.Layout // gives the alignments that the text leaves out
 	canonical bool
 
 	namedTypes scope[*namedType]
@@ -77,7 +78,7 @@ func parse(ctx context.Context, source []byte, canonical bool) (_ *ir.Module, er
 	m := ir.NewModule()
 	p := &parser{lexer: lexer{source: cleanSource(source)}, unit: &unit{module: m, types: m.Types, canonical: canonical}}
 	found := p.outline()
-	m.TypedPointers = p.hasOnlyTypedPointers()
+	m.TypedPointers, p.layout = p.hasOnlyTypedPointers(), m.StatedLayout()
 	fault.Check(ctx.Err())
 	p.typeDefinitions(found.types)
 	p.attributeGroups(found.groups)

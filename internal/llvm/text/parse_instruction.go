@@ -96,7 +96,7 @@ func (p *parser) alloca(v *ir.Value) {
 		}
 	}
 	if v.Type = p.pointerTo(v.Elem, space); v.Align() == 0 {
-		v.SetAlign(p.module.Layout.Align(v.Elem))
+		v.SetAlign(p.layout.Align(v.Elem))
 	}
 }
 
@@ -135,7 +135,7 @@ func (p *parser) access(v *ir.Value, isAtomic bool) {
 		p.expectWord("align")
 		v.SetAlign(p.alignment())
 	} else {
-		v.SetAlign(p.module.Layout.Align(cell))
+		v.SetAlign(p.layout.Align(cell))
 	}
 }
 

@@ -1,6 +1,10 @@
 package legalize
 
-import "github.com/spirvbridge/spirvbridge/internal/ir"
+import (
+	"slices"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
 
 // callGraph says who may call each function of a module.
 type callGraph struct {
@@ -62,13 +66,12 @@ func newCallGraph(m *ir.Module) *callGraph {
 
 // reaching returns the chosen functions, and those whose calls may lead to one.
 func (g *callGraph) reaching(chosen func(*ir.Function) bool) map[*ir.Function]bool {
+	return g.callersOf(slices.DeleteFunc(slices.Clone(g.functions), func(f *ir.Function) bool { return !chosen(f) }))
+}
+
+// callersOf returns some functions, whose list it uses up, and those whose calls may lead to one.
+func (g *callGraph) callersOf(work []*ir.Function) map[*ir.Function]bool {
 	reaches, followed := map[*ir.Function]bool{}, map[*ir.Type]bool{}
-	var work []*ir.Function
-	for _, f := range g.functions {
-		if chosen(f) {
-			work = append(work, f)
-		}
-	}
 	for len(work) > 0 {
 		f := work[len(work)-1]
 		work = work[:len(work)-1]

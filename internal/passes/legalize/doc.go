@@ -34,6 +34,8 @@
 //     branch two different targets. A switch has at most 16383 cases.
 //   - Allocas have no count, and come first in the entry block.
 //   - Nothing calls a kernel that has a body: that body has moved to a function, which the kernel calls.
+//   - A kernel clears the local variables with an initializer of zero that it reaches.
+//   - If any atomic has a cell of under 32 bits, every writable variable consists of aligned words.
 //   - There are no aliases, none of LLVM's own variables, and no variables in the private or the generic space.
 //     Initializers may hold GEPs, casts and integer expressions, and list no array of more than 65532 elements.
 //

@@ -16,6 +16,8 @@ type intrinsic struct {
 	call *ir.Value
 	name string // without "llvm." and the type suffixes
 	args []*ir.Value
+	// stackMoves says that the function allocates as it runs.
+	stackMoves bool
 }
 
 // expansion emits what an intrinsic does, and returns its result: the call itself to keep it, or nil if there is none.
@@ -24,13 +26,15 @@ type expansion func(in *intrinsic) *ir.Value
 // expandIntrinsics replaces calls of intrinsics with builtins and plain instructions.
 func (w *worker) expandIntrinsics(f *ir.Function) {
 	var found []*ir.Value
+	stackMoves := false
 	for v := range f.Instructions() {
+		stackMoves = stackMoves || v.Op == ir.OpAlloca && !isVariable(v)
 		if callee := v.Callee(); callee != nil && callee.Intrinsic != "" || w.isMissingBitReverse(v) || w.mustDerive(v) {
 			found = append(found, v)
 		}
 	}
 	forgetDeclaredScopes(f, found)
-	in, dropMarkers := &intrinsic{worker: w}, slices.ContainsFunc(found, isUnmatchedMarker)
+	in, dropMarkers := &intrinsic{worker: w, stackMoves: stackMoves && w.VariableLengthArrays}, slices.ContainsFunc(found, isUnmatchedMarker)
 	f.RewriteOnly(found, func(b *ir.Builder, v *ir.Value) *ir.Value {
 		if dropMarkers && isLifetimeMarker(v) {
 			return nil

@@ -30,10 +30,10 @@ func memoryIntrinsic(name string) (shape, expansion) {
 			variable := stripCasts(in.args[1])
 			return in.Intrinsic("llvm."+in.name, []*ir.Type{variable.Type}, in.Types.Void, in.args[0], variable)
 		}
-	case "stacksave": // without arrays of variable length, the stack never moves
-		return closedShape(ir.Anything, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, ir.Null(in.call.Type)) }
+	case "stacksave":
+		return closedShape(ir.Anything, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.stackMoves, in.call, ir.Null(in.call.Type)) }
 	case "stackrestore":
-		return closedShape(ir.Anything, ir.Nothing, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.VariableLengthArrays, in.call, nil) }
+		return closedShape(ir.Anything, ir.Nothing, ir.APointer), func(in *intrinsic) *ir.Value { return pick(in.stackMoves, in.call, nil) }
 	case "ptrmask":
 		return closedShape(ir.Pointers, ir.TheType, ir.TheType, ir.BitLanes), (*intrinsic).maskPointer
 	}

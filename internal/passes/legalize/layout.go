@@ -79,15 +79,7 @@ func (l *legalizer) checkSize(t *ir.Type, _ func(*ir.Type) *ir.Type) *ir.Type {
 
 // isDisplaced reports whether t is a struct that the data layout and the target lay out differently.
 func (l *legalizer) isDisplaced(t *ir.Type) bool {
-	if l.targetLayout == nil || t.Kind != ir.KindStruct {
-		return false
-	}
-	for i := range t.Count() {
-		if l.m.Layout.Offset(t, i) != l.targetLayout.Offset(t, i) {
-			return true
-		}
-	}
-	return l.m.Layout.Size(t) != l.targetLayout.Size(t)
+	return l.targetLayout != nil && t.Kind == ir.KindStruct && !l.m.Layout.Agrees(l.targetLayout, t)
 }
 
 // restoreLayout ends what [legalizer.adoptDataLayout] began. By now both layouts agree on every type in memory.

@@ -50,7 +50,7 @@ func (set FloatWidths) has(t *ir.Type) bool {
 	return t.IsFloat() && (t.Bits == 16 && set.Half || t.Bits == 32 && set.Float || t.Bits == 64 && set.Double)
 }
 
-// legalizer is the state of one run. Workers only read it, but for grown.
+// legalizer is the state of one run. Workers only read it, but for its atomic fields.
 type legalizer struct {
 	Options
 	m          *ir.Module
@@ -63,6 +63,8 @@ type legalizer struct {
 	moved map[*ir.Global]ir.Space
 	// initializersCast says that one of them has held a cast that SPIR-V lacks.
 	initializersCast bool
+	// hasNarrowAtomics says that some atomic cell has fewer than 32 bits.
+	hasNarrowAtomics syncatomic.Bool
 	// grown counts the values that functions have made beyond their own shares.
 	grown syncatomic.Int64
 }
@@ -110,6 +112,8 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "restore the layout", Run: passes.OnTables(w.restoreLayout)},
 		{Name: "wrap kernels that are called", Run: w.wrapKernels(w.isCalled)},
 		{Name: "route casts between spaces", Run: w.routeCasts},
+		{Name: "fill whole words", Run: w.fillWholeWords},
+		{Name: "clear local variables", Run: w.clearLocals},
 		{Name: "remove freezes", Run: w.finishing(needFreezes, (*worker).removeFreezes)},
 		{Name: "hold bfloat as bits", Run: l.holdBFloatAsBits},
 		{Name: "remove unused symbols", Run: passes.OnTables(w.removeUnusedSymbols), Leaves: options.Stage()},

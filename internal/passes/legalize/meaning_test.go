@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 )
 
@@ -193,7 +194,7 @@ func TestOnlyDeclaredScopesAreForgotten(t *testing.T) {
 }
 
 func TestDataLayouts(t *testing.T) {
-	layout := func(text string) string { return fmt.Sprintf("target datalayout = %q\n", text) }
+	layout := func(stated string) string { return fmt.Sprintf("target datalayout = %q\n", stated) }
 	field := func(t string) string {
 		return inFunction("gptr %p", "%q = getelementptr { i8, "+t+" }, gptr %p, i64 1, i32 1; store i8 0, gptr %q")
 	}
@@ -206,11 +207,14 @@ func TestDataLayouts(t *testing.T) {
 	} {
 		expectText(t, layout(c.layout)+field(c.field), legalize.Options{}, fmt.Sprintf(`getelementptr i8, .* i64 %d\n`, c.offset))
 	}
+	expectText(t, layout("e")+inFunction("gptr %p", "store i64 0, gptr %p"), legalize.Options{}, "align 4")
 	expectText(t, layout("e-i64:64-p3:32:32")+field("gptr"), legalize.Options{}, `getelementptr \{`)
 	expectFault(t, layout("e-i64:64-p3:32:32")+field("ptr addrspace(3)"), fault.Unsupported, "address space 3 another width")
 	expectFault(t, layout("e-i64:64-v96:32")+field("<3 x float>"), fault.Unsupported, "<3 x float> 12 bytes")
 	expectFault(t, layout("E-i64:64")+field("i8"), fault.Unsupported, "big-endian")
-	expectFault(t, layout("e-i64:24")+field("i8"), fault.Invalid, `"i64:24"`)
+	if _, err := text.Parse(t.Context(), []byte(layout("e-i64:24"))); err == nil || !strings.Contains(err.Error(), `"i64:24"`) {
+		t.Errorf("an alignment of 3 bytes gives %v", err)
+	}
 }
 
 // Each of these would need gigabytes if it were not refused first.
@@ -230,4 +234,27 @@ func TestWorkIsBudgeted(t *testing.T) {
 	} {
 		expectFault(t, inFunction(params, body), fault.Limit, "over a million instructions")
 	}
+}
+
+func TestTheStackIsRestoredOnlyWhereItMoves(t *testing.T) {
+	around := func(alloca string) string {
+		return inFunction("i32 %n", "%s = call ptr @llvm.stacksave(); %a = "+alloca+"; call void @llvm.stackrestore(ptr %s)")
+	}
+	options := legalize.Options{VariableLengthArrays: true}
+	expectText(t, around("alloca i8, i32 %n"), options, "stacksave", "stackrestore")
+	expectText(t, around("alloca i8, i32 4"), options, "!stacksave", "!stackrestore")
+}
+
+func TestTheWordOfANarrowAtomicLiesInItsVariable(t *testing.T) {
+	const variables = "@byte = addrspace(1) global i8 5\n@bytes = addrspace(1) global [3 x i16] zeroinitializer\n"
+	source := variables + inFunction("gptr %p", "%own = alloca i8; "+
+		"%old = atomicrmw add gptr @byte, i8 1 monotonic; %new = load atomic i8, gptr @byte monotonic, align 1; store i8 %new, gptr %p; "+
+		"store atomic i16 7, gptr getelementptr (i16, gptr @bytes, i64 2) monotonic, align 2")
+	expectMemory(t, source, []byte{0}, []int{6}) // the evaluator rejects an access beyond a variable
+	expectText(t, source, legalize.Options{}, `alloca \{ i8, \[3 x i8\] \}, align 4`)
+	expectText(t, variables+inFunction("gptr %p", "%old = atomicrmw add gptr %p, i32 1 monotonic"), legalize.Options{}, "global i8 5")
+}
+
+func TestAnAliasNamesAnInternalVariable(t *testing.T) {
+	expectText(t, "@hidden = internal addrspace(1) global i8 3\n@shown = alias i8, gptr @hidden\n", legalize.Options{}, `@shown = addrspace\(1\) global i8 3`)
 }

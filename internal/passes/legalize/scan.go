@@ -209,9 +209,15 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 		return w.accessNeeds(v, v.Type)
 	case ir.OpStore:
 		return w.accessNeeds(v, v.Args[0].Type)
-	case ir.OpAtomicRMW, ir.OpCmpXchg, ir.OpFence:
+	case ir.OpAtomicRMW, ir.OpCmpXchg:
+		w.noteAtomic(v.Args[1].Type)
+		return needAtomics
+	case ir.OpFence:
 		return needAtomics
 	case ir.OpAlloca, ir.OpBuiltin:
+		if isAtomicBuiltin(v) {
+			w.noteAtomic(v.Elem)
+		}
 		return needMemory.when(w.changesInMemory(v.Elem)) | needIntrinsics.when(w.isMissingBitReverse(v) || w.mustDerive(v))
 	case ir.OpGEP:
 		return needMemory.when(w.changesInMemory(v.Elem)) | needForms.when(len(v.Args) == 1) |
@@ -238,6 +244,9 @@ func (w *worker) operationNeeds(v *ir.Value) needs {
 
 func (w *worker) accessNeeds(v *ir.Value, t *ir.Type) needs {
 	needed := needAtomics.when(v.Imm != 0)
+	if needed != 0 {
+		w.noteAtomic(t)
+	}
 	switch {
 	case !w.changesInMemory(t):
 		return needed

@@ -235,7 +235,6 @@ func TestOptions(t *testing.T) {
 		{legalize.Options{LongVectors: true}, "<5 x i32> %x", "%r = add <5 x i32> %x, %x", "add <5 x i32>"},
 		{legalize.Options{PointerVectors: true}, "<2 x gptr> %p, <2 x i1> %m",
 			"%r = call <2 x i8> @llvm.masked.gather(<2 x gptr> %p, i32 1, <2 x i1> %m, <2 x i8> undef)", "@llvm.masked.gather"},
-		{legalize.Options{VariableLengthArrays: true}, "", "%s = call ptr @llvm.stacksave(); call void @llvm.stackrestore(ptr %s)", "stackrestore"},
 		{legalize.Options{ExpectAssume: true}, "i1 %x", "call void @llvm.assume(i1 %x)", "OpAssumeTrueKHR"},
 		{legalize.Options{ExpectAssume: true}, "i8 %x", "%r = call i8 @llvm.expect(i8 %x, i8 1)", "OpExpectKHR"},
 		{legalize.Options{BitInstructions: true}, "i24 %x", "%r = call i24 @llvm.bitreverse(i24 %x)", "i32 OpBitReverse"},

@@ -20,7 +20,7 @@ func (l *legalizer) removeGlobals(remove func(*ir.Global) bool) {
 }
 
 // resolveAliases puts what each alias stands for in its place. An exported alias of a function becomes a function that
-// calls it.
+// calls it, and one of an internal variable becomes that variable's name.
 func (l *legalizer) resolveAliases(ctx context.Context, m *ir.Module) {
 	var aliases []*ir.Global
 	for _, g := range m.Globals {
@@ -52,12 +52,18 @@ func (l *legalizer) resolveAliases(ctx context.Context, m *ir.Module) {
 	fault.Check(m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return pick(targets[c] != nil, targets[c], c) }))
 	for _, alias := range aliases {
 		if !alias.Linkage.IsLocal() {
-			l.exportAlias(alias, stripCasts(targets[&alias.Value]).Function())
+			l.exportAlias(alias, stripCasts(targets[&alias.Value]))
 		}
 	}
 }
 
-func (l *legalizer) exportAlias(alias *ir.Global, target *ir.Function) {
+func (l *legalizer) exportAlias(alias *ir.Global, symbol *ir.Value) {
+	if g := symbol.Global(); g != nil && g.Linkage.IsLocal() && g.Type == alias.Type { // whose own name nothing needs
+		g.Name, g.Linkage, g.Visibility = alias.Name, alias.Linkage, alias.Visibility
+		l.m.Renumber()
+		return
+	}
+	target := symbol.Function()
 	if target == nil || target.Signature().Variadic {
 		l.warn(fmt.Sprintf("the alias %q is not exported, as SPIR-V has no aliases: let other modules use what it stands for", alias.Name))
 		return

@@ -44,6 +44,24 @@ func (r *resolver) checkTargets() {
 			fault.Refuse("%s has %d-bit addresses, and %s has %d-bit ones: compile both for one target", first.FileOf(""), a, u.FileOf(""), b)
 		}
 	}
+	leader := r.layoutLeader()
+	layout := leader.Module.StatedLayout()
+	for _, u := range r.units {
+		if t := u.Module.Displaced(layout); t != nil {
+			fault.Refuse("the data layouts of %s and %s differ on %s: compile both with one, or translate each to SPIR-V first",
+				leader.FileOf(""), u.FileOf(""), t)
+		}
+	}
+}
+
+// layoutLeader returns the unit whose data layout the result gets: the first with an unusual one, or else the first.
+func (r *resolver) layoutLeader() Unit {
+	for _, u := range r.units {
+		if u.Module.StatedLayout().Stated != nil {
+			return u
+		}
+	}
+	return r.units[0]
 }
 
 // isLocal reports whether s is its unit's alone. A kernel that sets up a unit is, though SPIR-V cannot say so.

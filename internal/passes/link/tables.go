@@ -14,7 +14,7 @@ import (
 func (l *linker) mergeTables() {
 	m, first := l.out.Module, l.units[0].Module
 	m.SetTriple(first.Triple)
-	m.SourceName, m.DataLayout, m.Layout.PointerBits = first.SourceName, first.DataLayout, first.Layout.PointerBits
+	m.SourceName, m.DataLayout, m.Layout.PointerBits = first.SourceName, l.layoutLeader().Module.DataLayout, first.Layout.PointerBits
 	used := map[*Unit]bool{}
 	for _, k := range l.order {
 		used[k.unit] = true
