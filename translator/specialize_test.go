@@ -2,6 +2,7 @@ package translator
 
 import (
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -240,4 +241,45 @@ func TestCodeThatIsSwitchedOffIsGone(t *testing.T) {
 	wantError(t, errorOf(onByDefault.Executable(ctx, ExecutableOptions{})), Unsupported, `"elsewhere" is not defined (used by "precise")`)
 	wantError(t, errorOf(onByDefault.Specialize(ctx, i32Value(1, 0))), BadOption, "no specialization constant 1")
 	wantError(t, errorOf(onByDefault.Specialize(ctx, i32Value(2, 0))), BadOption, "i1 of 1 bytes")
+}
+
+func TestDamagedConstantsGiveNoInternalError(t *testing.T) {
+	intact := irtest.Assemble(t, spv.Version12, openModule("OpExecutionModeId %k LocalSizeId %n %one %one", `
+		%v = OpSpecConstantComposite %int2 %two %n
+		%w = OpSpecConstantOp %int2 VectorShuffle %v %v 1 0
+		%e = OpSpecConstantOp %int CompositeExtract %w 0
+		%s = OpSpecConstantOp %int Select %on %e %seven
+		%q = OpSpecConstantOp %int SMod %s %n
+		%row = OpTypeArray %int %s
+		%rows = OpTypePointer Function %row
+		%g = OpVariable %ints CrossWorkgroup %q`, `%a = OpVariable %rows Function
+		%at = OpAccessChain %own %a %e
+		OpStore %at %q
+		OpBranchConditional %on %then %join
+		%then = OpLabel
+		OpStore %g %e
+		OpBranch %join
+		%join = OpLabel`))
+	ctx, read := irtest.Verifying(t), 0
+	for offset := 4 * spv.HeaderWords; offset < len(intact); offset += 4 {
+		for _, change := range []byte{1, 2, 3, 5, 0xff, 0xfe} {
+			damaged := slices.Clone(intact)
+			damaged[offset] += change
+			m, err := Load(ctx, damaged, LoadOptions{})
+			failures := []error{err}
+			if err == nil {
+				read++
+				failures = []error{errorOf(m.ToSPIRV(ctx, SPIRVOptions{})), errorOf(m.ToLLVM(ctx, LLVMOptions{})),
+					errorOf(m.Specialize(ctx, i32Value(1, 0))), errorOf(m.Executable(ctx, ExecutableOptions{}))}
+			}
+			for step, err := range failures {
+				if failure, _ := errors.AsType[*Error](err); failure != nil && failure.Kind == Internal {
+					t.Errorf("word %d + %d, step %d: %v", offset/4, change, step, err)
+				}
+			}
+		}
+	}
+	if read < 100 {
+		t.Errorf("only %d damaged modules could be read", read)
+	}
 }
