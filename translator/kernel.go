@@ -105,7 +105,7 @@ func (m *Module) lacksKernel(name string) {
 }
 
 func describeKernels(ctx context.Context, m *ir.Module) (kernels []Kernel) {
-	describer, layouts := ocl.NewDescriber(ctx, m), cltype.NewLayouts(m.Layout)
+	describer, layouts := ocl.NewDescriber(ctx, m), cltype.NewLayouts(m.StatedLayout())
 	for _, f := range m.Functions {
 		if f.Kernel == nil || f.IsDeclaration() || f.IsStructor() || f.Linkage.IsLocal() && hasStructors(m) {
 			continue

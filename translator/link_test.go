@@ -121,6 +121,19 @@ func TestLinkErrorsNameTheSymbolAndBothFiles(t *testing.T) {
 	wantError(t, errorOf(Link(t.Context(), nil, LinkOptions{})), BadOption)
 }
 
+func TestEachUnitKeepsItsDataLayout(t *testing.T) {
+	offset := func(layout, name string) string {
+		return fmt.Sprintf("target datalayout = %q\ndefine spir_func i32 @%s() {\nret i32 ptrtoint (ptr getelementptr ({ i8, i128 }, ptr null, i32 0, i32 1) to i32)\n}", layout, name)
+	}
+	modules := units(t, callsF, offset("e-i64:64-i128:128", "f"), offset("e-i64:64", "g"))
+	for _, pair := range [][]*Module{{modules[0], modules[1]}, {modules[1], modules[0]}} {
+		if m, _ := rewritten(t, linked(t, pair), SPIRVOptions{}); firstWord(t, m) != 16 {
+			t.Errorf("the member lies at %d", firstWord(t, m))
+		}
+	}
+	wantError(t, errorOf(Link(t.Context(), modules, LinkOptions{})), Unsupported, "b.ll", "{ i8, i128 }")
+}
+
 func TestUndefinedSymbolsAreListed(t *testing.T) {
 	m := linked(t, units(t, callsF, `
 		@count = external addrspace(1) global i32
