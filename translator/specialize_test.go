@@ -196,6 +196,10 @@ func TestADivisionByZeroStillGivesAConstant(t *testing.T) {
 const switchable = `
 declare spir_func i1 @_Z20__spirv_SpecConstantib(i32, i1)
 declare spir_func i32 @elsewhere()
+define internal spir_func i1 @is_on() {
+  %on = call spir_func i1 @_Z20__spirv_SpecConstantib(i32 2, i1 DEFAULT)
+  ret i1 %on
+}
 define linkonce_odr spir_func i32 @precise(i32 %x) {
   %wide = sitofp i32 %x to double
   %third = fdiv double %wide, 3.0
@@ -206,7 +210,7 @@ define linkonce_odr spir_func i32 @precise(i32 %x) {
 define spir_kernel void @k(ptr addrspace(1) %out) {
 entry:
   %flag = alloca i8
-  %on = call spir_func i1 @_Z20__spirv_SpecConstantib(i32 2, i1 DEFAULT)
+  %on = call spir_func i1 @is_on()
   %byte = zext i1 %on to i8
   store i8 %byte, ptr %flag
   %again = load i8, ptr %flag

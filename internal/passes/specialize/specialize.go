@@ -5,12 +5,9 @@
 package specialize
 
 import (
-	"context"
 	"slices"
 
-	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/passes/optimize"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -47,16 +44,6 @@ func Declare(m *ir.Module) {
 // else. A module that lists none gets no step.
 func Substitute(stream *ir.Stream, values Values) {
 	fix(stream, values, func(*ir.Function, map[*ir.Value]bool) {})
-}
-
-// Run is [Substitute] that goes on to fold what depends on the values, and to remove the branches that they rule out. The
-// functions that only those called stay.
-func Run(ctx context.Context, m *ir.Module, values Values) (err error) {
-	defer fault.Recover(&err)
-	stream := m.Stream()
-	fix(stream, values, foldDependents)
-	_, err = stream.Read(ctx)
-	return err
 }
 
 // fix calls then for each body that has changed, with the values that are new in it.
@@ -151,27 +138,4 @@ func fixBody(f *ir.Function, values Values, constants *ir.ConstantMap) (fixed ma
 		return note(v, values.replace(v))
 	})
 	return fixed
-}
-
-// foldDependents takes a few rounds, since a branch that goes may leave a phi with one value.
-func foldDependents(f *ir.Function, fixed map[*ir.Value]bool) {
-	f.SortBlocks()
-	for range 4 {
-		blocks, stored := len(f.Blocks), false
-		f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
-			stored = stored || v.Op == ir.OpStore && fixed[v.Args[0]] && !v.Args[1].IsConstant() && v.Args[1].Op != ir.OpParam
-			folded := ir.Fold(v)
-			if folded != v {
-				fixed[folded] = true
-			}
-			return folded
-		})
-		if stored { // unoptimized code keeps its flags in variables
-			optimize.Promote(f)
-		}
-		optimize.Simplify(f)
-		if !stored && len(f.Blocks) == blocks {
-			return
-		}
-	}
 }
