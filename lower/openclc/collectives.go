@@ -19,6 +19,8 @@ func (l *lowering) collective(e *expand.Expander, v *ir.Value) *ir.Value {
 		return throughFloat(e, v)
 	case (op == spv.OpSubgroupShuffleINTEL || op == spv.OpSubgroupShuffleXorINTEL) && !l.has(intelSubgroups) && l.has("cl_khr_subgroup_shuffle"):
 		return nil
+	case nonUniformTwin(op) != op && v.Args[0].IsInt(uint64(spv.ScopeSubgroup)):
+		return e.Core(nonUniformTwin(op), v.Type, v.Args...)
 	case !v.Operation().Has(ir.WholeGroup) || len(v.Args) < 2 || !v.Args[0].IsInt(uint64(spv.ScopeWorkgroup)):
 		return v
 	}
@@ -36,6 +38,21 @@ func (l *lowering) collective(e *expand.Expander, v *ir.Value) *ir.Value {
 		return workgroupScan(e, combiner, spv.GroupOperation(v.Args[1].Imm), v.Args[2])
 	}
 	return v
+}
+
+// nonUniformTwin returns, for a collective that OpenCL C has only for work-groups, the one that it has for sub-groups.
+func nonUniformTwin(op spv.Op) spv.Op {
+	for _, pair := range [...][2]spv.Op{
+		{spv.OpGroupIMulKHR, spv.OpGroupNonUniformIMul}, {spv.OpGroupFMulKHR, spv.OpGroupNonUniformFMul},
+		{spv.OpGroupBitwiseAndKHR, spv.OpGroupNonUniformBitwiseAnd}, {spv.OpGroupLogicalAndKHR, spv.OpGroupNonUniformLogicalAnd},
+		{spv.OpGroupBitwiseOrKHR, spv.OpGroupNonUniformBitwiseOr}, {spv.OpGroupLogicalOrKHR, spv.OpGroupNonUniformLogicalOr},
+		{spv.OpGroupBitwiseXorKHR, spv.OpGroupNonUniformBitwiseXor}, {spv.OpGroupLogicalXorKHR, spv.OpGroupNonUniformLogicalXor},
+	} {
+		if pair[0] == op {
+			return pair[1]
+		}
+	}
+	return op
 }
 
 // copyAtOnce makes a copy that no overload can, such as one from constant memory. The event will not wait for this

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
@@ -109,6 +110,8 @@ func (p *printer) memberValue(variable expr, t *ir.Type, indices []*ir.Value) ex
 	text, t := member(variable, t, indices)
 	e := primary(text)
 	switch {
+	case isBarredFromStructs(t):
+		fault.Refuse("OpenCL C cannot keep %s in a struct that is passed as a value", t)
 	case t.Kind == ir.KindArray:
 		return cast(p.pointerTo(p.misalignedName(t, 1), ir.SpacePrivate), e).arrow("v")
 	case t.IsVector() && t.Elem.IsBool():

@@ -177,7 +177,10 @@ func (p *printer) initializer(c *ir.Value, indent string) string {
 		if p.isEmpty(t.Member(i)) {
 			continue
 		}
-		member := p.initializer(c.Member(i), indent)
+		member := "{0}"
+		if t.Kind != ir.KindStruct || !isBarredFromStructs(t.Member(i)) {
+			member = p.initializer(c.Member(i), indent)
+		}
 		switch {
 		case len(text) == 1:
 		case indent != "" && len(text)-lineStart+len(member) > lineLength:

@@ -1,6 +1,7 @@
 package openclc
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -20,6 +21,21 @@ func passesHandles(f *ir.Function) bool {
 		}
 	}
 	return holdsHandle(f.Result())
+}
+
+// freeReferences inlines what keeps a variable with an image or a sampler in it from being promoted: any function that
+// is given an address. SYCL's accessors are such variables.
+func freeReferences(ctx context.Context, m *ir.Module) {
+	for _, f := range m.Functions {
+		for v := range f.Instructions() {
+			if v.Op == ir.OpLoad && isReference(v.Type) {
+				inline(ctx, m, func(callee *ir.Function) bool {
+					return slices.ContainsFunc(callee.Signature().Fields, (*ir.Type).IsPointer)
+				})
+				return
+			}
+		}
+	}
 }
 
 // holdsHandle reports whether t is a struct with a handle in it, or in the structs that it starts with.

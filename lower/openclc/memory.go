@@ -61,7 +61,7 @@ func (p *printer) address(v *ir.Value) expr {
 func (p *printer) hasPath(gep *ir.Value) bool {
 	t := gep.Elem
 	for _, index := range gep.Args[2:] {
-		if !t.IsAggregate() || !p.isAddressable(t) {
+		if !t.IsAggregate() || !p.isAddressable(t) || t.Kind == ir.KindStruct && isBarredFromStructs(t.Member(index.Imm)) {
 			return false
 		}
 		t = t.Member(index.Imm)

@@ -98,6 +98,7 @@ func (l *lowering) restriction(options lower.Options) passes.Pipeline {
 	}, l.target.Pipeline(options), passes.Pipeline{
 		{Name: "prune", Run: passes.OnTables(prune)},
 		{Name: "refuse recursion", Run: passes.OnTables(func(m *ir.Module) { calleesFirst(m) })},
+		{Name: "take images out of memory", Run: freeReferences},
 		{Name: "resolve address spaces", Run: l.resolveSpaces, Leaves: &ir.Stage{Name: "OpenCL C"}},
 		{Name: "branch on choices of handles", Run: passes.OnBodies(branchOnHandles)},
 		{Name: "expand the builtins that the version lacks", Run: l.restrictBuiltins},
@@ -137,12 +138,14 @@ func (l *lowering) admit(f *ir.Function) {
 	}
 }
 
+func inline(ctx context.Context, m *ir.Module, chosen func(*ir.Function) bool) {
+	optimize.Run(ctx, m, optimize.Options{Effort: optimize.Required, MustInline: chosen})
+	prune(m)
+}
+
 func (l *lowering) resolveSpaces(ctx context.Context, m *ir.Module) {
 	l.modern = l.has(genericSpace) && l.has(acquireRelease) && l.has(sequential) && l.has(deviceScope)
-	options := spaces.ResolveOptions{Roots: exports(m), Inline: func(chosen func(*ir.Function) bool) {
-		optimize.Run(ctx, m, optimize.Options{Effort: optimize.Required, MustInline: chosen})
-		prune(m)
-	}}
+	options := spaces.ResolveOptions{Roots: exports(m), Inline: func(chosen func(*ir.Function) bool) { inline(ctx, m, chosen) }}
 	options.MoveVariables = !l.has(globalVariables) && slices.ContainsFunc(m.Globals, func(g *ir.Global) bool { return g.Type.Space.IsGlobal() })
 	if l.modern && !options.MoveVariables {
 		spaces.StoreAsIntegers(ctx, m)

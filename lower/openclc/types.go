@@ -147,8 +147,8 @@ func structWord(t *ir.Type) string {
 func (u *unit) structDefinition(t *ir.Type, name string) string {
 	var fields strings.Builder
 	for i, field := range t.Fields {
-		if field.Kind == ir.KindTarget && !field.Is(ir.DeviceEventType) && !field.Is(ir.QueueType) && !field.Is(ir.ReserveIDType) {
-			fault.Refuse("OpenCL C allows no %s in a struct, and %s holds one", u.handleName(field), t)
+		if isBarredFromStructs(field) { // it keeps its room, and is reached by a cast
+			field = u.module.Types.Array(u.module.SizeType(), u.layout.Size(field)/u.layout.Size(u.module.SizeType()))
 		}
 		if !u.isEmpty(field) {
 			fields.WriteString("\t" + u.declaration(field, fieldName(i)) + ";\n")
@@ -161,6 +161,14 @@ func (u *unit) structDefinition(t *ir.Type, name string) string {
 		return "typedef struct __attribute__((packed)) {\n" + fields.String() + "} " + name + ";\n"
 	}
 	return "typedef struct {\n" + fields.String() + "} " + name + ";\n"
+}
+
+// isBarredFromStructs reports whether t is a handle that OpenCL C allows in no struct, or an array of them.
+func isBarredFromStructs(t *ir.Type) bool {
+	for t.Kind == ir.KindArray {
+		t = t.Elem
+	}
+	return isReference(t) || t.Is(ir.EventType)
 }
 
 func fieldName(index int) string { return "f" + strconv.Itoa(index) }

@@ -171,6 +171,16 @@ var computations = []computation{
 		store i32 2, G %same
 		%c = icmp eq L %l, null
 		%r = zext i1 %c to i32`, words{0, 0}, words{1, 2}},
+	{"an event waits in a struct", `%waiter = type { i32, target("spirv.Event") }
+		@copy = internal addrspace(3) global i32 undef
+		declare spir_func target("spirv.Event") @_Z21async_work_group_copyPU3AS3iPU3AS1Kim9ocl_event(L , G , i64, target("spirv.Event"))
+		declare spir_func void @_Z17wait_group_eventsiPU3AS49ocl_event(i32, ANY)`, `%w = alloca %waiter
+		%e = call spir_func target("spirv.Event") @_Z21async_work_group_copyPU3AS3iPU3AS1Kim9ocl_event(L @copy, G %p1, i64 1, target("spirv.Event") zeroinitializer)
+		%at = getelementptr inbounds %waiter, ptr %w, i32 0, i32 1
+		store target("spirv.Event") %e, ptr %at
+		%list = addrspacecast ptr %at to ANY
+		call spir_func void @_Z17wait_group_eventsiPU3AS49ocl_event(i32 1, ANY %list)
+		%r = load i32, L @copy`, words{0, 12}, words{12, 12}},
 	{"atomics take the forms of 1.2", "", `%g = addrspacecast G %p1 to ANY
 		%f = atomicrmw fadd ANY %g, float 1.0 seq_cst
 		%third = getelementptr i8, ANY %g, i32 5
