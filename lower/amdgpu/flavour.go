@@ -1,6 +1,7 @@
 package amdgpu
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -28,8 +29,9 @@ func Restore(ctx context.Context, m *ir.Module) error {
 
 // admitFlavour lets through what the flavour may use.
 func admitFlavour(target *prepare.Target) {
-	target.CallsAnything, target.Legal.LongVectors = true, true // the intrinsics for matrices take 32 lanes
-	target.Intrinsics = append(target.Intrinsics, "llvm.readcyclecounter", "llvm.readsteadycounter")
+	target.CallsAnything, target.Legal.VariableLengthArrays = true, true
+	target.Legal.LongVectors = true // the intrinsics for matrices take 32 lanes
+	target.Intrinsics = append(target.Intrinsics, "llvm.readcyclecounter", "llvm.readsteadycounter", "llvm.stacksave", "llvm.stackrestore")
 	target.Provides = func(s *ir.Symbol) bool { return strings.HasPrefix(s.Name, ir.AMDIntrinsics) || isReserved(s.Name) }
 }
 
@@ -68,36 +70,47 @@ func settleOpenSymbols(m *ir.Module) {
 // adaptImports makes the calls of what the flavour's module declares fit the definitions, which have AMDGPU's own address
 // spaces. It runs before [moveSpaces], and so names those spaces by what stands for them until then.
 func adaptImports(ctx context.Context, m *ir.Module) {
-	imports := pointerImports(m)
-	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return imports[f] })
+	var old []*ir.Function
+	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool {
+		if isPointerImport(f) {
+			old = append(old, f)
+		}
+		return isPointerImport(f)
+	})
 	m.Renumber()
+	replacements, adapted := map[*ir.Value]*ir.Value{}, map[*ir.Function]bool{}
+	for _, f := range old {
+		params := slices.Clone(f.Signature().Fields)
+		for i, t := range params {
+			params[i] = importedType(f, t)
+		}
+		declared := m.Declare(importedName(f), m.Types.Func(importedType(f, f.Result()), params, false), nil)
+		replacements[&f.Value], adapted[declared] = &declared.Value, true
+	}
+	fault.Check(m.MapConstants(ctx, func(c *ir.Value) *ir.Value { return cmp.Or(replacements[c], c) }))
 	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
 		f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
 			callee := v.Callee()
-			if !imports[callee] {
+			if !adapted[callee] {
 				return v
 			}
 			args := slices.Clone(v.CallArgs())
-			for i, arg := range args {
-				args[i] = b.Cast(ir.OpAddrSpaceCast, arg, importedType(callee, arg.Type))
+			for i, t := range callee.Signature().Fields {
+				args[i] = b.Cast(ir.OpAddrSpaceCast, args[i], t)
 			}
-			signature := m.Types.Func(importedType(callee, v.Type), ir.TypesOf(args), false)
-			adapted := b.Call(m.Declare(importedName(callee), signature, nil), args...).With(v.Flags)
-			return b.Cast(ir.OpAddrSpaceCast, adapted, v.Type)
+			return b.Cast(ir.OpAddrSpaceCast, b.Call(callee, args...).With(v.Flags), v.Type)
 		})
 	}))
 }
 
-// pointerImports returns the intrinsics and library functions that the module itself declares, and that deal in pointers.
-func pointerImports(m *ir.Module) map[*ir.Function]bool {
-	imports := map[*ir.Function]bool{}
-	for _, f := range m.Functions {
-		if f.IsDeclaration() && (strings.HasPrefix(f.Name, ir.AMDIntrinsics) || isReserved(f.Name)) &&
-			(f.Result().IsPointer() || slices.ContainsFunc(f.Signature().Fields, (*ir.Type).IsPointer)) {
-			imports[f] = true
-		}
-	}
-	return imports
+// isPointerImport reports whether f is an intrinsic or a library's function that deals in pointers.
+func isPointerImport(f *ir.Function) bool {
+	return f.IsDeclaration() && (strings.HasPrefix(f.Name, ir.AMDIntrinsics) || isReserved(f.Name) || movesStack(f)) && !f.Signature().Variadic &&
+		(f.Result().IsPointer() || slices.ContainsFunc(f.Signature().Fields, (*ir.Type).IsPointer))
+}
+
+func movesStack(f *ir.Function) bool {
+	return f.Intrinsic == "llvm.stacksave" || f.Intrinsic == "llvm.stackrestore"
 }
 
 // importedType returns the type that a result or a parameter has in the definition of f.
@@ -109,7 +122,7 @@ func importedType(f *ir.Function, t *ir.Type) *ir.Type {
 	switch isIntrinsic := f.Intrinsic != ""; {
 	case space == ir.SpaceLocal:
 		space = narrowLocal
-	case space == spacePrivate, space == ir.SpacePrivate && !isIntrinsic:
+	case space == spacePrivate, movesStack(f), space == ir.SpacePrivate && !isIntrinsic:
 		space = narrowPrivate
 	case space == ir.SpacePrivate:
 		space = ir.SpaceGeneric
@@ -121,8 +134,11 @@ func importedType(f *ir.Function, t *ir.Type) *ir.Type {
 
 // importedName renumbers the address spaces on which an intrinsic is overloaded.
 func importedName(f *ir.Function) string {
-	if f.Intrinsic == "" {
+	switch {
+	case f.Intrinsic == "":
 		return f.Name
+	case movesStack(f):
+		return f.Intrinsic + ".p5"
 	}
 	parts := strings.Split(f.Name, ".")
 	for i, part := range parts {

@@ -140,6 +140,8 @@ func TestAMDsOwnFeaturesKeepTheirMeaning(t *testing.T) {
 		"@__ocml_frexp_f32(float, ptr addrspace(5))", "<32 x float> @llvm.amdgcn.mfma", `asm sideeffect "v_add_u32`,
 		"@tile = external addrspace(3) global [0 x i8]", "@table = protected addrspace(1) externally_initialized global",
 		`"amdgpu-flat-work-group-size"="1,128"`, `syncscope("wavefront`, `DILocalVariable(name: "exponent"`)
+	inlined := build(t, "testdata/amd.hip", "clang-19", "-O2", "--offload-arch=amdgcnspirv") // clang 22 leaves all inlining to the driver
+	mustHold(t, lowerForAMD(t, inlined), "@llvm.stacksave.p5()")
 }
 
 func TestConstructorsRunOnce(t *testing.T) {
