@@ -43,3 +43,18 @@ func TestLowerToOpenCLC(t *testing.T) {
 		}
 	}
 }
+
+func TestBuildOptionsReachTheTarget(t *testing.T) {
+	source := write(t, "k.cl", []byte("kernel void k(global float *y, global uint *n) { y[0] /= y[1]; *n /= 7; }"))
+	module := strings.TrimSuffix(source, ".cl") + ".spv"
+	succeed(t, "compile", source, "-o", module)
+	for flags, want := range map[string][]string{
+		"":                      {"div.rn.f32", "mul.hi.u32"},
+		"-O0":                   {"div.rn.f32", "div.u32"},
+		"--relaxed-divide-sqrt": {"div.full.f32"},
+		"-cl-fast-relaxed-math": {"div.full.f32"},
+		"-cl-fast-relaxed-math -cl-fp32-correctly-rounded-divide-sqrt": {"div.rn.f32"},
+	} {
+		wantIn(t, succeed(t, "lower --target sm_90 -o - "+flags, module), want...)
+	}
+}

@@ -7,11 +7,13 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
+// A Piece is a scalar or a vector at an offset.
 type Piece struct {
 	Offset uint64
 	Type   *ir.Type
 }
 
+// Pieces covers size bytes of a type, from start on, with its own members. Padding and parts of members become integers.
 func Pieces(m *ir.Module, t *ir.Type, start, size uint64) (pieces []Piece) {
 	at, end := start, start+size
 	fill := func(upTo uint64) {
@@ -52,6 +54,7 @@ func (t *tracer) promotable(address *ir.Value) bool {
 	return at.variable != nil && !at.escapes
 }
 
+// splitWhole takes apart a copy, or an access to an aggregate, that touches a promotable variable.
 func (t *tracer) splitWhole(b *ir.Builder, v *ir.Value) *ir.Value {
 	if address, accessed := access(v); address >= 0 && accessed.IsAggregate() && t.promotable(v.Args[address]) {
 		if v.Op == ir.OpLoad {
@@ -67,9 +70,10 @@ func (t *tracer) splitWhole(b *ir.Builder, v *ir.Value) *ir.Value {
 	target, source := v.Args[1], v.Args[2]
 	model := t.placeOf(target)
 	if !t.promotable(target) {
-		if model = t.placeOf(source); !t.promotable(source) {
+		if !t.promotable(source) {
 			return v
 		}
+		model = t.placeOf(source)
 	}
 	align := func(operand int, offset uint64) uint64 {
 		return ir.AlignAt(max(1, v.Attributes().OfParam(operand).Int("align")), offset)
@@ -116,12 +120,14 @@ func (t *tracer) storeMembers(b *ir.Builder, value, address *ir.Value) {
 	t.members(value.Type, func(i int, offset uint64) { t.storeMembers(b, b.Extract(value, i), b.Offset(address, offset)) })
 }
 
+// A cell is a part of a variable that becomes one value.
 type cell struct {
 	Piece
 	alloca  *ir.Value
 	initial *ir.Value // what it holds before any store
 }
 
+// partition fails if two accesses overlap, and the smaller is not some lanes of the larger.
 func (t *tracer) partition(accesses []Piece) (cells []cell, ok bool) {
 	slices.SortStableFunc(accesses, func(a, b Piece) int {
 		return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(t.layout.StoreSize(b.Type), t.layout.StoreSize(a.Type)))
@@ -145,10 +151,12 @@ func (t *tracer) isLanesOf(part, whole Piece) bool {
 		(part.Offset-whole.Offset)%lane == 0 && t.layout.StoreSize(whole.Type)%lane == 0
 }
 
+// cut gives each cell of the promotable variables an alloca of its own.
 func (t *tracer) cut(f *ir.Function) (used []*cell) {
 	found := false
 	for _, each := range t.variables {
-		if each.escapes = each.escapes || each.hasWholes; !each.escapes {
+		each.escapes = each.escapes || each.hasWholes
+		if !each.escapes {
 			cells, ok := t.partition(each.accesses)
 			each.cells, each.escapes, found = cells, !ok, found || ok
 		}

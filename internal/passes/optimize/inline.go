@@ -55,7 +55,8 @@ func Inline(ctx context.Context, m *ir.Module, options InlineOptions) (err error
 	bodies := slices.DeleteFunc(slices.Clone(m.Functions), (*ir.Function).IsDeclaration)
 	for _, f := range bodies {
 		for v := range f.Instructions() {
-			if total++; v.Callee() != nil && !v.Callee().IsDeclaration() {
+			total++
+			if v.Callee() != nil && !v.Callee().IsDeclaration() {
 				callee := &nodes[v.Callee().ID]
 				callee.callers = append(callee.callers, f)
 				nodes[f.ID].waiting++
@@ -77,15 +78,16 @@ func Inline(ctx context.Context, m *ir.Module, options InlineOptions) (err error
 		var next []*ir.Function
 		for _, f := range level {
 			n := &nodes[f.ID]
-			if len(n.callers) > 0 && !f.Signature().Variadic {
-				if cost := size(f) * len(n.callers); accepts(options.Choose(f), f, len(n.callers), copied+cost <= freeCopies+8*total) {
-					if n.inlined, copied = true, copied+cost; copied > maxCopies+8*total {
-						fault.Exceed("%q must be inlined, but that makes the module too large", f.Name)
-					}
-				}
+			cost := size(f) * len(n.callers)
+			if cost > 0 && !f.Signature().Variadic && accepts(options.Choose(f), f, len(n.callers), copied+cost <= freeCopies+8*total) {
+				n.inlined, copied = true, copied+cost
+			}
+			if copied > maxCopies+8*total {
+				fault.Exceed("%q must be inlined, but that makes the module too large", f.Name)
 			}
 			for _, caller := range n.callers {
-				if nodes[caller.ID].waiting--; nodes[caller.ID].waiting == 0 {
+				nodes[caller.ID].waiting--
+				if nodes[caller.ID].waiting == 0 {
 					next = append(next, caller)
 				}
 			}
@@ -119,7 +121,8 @@ func inlineCalls(f *ir.Function, nodes []node, clean func(*ir.Function)) {
 		}
 		return inlineCall(b, v, callee)
 	})
-	if f.SortBlocks(); clean != nil {
+	f.SortBlocks()
+	if clean != nil {
 		clean(f)
 	}
 }
@@ -143,7 +146,8 @@ func inlineCall(b *ir.Builder, call *ir.Value, callee *ir.Function) *ir.Value {
 		block.Instrs = instrs[:0]
 		b.Start(block)
 		for _, v := range instrs {
-			switch v.Loc = call.Loc; {
+			v.Loc = call.Loc
+			switch {
 			case v.Op.IsDebug():
 			case v.Op == ir.OpAlloca && i == 0 && (len(v.Args) == 0 || v.Args[0].IsConstant()):
 				variable := b.Alloca(v.Elem).SetAlign(v.Align())
@@ -169,7 +173,8 @@ func inlineCall(b *ir.Builder, call *ir.Value, callee *ir.Function) *ir.Value {
 	for i, result := range results {
 		results[i] = cmp.Or(moved[result], result)
 	}
-	switch b.Start(after); len(results) {
+	b.Start(after)
+	switch len(results) {
 	case 0:
 		return ir.Undef(call.Type)
 	case 1:

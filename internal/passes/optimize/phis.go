@@ -6,6 +6,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
+// A register is a cell on its way into SSA form.
 type register struct {
 	t       *ir.Type
 	stores  []*ir.Block // each once
@@ -30,6 +31,7 @@ type promoter struct {
 	replaced   ir.Replacements
 }
 
+// promote puts cells into SSA form, with phis at the dominance frontiers of their stores, as Cytron and others describe.
 func promote(f *ir.Function, cells []*cell) {
 	p := &promoter{f: f, registers: make([]*register, f.ValueCount()), preds: f.Predecessors(), dominators: f.Dominators(),
 		phis: make([][]placedPhi, f.BlockCount()), seen: make([]*register, f.BlockCount()), budget: phiBudget(f)}
@@ -96,7 +98,8 @@ func (p *promoter) placePhis(r *register) bool {
 	blocks := r.stores
 	for i := 0; i < len(blocks) && p.budget > 0; i++ {
 		for _, join := range p.frontiers[blocks[i].ID] {
-			if p.budget--; p.seen[join.ID] != r {
+			p.budget--
+			if p.seen[join.ID] != r {
 				p.seen[join.ID], blocks, p.budget = r, append(blocks, join), p.budget-len(p.preds[join.ID])
 			}
 		}

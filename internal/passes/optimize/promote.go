@@ -111,7 +111,8 @@ func (t *tracer) note(at place, user *ir.Value, operand int) bool {
 		}
 		at.accesses = append(at.accesses, Piece{at.offset, accessed})
 		return at.holds(t.layout.StoreSize(accessed))
-	} else if size, ok := copySize(user); ok {
+	}
+	if size, ok := copySize(user); ok {
 		return whole(size)
 	}
 	return user.Operation().Has(ir.MarksLifetime)

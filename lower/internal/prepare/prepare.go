@@ -41,9 +41,6 @@ type Target struct {
 	Optimizer optimize.Options
 }
 
-// Stage returns the rules that a prepared module keeps.
-func (t *Target) Stage() *ir.Stage { return t.legal().Stage() }
-
 func (t *Target) legal() legalize.Options {
 	legal := t.Legal
 	// What these two let through is refused later, only if a kernel needs it, and in words that name no extension of SPIR-V.
