@@ -26,7 +26,8 @@ func (m *Module) WithPlainStructors(ctx context.Context) (*Module, Structors, er
 	plain, err := attempt(func() *Module {
 		return m.derive(ctx, func(ctx context.Context, how reading) *ir.Module {
 			own := m.take(ctx, how)
-			if names := unmarkStructors(own); found == nil { // later builds, which may be concurrent, find the same
+			names := unmarkStructors(own)
+			if found == nil { // later builds, which may be concurrent, find the same
 				found = &names
 			}
 			return own

@@ -33,7 +33,7 @@ func hasBarrier(f *ir.Function) bool {
 // inlineBarriers brings barriers into the kernels' own bodies, if a kernel that has one can trap.
 func inlineBarriers(ctx context.Context, m *ir.Module) {
 	graph := newCallGraph(m)
-	traps, waits := graph.reaching(isTrap), graph.reaching(hasBarrier)
+	traps, waits := graph.reaching((*ir.Function).IsTrap), graph.reaching(hasBarrier)
 	if !slices.ContainsFunc(m.Functions, func(f *ir.Function) bool { return f.Kernel != nil && waits[f] && traps[f] }) {
 		return
 	}

@@ -10,10 +10,6 @@ import (
 
 const trapIntrinsic = "llvm.trap"
 
-func isTrap(f *ir.Function) bool {
-	return f != nil && (f.Intrinsic == trapIntrinsic || f.Intrinsic == "llvm.ubsantrap")
-}
-
 func (o *Options) keepsTraps() bool { return o.KeepIntrinsic != nil && o.KeepIntrinsic(trapIntrinsic) }
 
 // unwinder makes a trap leave the kernel, on a target that cannot abort. A function that can reach one takes the address
@@ -31,16 +27,16 @@ type unwinder struct {
 // unwindTraps replaces the traps that are not kept. To fall into the unreachable that follows one would let a driver
 // drop the test that guards it.
 func (w *worker) unwindTraps(ctx context.Context, m *ir.Module) {
-	if !slices.ContainsFunc(m.Functions, isTrap) || w.keepsTraps() {
+	if !slices.ContainsFunc(m.Functions, (*ir.Function).IsTrap) || w.keepsTraps() {
 		return
 	}
 	graph := newCallGraph(m)
-	traps := graph.reaching(isTrap)
+	traps := graph.reaching((*ir.Function).IsTrap)
 	w.wrapKernels(func(kernel *ir.Function) bool { return traps[kernel] && len(graph.callers[kernel]) > 0 })(ctx, m)
 	inlineBarriers(ctx, m)
 
 	u := unwinder{worker: w, callGraph: newCallGraph(m), flagged: map[*ir.Function]*ir.Function{}, targets: map[*ir.Type][]*ir.Function{}}
-	u.reaches = u.reaching(isTrap)
+	u.reaches = u.reaching((*ir.Function).IsTrap)
 	for _, f := range m.Functions {
 		if u.reaches[f] && !f.IsDeclaration() {
 			u.giveFlag(f)
@@ -135,7 +131,7 @@ func (u *unwinder) leaveOnTraps(f *ir.Function) {
 		flag = f.Params[len(f.Params)-1]
 	}
 	f.Rewrite(func(b *ir.Builder, v *ir.Value) *ir.Value {
-		if isTrap(directCallee(v)) && v.Type.IsVoid() {
+		if directCallee(v).IsTrap() && v.Type.IsVoid() {
 			b.Jump(exit)
 			b.Start(f.NewBlock())
 			return nil
