@@ -34,7 +34,7 @@ func (w *worker) removeFreezes(f *ir.Function) {
 		}
 		return c
 	}
-	t.trustHost()
+	t.trustInputs()
 	var freezes []*ir.Value
 	for v := range f.Instructions() {
 		if v.Op == ir.OpFreeze {
@@ -53,13 +53,14 @@ func (w *worker) removeFreezes(f *ir.Function) {
 	})
 }
 
-// trustHost marks what comes from the host: a kernel's arguments, and its buffers until it may have written anything.
-func (t *thawer) trustHost() {
+// trustInputs marks the arguments that are promised to be defined, and what comes from the host: a kernel's arguments,
+// and its buffers until it may have written anything.
+func (t *thawer) trustInputs() {
+	for i, param := range t.f.Params {
+		t.defined[param.ID] = t.f.Kernel != nil || t.f.Attributes().OfParam(i).Has("noundef")
+	}
 	if t.f.Kernel == nil {
 		return
-	}
-	for _, param := range t.f.Params {
-		t.defined[param.ID] = true
 	}
 	looping := inLoops(t.f)
 	for i, block := range t.f.Blocks {

@@ -57,6 +57,33 @@ func TestVariablesOfSpaceZeroArePlaced(t *testing.T) {
 	expectText(t, primes+"define ptr @f() { ret ptr @t }", legalize.Options{}, `addrspace\(1\) constant`, `!addrspace\(2\)`, "!alloca")
 }
 
+func TestAChoiceOfConstantsBecomesGeneric(t *testing.T) {
+	for _, space := range []string{"", " addrspace(2)"} {
+		expectSame(t, strings.ReplaceAll(`@a = internalSPACE constant [2 x i8] c"ab"
+@b = internalSPACE constant [2 x i8] c"cd"
+define i8 @read(ptr addrspace(4) %at) {
+  %x = load i8, ptr addrspace(4) %at
+  ret i8 %x
+}
+define void @f(gptr %p) {
+entry:
+  %choice = load i1, gptr %p
+  %start = select i1 %choice, ptrSPACE @a, ptrSPACE @b
+  br label %loop
+loop:
+  %at = phi ptrSPACE [%start, %entry], [%next, %loop]
+  %generic = addrspacecast ptrSPACE %at to ptr addrspace(4)
+  %x = call i8 @read(ptr addrspace(4) %generic)
+  store i8 %x, gptr %p
+  %next = getelementptr i8, ptrSPACE %at, i64 1
+  %again = icmp eq ptrSPACE %at, %start
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}`, "SPACE", space), []byte{0})
+	}
+}
+
 func TestFlatSpaceKeepsFunctionsAndTheStack(t *testing.T) {
 	expectText(t, primes+`@table = global [2 x ptr] [ptr @callee, ptr @t]
 @llvm.global_ctors = appending global [1 x { i32, ptr, ptr }] [{ i32, ptr, ptr } { i32 1, ptr @start, ptr null }]
@@ -183,6 +210,7 @@ func TestFreezeCostsMemoryOnlyWhereItMust(t *testing.T) {
 	}
 	helper := inFunction("i128 %x, gptr %p", "%z = freeze i128 %x; store i128 %z, gptr %p")
 	expectText(t, helper, legalize.Options{}, throughMemory)
+	expectText(t, strings.Replace(helper, "i128 %x,", "i128 noundef %x,", 1), legalize.Options{}, "!volatile")
 	expectText(t, helper, legalize.Options{Freeze: true}, "freeze i64", "!volatile")
 }
 
