@@ -102,6 +102,14 @@ func (w *writer) constantIDs(values []*ir.Value) []uint32 {
 	return ids
 }
 
+// member returns the id of a constant inside another, where spirv-val takes a variable only under a cast.
+func (w *writer) member(v *ir.Value) ref {
+	if v.Op != ir.OpGlobal {
+		return w.constant(v)
+	}
+	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), uint32(spv.OpBitcast), uint32(w.constant(v)))
+}
+
 func (w *writer) declareConstant(v *ir.Value) ref {
 	switch v.Op {
 	case ir.OpConstInt:

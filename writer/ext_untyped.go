@@ -82,14 +82,6 @@ func (w *writer) baseType(gep *ir.Value) *ir.Type {
 	return gep.Elem
 }
 
-// member returns the id of a constant inside another, where spirv-val takes a variable only under a cast.
-func (w *writer) member(v *ir.Value) ref {
-	if v.Op != ir.OpGlobal {
-		return w.constant(v)
-	}
-	return w.declare(spv.OpSpecConstantOp, w.typeID(v.Type), uint32(spv.OpBitcast), uint32(w.constant(v)))
-}
-
 // untypedAccessChain steps into a variable whose type a GEP cannot index, such as a cooperative matrix.
 func (e *encoder) untypedAccessChain(v *ir.Value) {
 	base := v.Args[0]
