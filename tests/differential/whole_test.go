@@ -154,8 +154,9 @@ func testBatches(t *testing.T, all []*batch) {
 // featuresFor gives most batches most features, and a few those that may be refused.
 func featuresFor(t *testing.T, random *rand.Rand) (features randomir.Features) {
 	if *onlyFeatures == "" {
-		some := func() randomir.Features { return randomir.Features(random.Uint()) }
-		return randomir.Portable&(some()|some()) | (randomir.GrowingStack|randomir.OddLayout)&some()&some()
+		draws := [...]uint{random.Uint(), random.Uint(), random.Uint(), random.Uint()}
+		often, seldom := randomir.Features(draws[0]|draws[1]), randomir.Features(draws[2]&draws[3])
+		return randomir.Portable&often | (randomir.GrowingStack|randomir.OddLayout)&seldom
 	}
 	for name := range strings.SplitSeq(*onlyFeatures, ",") {
 		position := slices.Index(randomir.FeatureNames[:], name)
