@@ -25,6 +25,7 @@ func csmithProgram(t *testing.T, seed uint64) []byte {
 	headers := filepath.Join(filepath.Dir(generate.Path), "../include/csmith")
 	kernel, level := randomir.Kernel(seed), []string{"-O0", "-O1", "-O2", "-Os"}[seed%4]
 	text := testtool.Run(t, source, "clang-22", "-target", "spir64", "-w", level, "-S", "-emit-llvm", "-ffreestanding", "-DKERNEL="+kernel,
+		"-fno-finite-loops", // or a program that never ends would be undefined, and seem to
 		"-Itestdata", "-I"+headers, "-x", "c", "-", "-o", "-")
 	return bytes.Replace(text, []byte("spir_func void @"+kernel+"("), []byte("spir_kernel void @"+kernel+"("), 1) // which C cannot say
 }

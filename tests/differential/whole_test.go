@@ -9,6 +9,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/randomir"
@@ -110,6 +111,8 @@ func (b *batch) compare(t *testing.T, host *randomir.Host, ways []*way) (faults 
 	}
 	for _, w := range ways {
 		got, refusals := b.outcomes(t, w, seeds), 0
+		// The same module, as a fault may need the program's neighbours.
+		second := sync.OnceValue(func() map[uint64]outcome { return b.outcomes(t, w.second, seeds) })
 		for _, seed := range seeds {
 			if got[seed].equals(want[seed]) {
 				continue
@@ -120,7 +123,7 @@ func (b *batch) compare(t *testing.T, host *randomir.Host, ways []*way) (faults 
 			}
 			finding := fmt.Sprintf("-seed %d -programs 1 -ways %s: %s", seed, w.name, got[seed].against(want[seed]))
 			switch alone := []uint64{seed}; {
-			case w.second != nil && b.outcomes(t, w.second, alone)[seed].equals(want[seed]):
+			case w.second != nil && second()[seed].equals(want[seed]):
 				t.Logf("%s; %s gets it right", finding, w.second.name)
 			case !b.outcomes(t, &way{name: "optimized", translate: asItIs, run: onHost(host, true)}, alone)[seed].equals(want[seed]):
 				t.Logf("%s; LLVM's optimizer changes what the input computes too", finding)
