@@ -102,7 +102,7 @@ func TestExamples(t *testing.T) {
 
 			back, err := translator.ToLLVM(irtest.Verifying(t), spirv, translator.LLVMOptions{})
 			check(t, err)
-			e.run(t, testtool.PoCLPlatform, e.translate(t, testtool.Run(t, back, testtool.Program(t, "opt-22"), "-O2", "-o", "-")))
+			e.run(t, testtool.PoCLPlatform, e.translate(t, testtool.Run(t, back, testtool.Program(t, "opt-22"), "-O2", "-force-vector-width=4", "-o", "-")))
 		})
 	}
 }

@@ -1,6 +1,7 @@
 ; The scope holds within one call of @next, so each round sees what the last one stored.
 ; allow: SPV_INTEL_memory_access_aliasing
-; run: 1 20 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 -> 1 20 0 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20
+; run: 1 500 0 -> 1 500 500
+@counts = addrspace(1) global [512 x i32] zeroinitializer
 declare void @llvm.experimental.noalias.scope.decl(metadata)
 
 define internal spir_func void @next(gptr %to, gptr %from) {
@@ -12,20 +13,24 @@ define internal spir_func void @next(gptr %to, gptr %from) {
 }
 define spir_kernel void @k(gptr %p) {
 entry:
-  %distance = load i32, gptr %p
-  %second = getelementptr i32, gptr %p, i64 1
-  %rounds = load i32, gptr %second
-  %data = getelementptr i32, gptr %p, i64 2
+  %settings = load <2 x i32>, gptr %p, align 4
+  %wide = zext <2 x i32> %settings to <2 x i64>
+  %distance = extractelement <2 x i64> %wide, i32 0
+  %rounds = extractelement <2 x i64> %wide, i32 1
   br label %loop
 loop:
-  %i = phi i32 [0, %entry], [%more, %loop]
-  %from = getelementptr inbounds i32, gptr %data, i32 %i
-  %to = getelementptr inbounds i32, gptr %from, i32 %distance
+  %i = phi i64 [0, %entry], [%more, %loop]
+  %from = getelementptr inbounds i32, gptr @counts, i64 %i
+  %to = getelementptr inbounds i32, gptr %from, i64 %distance
   call spir_func void @next(gptr %to, gptr %from)
-  %more = add nsw i32 %i, 1
-  %again = icmp slt i32 %more, %rounds
+  %more = add nsw i64 %i, 1
+  %again = icmp slt i64 %more, %rounds
   br i1 %again, label %loop, label %done
 done:
+  %end = getelementptr i32, gptr @counts, i64 %rounds
+  %last = load volatile i32, gptr %end
+  %result = getelementptr i32, gptr %p, i64 2
+  store i32 %last, gptr %result
   ret void
 }
 
