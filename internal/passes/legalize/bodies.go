@@ -46,7 +46,7 @@ func (w *worker) onBodies(ctx context.Context, work func(*worker, *ir.Function))
 		each.start(w.legalizer)
 	}
 	fault.Check(w.m.ForEachBody(ctx, func(index int, f *ir.Function) {
-		workers[index].paidFor = ownShare * f.ValueCount()
+		workers[index].paidFor = w.growthFactor * f.ValueCount()
 		work(workers[index], f)
 	}))
 	for _, each := range workers {
@@ -75,7 +75,7 @@ func (w *worker) legalizeBodies(ctx context.Context) {
 	})
 	for _, f := range w.m.Functions {
 		if w.left[f] == needAllocas {
-			w.paidFor = ownShare * f.ValueCount()
+			w.paidFor = w.growthFactor * f.ValueCount()
 			delete(w.left, f)
 			fault.Check(fault.InFunction(fault.Catch(func() { w.legalizeBody(ctx, f, w.scan(f)) }), f.Name))
 		}

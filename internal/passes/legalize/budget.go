@@ -10,12 +10,23 @@ const (
 	maxLanes       = 1 << 12
 	maxIntegerBits = 1 << 16
 	maxVectorBits  = 1 << 20
-	// A function may grow to ownShare times its size. All functions together may have maxGrowth values beyond that.
-	ownShare  = 64
+	// All functions together may have maxGrowth values beyond their own shares.
 	maxGrowth = 1 << 20
 	// Values with no more pieces than this stay within a function's own share, so their work needs no forecast.
 	fewPieces = 16
+	// A list of this many pieces, or a constant of this many words, takes the memory of one value.
+	piecesPerValue = 16
 )
+
+// growthFactor returns how many times its size a function may grow at no cost. That is less in a large module.
+func growthFactor(m *ir.Module) int {
+	const least, most, allShares = 4, 64, 1 << 22
+	values := 1
+	for _, f := range m.Functions {
+		values += f.ValueCount()
+	}
+	return min(max(allShares/values, least), most)
+}
 
 func exceedGrowth() {
 	fault.Exceed("wide integers, long vectors, large aggregates or traps need over a million instructions: use loops over memory")
@@ -58,7 +69,6 @@ func (w *worker) forecast(f *ir.Function) {
 
 // costOf estimates from below, in values, what splitting v takes.
 func (w *worker) costOf(v *ir.Value) int {
-	const piecesPerValue = 16 // in a list
 	lanes, words := w.piecesOf(v.Type)
 	listed, constants := lanes*words, 0
 	for _, arg := range v.Args {
@@ -74,10 +84,19 @@ func (w *worker) costOf(v *ir.Value) int {
 		return cost + lanes*words*words*64
 	case v.Callee() != nil && v.Callee().Intrinsic != "": // which may take one for each word
 		return cost + lanes*words*max(words/8, 1)
-	case v.Op == ir.OpLoad, v.Op == ir.OpStore:
-		return cost + lanes*words/piecesPerValue
+	case v.Op == ir.OpLoad, v.Op == ir.OpStore, v.Op == ir.OpBitcast:
+		return cost + w.regroupingCost(v.Type) + w.regroupingCost(v.Args[0].Type)
 	case v.Op.IsBinary(), v.Op == ir.OpBuiltin:
 		return cost + lanes*words/2
 	}
 	return cost
+}
+
+// regroupingCost is that of putting a vector's lanes together from words, each by a shift as wide as a lane.
+func (w *worker) regroupingCost(t *ir.Type) int {
+	if !t.IsVector() {
+		return 0
+	}
+	lanes, words := w.piecesOf(t)
+	return lanes * words * words / piecesPerValue
 }

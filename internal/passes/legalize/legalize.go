@@ -65,6 +65,7 @@ type legalizer struct {
 	initializersCast bool
 	// hasNarrowAtomics says that some atomic cell has fewer than 32 bits.
 	hasNarrowAtomics syncatomic.Bool
+	growthFactor     int
 	// grown counts the values that functions have made beyond their own shares.
 	grown syncatomic.Int64
 }
@@ -92,7 +93,8 @@ func Pass(options Options) passes.Pass {
 
 // Run legalizes m in place. After an error, m is of no use.
 func Run(ctx context.Context, m *ir.Module, options Options) error {
-	l := &legalizer{Options: options, m: m, shortPaths: ir.TakesShortPaths(ctx), moved: map[*ir.Global]ir.Space{}}
+	l := &legalizer{Options: options, m: m, shortPaths: ir.TakesShortPaths(ctx), moved: map[*ir.Global]ir.Space{},
+		growthFactor: growthFactor(m)}
 	l.inMemory = ir.NewTypeMap(m.Types, l.memoryType)
 	l.withoutVectors = packedTypes(m.Types, l.vectorParts)
 	l.withoutIntegers = packedTypes(m.Types, l.integerParts)

@@ -256,6 +256,8 @@ func TestWorkIsBudgeted(t *testing.T) {
 	}
 	for params, body := range map[string]string{
 		"<4096 x i256> %x":          repeated(200, "udiv <4096 x i256> %x, %x"),
+		"i64 %x":                    repeated(100000, "zext i64 %x to i65536"),
+		"<4096 x i256> %y":          repeated(50, "bitcast <4096 x i256> %y to <16 x i65536>"),
 		"i65536 %x":                 "%r = call i65536 @llvm.clmul(i65536 %x, i65536 %x)",
 		"<4096 x i32> %x":           repeated(20000, "insertelement <4096 x i32> %x, i32 1, i32 2"),
 		"<4096 x i64> %x, i1 %cond": repeated(20000, "select i1 true, <4096 x i64> %x, <4096 x i64> zeroinitializer"),

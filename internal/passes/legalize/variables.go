@@ -138,22 +138,31 @@ func (w *worker) layOut(g *ir.Global, c *ir.Value, known map[*ir.Value]*ir.Value
 
 // bitString packs an integer, or the lanes of a vector, into t: an integer or an array of i64.
 func bitString(g *ir.Global, c *ir.Value, t *ir.Type) *ir.Value {
-	bits := new(big.Int)
-	for i := c.Type.Lanes() - 1; i >= 0; i-- {
-		lane := c
-		if c.Type.IsVector() {
-			lane = c.Member(uint64(i))
-		}
-		if bits.Lsh(bits, uint(lane.Type.Bits)); lane.Op == ir.OpConstInt {
-			bits.Or(bits, lane.Big())
-		} else if !lane.IsUndef() {
-			refuseExpression(g, lane)
-		}
-	}
+	bits := joinLanes(g, c, 0, c.Type.Lanes())
 	if t.IsInt() {
 		return ir.BigInt(t, bits)
 	}
 	data := bits.FillBytes(make([]byte, 8*t.Len))
 	slices.Reverse(data)
 	return ir.Data(t, data)
+}
+
+// joinLanes returns the bits of some lanes. It goes by halves, as shifting in one at a time is quadratic.
+func joinLanes(g *ir.Global, c *ir.Value, first, count int) *big.Int {
+	if count > 1 {
+		lower := count / 2
+		bits := new(big.Int).Lsh(joinLanes(g, c, first+lower, count-lower), uint(lower)*uint(widthOf(c)))
+		return bits.Or(bits, joinLanes(g, c, first, lower))
+	}
+	lane := c
+	if c.Type.IsVector() {
+		lane = c.Member(uint64(first))
+	}
+	if lane.IsUndef() {
+		return new(big.Int)
+	}
+	if lane.Op != ir.OpConstInt {
+		refuseExpression(g, lane)
+	}
+	return lane.Big()
 }
