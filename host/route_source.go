@@ -44,11 +44,7 @@ func prepareSource(ctx context.Context, d *Device, module *translator.Module, tu
 	return &Code{Form: FormSource, Bytes: source.Text, Options: driverOptions(tuning, own...), renamed: source.Renamed}, nil
 }
 
-// prepareSPIR passes on as it is what OpenCL C 1.2 cannot say, since some drivers take that too.
 func prepareSPIR(ctx context.Context, d *Device, module *translator.Module, tuning translator.Tuning) (*Code, error) {
 	bitcode, err := module.ToSPIR(ctx, d.Extensions)
-	if isRefusal(err) && d.has(featureGeneric) {
-		bitcode, err = module.ToLLVM(ctx, translator.LLVMOptions{LLVMVersion: 14})
-	}
 	return &Code{Form: FormBinary, Bytes: bitcode, Options: driverOptions(tuning, "-x spir -spir-std=1.2")}, err
 }

@@ -2,8 +2,11 @@ package translator
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower"
 	"github.com/spirvbridge/spirvbridge/lower/openclc"
 )
@@ -49,13 +52,31 @@ func (m *Module) ToOpenCLC(ctx context.Context, options OpenCLCOptions) (*OpenCL
 	})
 }
 
-// ToSPIR writes the module as bitcode for a driver with cl_khr_spir and these extensions. SPIR 1.2 is OpenCL C 1.2 in
-// another form, so it has no generic pointers either, and no more builtins.
-func (m *Module) ToSPIR(ctx context.Context, extensions []string) ([]byte, error) {
+// ToSPIR writes the module as bitcode for a driver with cl_khr_spir and these extensions and features. SPIR 1.2 is OpenCL C
+// 1.2 in another form, so it has no generic pointers either, and no more builtins. What that cannot say is passed on as it
+// is to a driver that has generic pointers, and refused for any other.
+func (m *Module) ToSPIR(ctx context.Context, features []string) ([]byte, error) {
 	return attempt(func() []byte {
 		own := m.forDevice(ctx)
-		fault.Check(openclc.Restrict(ctx, own, extensions))
+		err := openclc.Restrict(ctx, own, features)
+		refusal, _ := errors.AsType[*fault.Error](err)
+		if refusal != nil && refusal.Kind == fault.Unsupported && slices.Contains(features, "__opencl_c_generic_address_space") {
+			own, err = m.forDevice(ctx), nil
+		}
+		fault.Check(err)
+		setFunctionsApart(own)
 		// SPIR has typed pointers, and LLVM 14 is the last release that writes them.
 		return (&LLVMOptions{LLVMVersion: oldestLLVM}).write(ctx, own.Stream())
 	})
+}
+
+// setFunctionsApart gives the module's own functions names that no library has. They then need no nobuiltin, which SPIR
+// lacks: Intel's CPU runtime loses what a function with that attribute does.
+func setFunctionsApart(m *ir.Module) {
+	for _, f := range m.Functions {
+		if f.Kernel == nil && !f.IsDeclaration() {
+			f.SetName(m.UnusedName(f.Name + ".own"))
+		}
+	}
+	m.Renumber()
 }

@@ -178,5 +178,8 @@ func legacyAtomic(e *expand.Expander, v *ir.Value, t *ir.Type) *ir.Value {
 	fence(acquire)
 	result := e.Core(op, t, args...)
 	fence(release)
+	if v.Type.IsVoid() {
+		return ir.Undef(v.Type)
+	}
 	return result
 }

@@ -186,7 +186,7 @@ var computations = []computation{
 		%third = getelementptr i8, ANY %g, i32 5
 		%n = atomicrmw add ANY %third, i8 1 acquire
 		%r = load atomic i32, ANY %g acquire, align 4
-		store atomic i32 4, ANY %g release, align 4`, words{0, 0x3f800000, 0x0000ffff}, words{0x40000000, 4, 0x000000ff}},
+		store atomic float 4.0, ANY %g release, align 4`, words{0, 0x3f800000, 0x0000ffff}, words{0x40000000, 0x40800000, 0x000000ff}},
 }
 
 func (c computation) kernel(name string) string {
