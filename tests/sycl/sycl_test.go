@@ -32,7 +32,8 @@ func TestProgramsBuildAndRun(t *testing.T) {
 	}{
 		{"saxpy", "-O0 -g", nil},
 		{"groups", "-O2", nil},
-		{"tuning", "-O2", []string{"SPV_INTEL_cache_controls", "SPV_INTEL_global_variable_decorations", "SPV_INTEL_kernel_attributes", "SPV_INTEL_vector_compute"}},
+		{"tuning", "-O2", []string{"SPV_INTEL_cache_controls", "SPV_INTEL_global_variable_decorations"}},
+		{"gpu", "-O2", []string{"SPV_INTEL_kernel_attributes", "SPV_INTEL_vector_compute"}},
 	} {
 		t.Run(program.name, func(t *testing.T) {
 			t.Parallel()

@@ -1,11 +1,9 @@
-// What a tuned program asks for: a device_global, a prefetch, a loop hint, a limit on the work-group, and ESIMD.
-#include <sycl/ext/intel/esimd.hpp>
+// What a tuned program asks for: a device_global, a prefetch and a loop hint.
 #include <sycl/sycl.hpp>
 
 #include <cstdio>
 
 namespace oneapi = sycl::ext::oneapi::experimental;
-namespace esimd = sycl::ext::intel::esimd;
 
 oneapi::device_global<int, decltype(oneapi::properties{oneapi::device_image_scope})> increment;
 
@@ -15,7 +13,6 @@ struct Add {
     oneapi::prefetch(numbers, oneapi::properties{oneapi::prefetch_hint_L1});
     [[intel::ivdep]] for (int i = 0; i < count; i++) { numbers[i] += increment; }
   }
-  auto get(oneapi::properties_tag) const { return oneapi::properties{oneapi::max_work_group_size<64>}; }
 };
 
 int main() {
@@ -25,13 +22,6 @@ int main() {
   queue.fill(numbers, 1, n);
   queue.copy(&five, increment);
   queue.parallel_for(sycl::nd_range<1>(1, 1), Add{numbers, n});
-  if (queue.get_device().has(sycl::aspect::ext_intel_esimd) && queue.get_device().is_gpu()) {
-    queue.single_task([=]() SYCL_ESIMD_KERNEL {
-      esimd::simd<int, n> all(numbers);
-      all.merge(0, all < 0);
-      all.copy_to(numbers);
-    });
-  }
   queue.wait();
   int wrong = 0;
   for (int i = 0; i < n; i++) {
