@@ -13,6 +13,8 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/lower/ptx"
+
+	"github.com/spirvbridge/spirvbridge/internal/opencl"
 )
 
 func cudaDevices(library string) ([]*Device, error) {
@@ -59,7 +61,7 @@ func (cu *cudaAPI) describe(ordinal int32) (*Device, error) {
 		return nil, err
 	}
 	d := &Device{
-		Name:             cString(name),
+		Name:             opencl.Text(name),
 		Platform:         "CUDA",
 		Driver:           fmt.Sprintf("%d.%d", version/1000, version%1000/10),
 		Routes:           []Route{RouteCUDA},
@@ -124,7 +126,7 @@ func (d *cudaDriver) build(code *Code) (handle, string, error) {
 	err := d.call("cuModuleLoadDataEx", func() cuResult {
 		return d.cu.moduleLoadDataEx(&module, slices.Concat(code.Bytes, []byte{0}), uint32(len(options)), &options[0], &values)
 	})
-	return handle(module), strings.TrimSpace(cString(errorLog) + "\n" + cString(infoLog)), err
+	return handle(module), strings.TrimSpace(opencl.Text(errorLog) + "\n" + opencl.Text(infoLog)), err
 }
 
 func (d *cudaDriver) releaseProgram(program handle) error {

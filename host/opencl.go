@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 	"unsafe"
+
+	"github.com/spirvbridge/spirvbridge/internal/opencl"
 )
 
 // Constants from cl.h.
@@ -46,20 +48,20 @@ const (
 type openCLDriver struct {
 	cl                                  *openCLAPI
 	device, context, queue, deviceQueue uintptr
-	createWithIL                        ilFunc
+	createWithIL                        opencl.ILFunc
 	samplers                            map[Sampler]uintptr
 }
 
-func (cl *openCLAPI) open(platform, device uintptr, createWithIL ilFunc) (driver, error) {
+func (cl *openCLAPI) open(platform, device uintptr, createWithIL opencl.ILFunc) (driver, error) {
 	d := &openCLDriver{cl: cl, device: device, createWithIL: createWithIL, samplers: map[Sampler]uintptr{}}
-	var status clStatus
+	var status opencl.Status
 	properties := [...]uintptr{clContextPlatform, platform, 0}
 	d.context = cl.createContext(&properties[0], 1, &device, 0, 0, &status)
-	if err := status.check("clCreateContext"); err != nil {
+	if err := status.Check("clCreateContext"); err != nil {
 		return nil, err
 	}
 	d.queue = cl.createCommandQueue(d.context, device, clQueueProfiling, &status)
-	if err := status.check("clCreateCommandQueue"); err != nil {
+	if err := status.Check("clCreateCommandQueue"); err != nil {
 		cl.releaseContext(d.context)
 		return nil, err
 	}
@@ -74,7 +76,7 @@ func (d *openCLDriver) close() error {
 		d.cl.releaseCommandQueue(d.deviceQueue)
 	}
 	d.cl.releaseCommandQueue(d.queue)
-	return d.cl.releaseContext(d.context).check("clReleaseContext")
+	return d.cl.releaseContext(d.context).Check("clReleaseContext")
 }
 
 func (d *openCLDriver) defaultQueue() (Arg, error) {
@@ -82,10 +84,10 @@ func (d *openCLDriver) defaultQueue() (Arg, error) {
 		return nil, errors.New("the OpenCL loader is too old for device-side enqueue")
 	}
 	if d.deviceQueue == 0 {
-		var status clStatus
+		var status opencl.Status
 		properties := []uint64{clQueueProperties, clQueueOutOfOrder | clQueueProfiling | clQueueOnDevice | clQueueDefault, 0}
 		d.deviceQueue = d.cl.createCommandQueueWithProperties(d.context, d.device, properties, &status)
-		if err := status.check("clCreateCommandQueueWithProperties"); err != nil {
+		if err := status.Check("clCreateCommandQueueWithProperties"); err != nil {
 			return nil, err
 		}
 	}
@@ -95,7 +97,7 @@ func (d *openCLDriver) defaultQueue() (Arg, error) {
 func (d *openCLDriver) build(code *Code) (handle, string, error) {
 	var (
 		program uintptr
-		status  clStatus
+		status  opencl.Status
 		call    string
 	)
 	size, start := uintptr(len(code.Bytes)), unsafe.SliceData(code.Bytes)
@@ -107,13 +109,11 @@ func (d *openCLDriver) build(code *Code) (handle, string, error) {
 	case FormBinary:
 		call, program = "clCreateProgramWithBinary", d.cl.createProgramWithBinary(d.context, 1, &d.device, &size, &start, nil, &status)
 	}
-	if err := status.check(call); err != nil {
+	if err := status.Check(call); err != nil {
 		return 0, "", err
 	}
-	err := d.cl.buildProgram(program, 1, &d.device, code.Options, 0, 0).check("clBuildProgram")
-	log := infoFunc(func(program uintptr, name uint32, size uintptr, value *byte, needed *uintptr) clStatus {
-		return d.cl.getProgramBuildInfo(program, d.device, name, size, value, needed)
-	}).about(program).text(clProgramBuildLog)
+	err := d.cl.buildProgram(program, 1, &d.device, code.Options, 0, 0).Check("clBuildProgram")
+	log := d.cl.getProgramBuildInfo.About(program, d.device).Text(clProgramBuildLog)
 	if err != nil {
 		d.cl.releaseProgram(program)
 		return 0, log, err
@@ -122,13 +122,13 @@ func (d *openCLDriver) build(code *Code) (handle, string, error) {
 }
 
 func (d *openCLDriver) releaseProgram(program handle) error {
-	return d.cl.releaseProgram(uintptr(program)).check("clReleaseProgram")
+	return d.cl.releaseProgram(uintptr(program)).Check("clReleaseProgram")
 }
 
 func (d *openCLDriver) launch(program handle, name string, work Range, args []Arg) (time.Duration, error) {
-	var status clStatus
+	var status opencl.Status
 	kernel := d.cl.createKernel(uintptr(program), name, &status)
-	if err := status.check("clCreateKernel"); err != nil {
+	if err := status.Check("clCreateKernel"); err != nil {
 		return 0, err
 	}
 	defer d.cl.releaseKernel(kernel)
@@ -139,17 +139,17 @@ func (d *openCLDriver) launch(program handle, name string, work Range, args []Ar
 	}
 	var event uintptr
 	status = d.cl.enqueueNDRangeKernel(d.queue, kernel, uint32(len(work.Global)), sizes(work.Offset), sizes(work.Global), sizes(work.Local), 0, nil, &event)
-	if err := status.check("clEnqueueNDRangeKernel"); err != nil {
+	if err := status.Check("clEnqueueNDRangeKernel"); err != nil {
 		return 0, err
 	}
 	defer d.cl.releaseEvent(event)
 	// Only the wait reports a kernel that failed, and only clFinish is sure to flush printf.
-	if err := cmp.Or(d.cl.waitForEvents(1, &event).check("clWaitForEvents"), d.cl.finish(d.queue).check("clFinish")); err != nil {
+	if err := cmp.Or(d.cl.waitForEvents(1, &event).Check("clWaitForEvents"), d.cl.finish(d.queue).Check("clFinish")); err != nil {
 		return 0, err
 	}
 	d.cl.flush()
-	profile := d.cl.getEventProfilingInfo.about(event)
-	return time.Duration(profile.number(clProfilingEnd) - profile.number(clProfilingStart)), nil
+	profile := d.cl.getEventProfilingInfo.About(event)
+	return time.Duration(profile.Number(clProfilingEnd) - profile.Number(clProfilingStart)), nil
 }
 
 // sizes converts to size_t, and an empty list to a null pointer.
@@ -177,7 +177,7 @@ func (d *openCLDriver) setArg(kernel uintptr, index uint32, arg Arg) (err error)
 			return err
 		}
 	}
-	return d.cl.setKernelArg(kernel, index, size, value).check("clSetKernelArg")
+	return d.cl.setKernelArg(kernel, index, size, value).Check("clSetKernelArg")
 }
 
 func (d *openCLDriver) sampler(s Sampler) (uintptr, error) {
@@ -195,9 +195,9 @@ func (d *openCLDriver) sampler(s Sampler) (uintptr, error) {
 	if s.Linear {
 		filter = clFilterLinear
 	}
-	var status clStatus
+	var status opencl.Status
 	sampler := d.cl.createSampler(d.context, normalized, addressing, filter, &status)
-	if err := status.check("clCreateSampler"); err != nil {
+	if err := status.Check("clCreateSampler"); err != nil {
 		return 0, err
 	}
 	d.samplers[s] = sampler
@@ -205,9 +205,9 @@ func (d *openCLDriver) sampler(s Sampler) (uintptr, error) {
 }
 
 func (d *openCLDriver) newBuffer(size int) (handle, error) {
-	var status clStatus
+	var status opencl.Status
 	buffer := d.cl.createBuffer(d.context, clMemReadWrite, uintptr(size), 0, &status)
-	return handle(buffer), status.check("clCreateBuffer")
+	return handle(buffer), status.Check("clCreateBuffer")
 }
 
 func (d *openCLDriver) newImage(image Image) (h handle, pixelSize int, err error) {
@@ -228,21 +228,21 @@ func (d *openCLDriver) newImage(image Image) (h handle, pixelSize int, err error
 	case image.Layers > 0:
 		desc.kind = clImage1DArray
 	}
-	var status clStatus
+	var status opencl.Status
 	memory := d.cl.createImage(d.context, 1<<access, &[2]uint32{order, channel}, &desc, 0, &status)
-	if err := status.check("clCreateImage"); err != nil {
+	if err := status.Check("clCreateImage"); err != nil {
 		return 0, 0, err
 	}
-	return handle(memory), int(d.cl.getImageInfo.about(memory).number(clImageElementSize)), nil
+	return handle(memory), int(d.cl.getImageInfo.About(memory).Number(clImageElementSize)), nil
 }
 
 func (d *openCLDriver) newPipe(packetSize, packets int) (handle, error) {
 	if d.cl.createPipe == nil {
 		return 0, errors.New("the OpenCL loader is too old for pipes")
 	}
-	var status clStatus
+	var status opencl.Status
 	pipe := d.cl.createPipe(d.context, 0, uint32(packetSize), uint32(packets), 0, &status)
-	return handle(pipe), status.check("clCreatePipe")
+	return handle(pipe), status.Check("clCreatePipe")
 }
 
 func (d *openCLDriver) transfer(m *Memory, data []byte, toDevice bool) error {
@@ -253,11 +253,11 @@ func (d *openCLDriver) transfer(m *Memory, data []byte, toDevice bool) error {
 	memory := uintptr(m.resource.handle)
 	if m.kind == memoryImage {
 		extent := m.image.extent()
-		return copyImage(d.queue, memory, clTrue, new([3]uintptr), &extent, 0, 0, data, 0, nil, nil).check(call + "Image")
+		return copyImage(d.queue, memory, clTrue, new([3]uintptr), &extent, 0, 0, data, 0, nil, nil).Check(call + "Image")
 	}
-	return copyBuffer(d.queue, memory, clTrue, 0, uintptr(len(data)), data, 0, nil, nil).check(call + "Buffer")
+	return copyBuffer(d.queue, memory, clTrue, 0, uintptr(len(data)), data, 0, nil, nil).Check(call + "Buffer")
 }
 
 func (d *openCLDriver) releaseMemory(memory handle) error {
-	return d.cl.releaseMemObject(uintptr(memory)).check("clReleaseMemObject")
+	return d.cl.releaseMemObject(uintptr(memory)).Check("clReleaseMemObject")
 }

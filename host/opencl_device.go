@@ -11,6 +11,8 @@ import (
 	"github.com/ebitengine/purego"
 
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
+
+	"github.com/spirvbridge/spirvbridge/internal/opencl"
 )
 
 // Queries, from cl.h and cl_ext.h.
@@ -48,7 +50,7 @@ func openCLDevices(library string) ([]*Device, error) {
 	}
 	var devices []*Device
 	for _, platform := range clList(cl.getPlatformIDs) {
-		ids := clList(func(count uint32, ids *uintptr, found *uint32) clStatus {
+		ids := clList(func(count uint32, ids *uintptr, found *uint32) opencl.Status {
 			return cl.getDeviceIDs(platform, clDeviceTypeAll, count, ids, found)
 		})
 		for _, id := range ids {
@@ -62,7 +64,7 @@ func openCLDevices(library string) ([]*Device, error) {
 }
 
 // clList returns platforms or devices. OpenCL reports an empty list as an error.
-func clList(get func(count uint32, ids *uintptr, found *uint32) clStatus) []uintptr {
+func clList(get func(count uint32, ids *uintptr, found *uint32) opencl.Status) []uintptr {
 	var count uint32
 	if get(0, nil, &count) != 0 || count == 0 {
 		return nil
@@ -75,8 +77,8 @@ func clList(get func(count uint32, ids *uintptr, found *uint32) clStatus) []uint
 }
 
 func (cl *openCLAPI) describe(platform, id uintptr) *Device {
-	query, create := cl.getDeviceInfo.about(id), cl.ilCreator(platform, id)
-	d := DescribeOpenCL(cl.getPlatformInfo.about(platform).text(clPlatformName), func(name uint32) []byte {
+	query, create := cl.getDeviceInfo.About(id), cl.ilCreator(platform, id)
+	d := DescribeOpenCL(cl.getPlatformInfo.About(platform).Text(clPlatformName), func(name uint32) []byte {
 		if name == clDeviceILVersion && create == nil {
 			return nil
 		}
@@ -88,8 +90,8 @@ func (cl *openCLAPI) describe(platform, id uintptr) *Device {
 
 // ilCreator returns the function by which a device takes SPIR-V, or nil. Before OpenCL 2.1 it is that of an extension: a
 // loader has the core's function even then, and would call an entry that the driver lacks.
-func (cl *openCLAPI) ilCreator(platform, id uintptr) (create ilFunc) {
-	if cl.getDeviceInfo.about(id).text(clDeviceVersion) >= "OpenCL 2.1" && cl.createProgramWithIL != nil {
+func (cl *openCLAPI) ilCreator(platform, id uintptr) (create opencl.ILFunc) {
+	if cl.getDeviceInfo.About(id).Text(clDeviceVersion) >= "OpenCL 2.1" && cl.createProgramWithIL != nil {
 		return cl.createProgramWithIL
 	}
 	if cl.getExtensionFunctionAddressForPlatform == nil {
@@ -104,20 +106,20 @@ func (cl *openCLAPI) ilCreator(platform, id uintptr) (create ilFunc) {
 // DescribeOpenCL describes a device by its answers to clGetDeviceInfo. Ask returns nothing for a query that fails. The
 // result serves [Device.Offer], and cannot be opened.
 func DescribeOpenCL(platform string, ask func(name uint32) []byte) *Device {
-	info := answers(ask)
+	info := opencl.Answers(ask)
 	d := &Device{
-		Name:             info.text(clDeviceName),
+		Name:             info.Text(clDeviceName),
 		Platform:         platform,
-		Driver:           info.text(clDriverVersion),
+		Driver:           info.Text(clDriverVersion),
 		OpenCLC:          languageVersions(info),
 		Extensions:       extensionsAndFeatures(info),
-		AddressBits:      int(info.number(clDeviceAddressBits)),
-		MaxWorkGroupSize: int(info.number(clDeviceMaxWorkGroupSize)),
-		SPIRVVersion:     newestSPIRV(info.text(clDeviceILVersion)),
-		dividesExactly:   info.number(clDeviceSingleFPConfig)&clCorrectlyRounded != 0,
+		AddressBits:      int(info.Number(clDeviceAddressBits)),
+		MaxWorkGroupSize: int(info.Number(clDeviceMaxWorkGroupSize)),
+		SPIRVVersion:     newestSPIRV(info.Text(clDeviceILVersion)),
+		dividesExactly:   info.Number(clDeviceSingleFPConfig)&clCorrectlyRounded != 0,
 	}
 	if d.has("cl_nv_device_attribute_query") {
-		d.Target = nvidiaTarget(int(info.number(clDeviceComputeMajorNV)), int(info.number(clDeviceComputeMinorNV)))
+		d.Target = nvidiaTarget(int(info.Number(clDeviceComputeMajorNV)), int(info.Number(clDeviceComputeMinorNV)))
 	} else if d.has("cl_amd_device_attribute_query") {
 		d.Target = amdTarget(d.Name)
 	}
@@ -146,14 +148,14 @@ func newestSPIRV(list string) spirvmodule.Version {
 // nameVersionSize is the size of cl_name_version: a packed version, then a name of 64 bytes.
 const nameVersionSize = 4 + 64
 
-func languageVersions(info answers) []string {
+func languageVersions(info opencl.Answers) []string {
 	var versions []string
 	for entry := range slices.Chunk(info(clDeviceOpenCLCAllVersions), nameVersionSize) {
 		packed := binary.LittleEndian.Uint32(entry)
 		versions = append(versions, fmt.Sprintf("%d.%d", packed>>22, packed>>12&0x3ff))
 	}
 	if versions == nil { // before OpenCL 3.0, a device names one version and takes all earlier ones
-		newest := strings.TrimPrefix(info.text(clDeviceOpenCLCVersion), "OpenCL C ")
+		newest := strings.TrimPrefix(info.Text(clDeviceOpenCLCVersion), "OpenCL C ")
 		versions = slices.DeleteFunc([]string{"1.0", "1.1", "1.2", "2.0"}, func(v string) bool { return v > newest })
 	}
 	slices.Sort(versions)
@@ -161,22 +163,22 @@ func languageVersions(info answers) []string {
 }
 
 // extensionsAndFeatures adds to the device's extensions its OpenCL C 3.0 features, which older devices show by other queries.
-func extensionsAndFeatures(info answers) []string {
-	names := strings.Fields(info.text(clDeviceExtensions))
+func extensionsAndFeatures(info opencl.Answers) []string {
+	names := strings.Fields(info.Text(clDeviceExtensions))
 	features := info(clDeviceOpenCLCFeatures)
 	for entry := range slices.Chunk(features, nameVersionSize) {
-		names = append(names, cString(entry[4:]))
+		names = append(names, opencl.Text(entry[4:]))
 	}
 	addIf := func(present bool, features ...string) {
 		if present {
 			names = append(names, features...)
 		}
 	}
-	addIf(info.text(clDeviceProfile) == "FULL_PROFILE", featureInt64)
-	addIf(info.number(clDeviceImageSupport) != 0, featureImages)
-	addIf(info.number(clDeviceReadWriteImageArgs) != 0, featureReadWriteImages)
-	addIf(info.number(clDeviceMaxPipeArgs) != 0, featurePipes)
-	addIf(info.number(clDeviceQueueOnDeviceSize) != 0, featureEnqueue)
+	addIf(info.Text(clDeviceProfile) == "FULL_PROFILE", featureInt64)
+	addIf(info.Number(clDeviceImageSupport) != 0, featureImages)
+	addIf(info.Number(clDeviceReadWriteImageArgs) != 0, featureReadWriteImages)
+	addIf(info.Number(clDeviceMaxPipeArgs) != 0, featurePipes)
+	addIf(info.Number(clDeviceQueueOnDeviceSize) != 0, featureEnqueue)
 	addIf(slices.Contains(names, "cl_khr_subgroups"), featureSubgroups)
 	addIf(features == nil && slices.Contains(languageVersions(info), "2.0"), coreInOpenCL2()...)
 	slices.Sort(names)
@@ -184,7 +186,7 @@ func extensionsAndFeatures(info answers) []string {
 }
 
 // addReportedSPIRV adds the answers of cl_khr_spirv_queries.
-func addReportedSPIRV(d *Device, info answers) {
+func addReportedSPIRV(d *Device, info opencl.Answers) {
 	for word := range slices.Chunk(info(clDeviceSPIRVCapabilities), 4) {
 		d.Capabilities = append(d.Capabilities, spirvmodule.Capability(binary.LittleEndian.Uint32(word)))
 	}

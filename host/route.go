@@ -102,9 +102,31 @@ func (d *Device) Offer(ctx context.Context, module *translator.Module, options L
 	if err != nil {
 		return nil, err
 	}
+	return d.offerBy(ctx, routes, module, options.Tuning, build)
+}
+
+// OfferObject is [Device.Offer] for clCompileProgram, so that the driver can link the module with programs of its own. The
+// module keeps its imports and exports.
+func (d *Device) OfferObject(ctx context.Context, module *translator.Module, options LoadOptions, compile func(*Code) error) (*Code, error) {
+	routes, err := d.routesFor(options.Route, module.AddressBits())
+	if err != nil {
+		return nil, err
+	}
+	routes = slices.DeleteFunc(slices.Clone(routes), func(r Route) bool { return r != RouteIL && r != RouteSource })
+	if len(routes) == 0 {
+		return nil, errors.New("only the routes il and source give a driver something to link")
+	}
+	module, err = module.Specialize(ctx, options.SpecConstants...)
+	if err != nil {
+		return nil, err
+	}
+	return d.offerBy(ctx, routes, module, options.Tuning, compile)
+}
+
+func (d *Device) offerBy(ctx context.Context, routes []Route, module *translator.Module, tuning translator.Tuning, build func(*Code) error) (*Code, error) {
 	var failures error
 	for _, route := range routes {
-		code, err := route.prepare(ctx, d, module, options.Tuning)
+		code, err := route.prepare(ctx, d, module, tuning)
 		if err == nil {
 			code.Route = route
 			err = build(code)

@@ -23,7 +23,7 @@ var layers = [][]string{
 	{"internal/llvm"},
 	{"internal/ir", "internal/target"},
 	{"internal/parallel", "internal/clang"},
-	{"internal/fault"},
+	{"internal/fault", "internal/opencl", "internal/version"},
 	{"spirvmodule", "mangling", "internal/prefault"},
 	{"internal/extension"},
 }

@@ -4,9 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"runtime/debug"
 	"strconv"
 	"strings"
+
+	"github.com/spirvbridge/spirvbridge/internal/version"
 )
 
 // newestLLVM is the latest LLVM that we are tested with.
@@ -16,15 +17,11 @@ const newestLLVM = 23
 func versionInName(program string) int {
 	suffix, _ := strings.CutPrefix(filepath.Base(program), "llvm-spirv-")
 	major, _, _ := strings.Cut(suffix, ".")
-	version, _ := strconv.Atoi(major) // any other name asks for no version
-	return version
+	number, _ := strconv.Atoi(major) // any other name asks for no version
+	return number
 }
 
 // versionText has the line by which PoCL's build knows a translator for its own LLVM.
 func versionText(llvm int) string {
-	ours := "(devel)"
-	if build, ok := debug.ReadBuildInfo(); ok {
-		ours = cmp.Or(build.Main.Version, ours)
-	}
-	return fmt.Sprintf("llvm-spirv (spirvbridge) %s\n  LLVM version %d\n", ours, cmp.Or(llvm, newestLLVM))
+	return fmt.Sprintf("llvm-spirv (spirvbridge) %s\n  LLVM version %d\n", version.String(), cmp.Or(llvm, newestLLVM))
 }

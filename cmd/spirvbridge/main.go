@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/cmd/internal/advice"
 	"github.com/spirvbridge/spirvbridge/cmd/internal/cmdline"
+	"github.com/spirvbridge/spirvbridge/internal/version"
 )
 
 func main() {
@@ -27,6 +27,7 @@ func commands() []*cli.Command {
 	return []*cli.Command{
 		compileCommand(),
 		devicesCommand(),
+		execCommand(),
 		inspectCommand(),
 		lowerCommand(),
 		runCommand(),
@@ -43,6 +44,8 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		HelpName:                  "spirvbridge",
 		Usage:                     "compile, inspect and run OpenCL kernels by way of SPIR-V",
 		Description:               "A FILE is OpenCL C (.cl), LLVM IR (.ll, .bc) or SPIR-V (.spv, .spvasm, .spt).",
+		Version:                   version.String(),
+		EnableBashCompletion:      true,
 		Commands:                  commands(),
 		Writer:                    stdout,
 		ErrWriter:                 stderr,
@@ -56,13 +59,10 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 			return cli.ShowAppHelp(c)
 		},
 	}
-	if build, ok := debug.ReadBuildInfo(); ok {
-		app.Version = build.Main.Version
-	}
 	var flags []cli.Flag // of the chosen command
 	for _, command := range app.Commands {
 		command.OnUsageError, command.HideHelpCommand = usageError, true
-		if len(args) > 1 && args[1] == command.Name {
+		if len(args) > 1 && args[1] == command.Name && command.Name != execName {
 			flags = command.Flags
 			takesValue := func(name string) bool {
 				return slices.ContainsFunc(flags, func(flag cli.Flag) bool {
