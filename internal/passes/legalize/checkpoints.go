@@ -84,13 +84,13 @@ func leaveTogether(kernel *ir.Function, exit *ir.Block) {
 
 // trapsBeforeBarrier reports whether one work-item may trap while another, since their last barrier, heads for the next.
 func trapsBeforeBarrier(kernel *ir.Function, exit *ir.Block) bool {
-	hasBarrier := func(block *ir.Block) bool { return slices.ContainsFunc(block.Instrs, joinsGroup) }
+	waits := func(block *ir.Block) bool { return slices.ContainsFunc(block.Instrs, joinsGroup) }
 	preds := kernel.Predecessors()
-	backwards := func(work []*ir.Block, stopsAt func(*ir.Block) bool) []bool {
+	backwards := func(work []*ir.Block) []bool { // as far as the last barrier
 		found := make([]bool, kernel.BlockCount())
 		for i := 0; i < len(work); i++ {
 			for _, pred := range preds[work[i].ID] {
-				if !found[pred.ID] && !stopsAt(pred) {
+				if !found[pred.ID] && !waits(pred) {
 					work = append(work, pred)
 				}
 				found[pred.ID] = true
@@ -98,8 +98,8 @@ func trapsBeforeBarrier(kernel *ir.Function, exit *ir.Block) bool {
 		}
 		return found
 	}
-	barriers := slices.DeleteFunc(slices.Clone(kernel.Blocks), func(block *ir.Block) bool { return !hasBarrier(block) })
-	mayTrap, mayWait := backwards([]*ir.Block{exit}, hasBarrier), backwards(barriers, hasBarrier)
+	barriers := slices.DeleteFunc(slices.Clone(kernel.Blocks), func(block *ir.Block) bool { return !waits(block) })
+	mayTrap, mayWait := backwards([]*ir.Block{exit}), backwards(barriers)
 	return slices.ContainsFunc(kernel.Blocks, func(block *ir.Block) bool { return mayTrap[block.ID] && mayWait[block.ID] })
 }
 
