@@ -48,7 +48,7 @@ func (l *Layer) binaryFor(p *program, t *target) ([]byte, error) {
 		}
 	}
 	if t.isBuilt() {
-		record.Native = &native{identity(l.cl.describe(t.device)), l.cl.binaryOf(p.executable.handle, t.device), p.executable.names}
+		record.Native = &native{identity(l.cl.describe(t.device)), l.cl.binaryOf(p.executable.handle, devicesOf(p.executable.targets), t.device), p.executable.names}
 	}
 	body, err := json.Marshal(record)
 	if err != nil {

@@ -226,7 +226,7 @@ func (l *Layer) join(clContext Handle, parts []*executable) (*executable, error)
 	agree := true
 	for _, part := range parts {
 		for _, t := range part.targets {
-			whole.targets, binaries = append(whole.targets, t), append(binaries, l.cl.binaryOf(part.handle, t.device))
+			whole.targets, binaries = append(whole.targets, t), append(binaries, l.cl.binaryOf(part.handle, devicesOf(part.targets), t.device))
 		}
 		agree = agree && maps.Equal(part.names, whole.names) && reflect.DeepEqual(part.structors, whole.structors) &&
 			slices.EqualFunc(part.kernels, whole.kernels, func(a, b translator.Kernel) bool { return a.String() == b.String() })

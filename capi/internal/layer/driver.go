@@ -1,8 +1,6 @@
 package layer
 
 import (
-	"cmp"
-	"runtime"
 	"slices"
 	"unsafe"
 
@@ -138,24 +136,25 @@ func (cl *driver) fromBinaries(context Handle, devices []Handle, binaries [][]by
 	return program, status
 }
 
-// binaryOf returns what the driver made of a program for a device, or nothing.
-func (cl *driver) binaryOf(program, device Handle) []byte {
+// binaryOf returns what the driver made for one of the devices that a program was built for, or nothing. Drivers differ in
+// whether their list has gaps for the other devices.
+func (cl *driver) binaryOf(program Handle, built []Handle, device Handle) []byte {
 	ask := cl.getProgramInfo.About(program)
-	index, sizes := slices.Index(words(ask(programDevices)), device), words(ask(programBinarySizes))
-	if index < 0 || index >= len(sizes) {
+	listed, sizes := words(ask(programDevices)), words(ask(programBinarySizes))
+	index := slices.Index(slices.DeleteFunc(listed, func(d Handle) bool { return !slices.Contains(built, d) }), device)
+	if index < 0 || len(sizes) == 0 {
 		return nil
 	}
-	// Not every driver skips a device whose pointer is null.
 	binaries, starts := make([][]byte, len(sizes)), make([]*byte, len(sizes))
 	for i, size := range sizes {
-		binaries[i] = make([]byte, cmp.Or(size, 1))
-		starts[i] = &binaries[i][0]
+		binaries[i] = make([]byte, size, size+1)
+		starts[i] = unsafe.SliceData(binaries[i]) // not every driver skips a null pointer
 	}
 	list := memoryOf(starts...)
 	status := cl.getProgramInfo(program, programBinaries, uintptr(len(list)), &list[0], nil)
-	runtime.KeepAlive(binaries)
-	if status != opencl.Success {
+	binaries = slices.DeleteFunc(binaries, func(binary []byte) bool { return len(binary) == 0 })
+	if status != opencl.Success || len(binaries) != len(built) {
 		return nil
 	}
-	return binaries[index][:sizes[index]]
+	return binaries[index]
 }
