@@ -32,6 +32,7 @@ const char *spirvbridge_version(void) {
 }
 
 void spirvbridge_module_free(spirvbridge_module *module) {
+  if (!module) return;
   __typeof__(&spirvbridgeGoFree) go = LIVING(spirvbridgeGoFree);
   if (go) go((uintptr_t)module);
 }
@@ -52,9 +53,7 @@ spirvbridge_status spirvbridge_link(spirvbridge_module *const *modules, size_t c
 
 spirvbridge_status spirvbridge_keep(const spirvbridge_module *module, const char *const *kernels, spirvbridge_module **result,
                                     spirvbridge_error **error) {
-  size_t count = 0;
-  while (kernels && kernels[count]) count++;
-  CALL(spirvbridgeGoKeep, result, (uintptr_t)module, (void *)kernels, count);
+  CALL(spirvbridgeGoKeep, result, (uintptr_t)module, (void *)kernels);
 }
 
 spirvbridge_status spirvbridge_executable(const spirvbridge_module *module, spirvbridge_module **result, spirvbridge_error **error) {

@@ -27,7 +27,8 @@ func spirvbridgeGoDescribe(handle C.uintptr_t, result **C.spirvbridge_descriptio
 		entry := handles.modules[uintptr(handle)]
 		if entry == nil {
 			return nil, errNoModule
-		} else if entry.description == nil {
+		}
+		if entry.description == nil {
 			entry.description = describe(entry.module)
 		}
 		return entry.description.root, nil

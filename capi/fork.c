@@ -21,13 +21,17 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char *path;
 static struct stat original;
 
-static void forget_lock(void) { pthread_mutex_init(&lock, NULL); }
+/* A descendant may be given the process id of an ancestor that has ended. */
+static void forget_parent(void) {
+  first_process = copy_process = 0;
+  pthread_mutex_init(&lock, NULL);
+}
 
 __attribute__((constructor)) static void remember(void) {
   Dl_info self;
   first_process = getpid();
   if (dladdr((void *)remember, &self) && stat(self.dli_fname, &original) == 0) path = realpath(self.dli_fname, NULL);
-  pthread_atfork(NULL, NULL, forget_lock);
+  pthread_atfork(NULL, NULL, forget_parent);
 }
 
 /* The dynamic linker loads a file only once, so the copy needs a file and a name of its own. */

@@ -84,7 +84,8 @@ func copyToC[T any](items ...T) *T {
 func list[T any](first *T, count C.size_t) ([]T, error) {
 	if first == nil && count > 0 {
 		return nil, badArgument("a pointer is null, and its size is not 0")
-	} else if count > translator.MaxInputSize {
+	}
+	if count > translator.MaxInputSize {
 		return nil, &translator.Error{Kind: translator.TooLarge, Message: fmt.Sprintf("a size of %d is past the limit of %d", count, translator.MaxInputSize)}
 	}
 	return unsafe.Slice(first, count), nil

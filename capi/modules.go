@@ -10,6 +10,7 @@ import (
 	"errors"
 	"math/rand/v2"
 	"sync"
+	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -109,15 +110,14 @@ func spirvbridgeGoSpecialize(handle C.uintptr_t, first *C.spirvbridge_constant, 
 }
 
 //export spirvbridgeGoKeep
-func spirvbridgeGoKeep(handle C.uintptr_t, first **C.char, count C.size_t, result *C.uintptr_t, report **C.spirvbridge_error) C.spirvbridge_status {
+func spirvbridgeGoKeep(handle C.uintptr_t, kernels **C.char, result *C.uintptr_t, report **C.spirvbridge_error) C.spirvbridge_status {
 	return derive(handle, result, report, func(module *translator.Module) (*translator.Module, error) {
-		given, err := list(first, count)
-		if err != nil {
-			return nil, err
+		if kernels == nil {
+			return nil, badArgument("the list of kernels is null")
 		}
 		var names []string
-		for _, name := range given {
-			names = append(names, C.GoString(name))
+		for name := kernels; *name != nil; name = (**C.char)(unsafe.Add(unsafe.Pointer(name), unsafe.Sizeof(*name))) {
+			names = append(names, C.GoString(*name))
 		}
 		return module.Keep(context.Background(), names...)
 	})

@@ -23,7 +23,7 @@ func readOptions[Options any](given *Options) (options Options, err error) {
 	}
 	const mostBytes = 4096
 	size := *(*C.size_t)(unsafe.Pointer(given))
-	if size < C.sizeof_size_t || size > mostBytes {
+	if size == 0 || size%C.sizeof_size_t != 0 || size > mostBytes { // any other could end inside a pointer
 		return options, badArgument("struct_size is not the size of the options")
 	}
 	theirs := unsafe.Slice((*byte)(unsafe.Pointer(given)), size)
