@@ -45,7 +45,6 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		Usage:                     "compile, inspect and run OpenCL kernels by way of SPIR-V",
 		Description:               "A FILE is OpenCL C (.cl), LLVM IR (.ll, .bc) or SPIR-V (.spv, .spvasm, .spt).",
 		Version:                   version.String(),
-		EnableBashCompletion:      true,
 		Commands:                  commands(),
 		Writer:                    stdout,
 		ErrWriter:                 stderr,
