@@ -6,20 +6,21 @@ import (
 	"strings"
 )
 
-const (
-	// upcoming is the release that main leads to.
-	upcoming = "v0.1.0"
-	// archived is replaced with the commit by git archive, as .gitattributes asks.
-	archived = "$Format:%h$"
-)
+// upcoming is the release that main leads to.
+const upcoming = "v0.1.0"
 
-// String returns the module's version, which names the commit unless that has a tag. Go records none for go run, or for
-// source outside a clone.
+// commit is filled in by git archive, as .gitattributes asks, or at link time by packaging/build.
+var commit = "$Format:%h$"
+
+// String returns the module's version, which names the commit unless that has a tag. Go records none for go run, in a
+// worktree, or for source outside a clone.
 func String() string {
-	if build, ok := debug.ReadBuildInfo(); ok && strings.HasPrefix(build.Main.Version, "v") {
+	build, ok := debug.ReadBuildInfo()
+	switch {
+	case ok && strings.HasPrefix(build.Main.Version, "v"):
 		return build.Main.Version
-	} else if !strings.HasPrefix(archived, "$") {
-		return upcoming + "-dev+" + archived
+	case !strings.HasPrefix(commit, "$"):
+		return upcoming + "-dev+" + commit
 	}
 	return upcoming + "-dev"
 }
