@@ -31,6 +31,10 @@ func withoutHalves(e *expand.Expander, v *ir.Value) *ir.Value {
 	switch builtin := v.Builtin(); {
 	case builtin.Op == spv.OpFConvert && isHalf(v.Type):
 		return narrowed(e.Builder, v.Args[0], builtin.Rounding)
+	case builtin.IsStd(spv.OpenCLStdVloadn):
+		return e.Reinterpret(e.Builtin(builtin, e.Types.Like(v.Type, e.Types.I16), v.Args...), v.Type)
+	case builtin.IsStd(spv.OpenCLStdVstoren):
+		return e.Builtin(builtin, v.Type, e.BitsOf(v.Args[0]), v.Args[1], v.Args[2])
 	case builtin.Op.Info().Class == spv.ClassImage:
 		return throughFloat(e, v)
 	}
