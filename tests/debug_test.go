@@ -15,7 +15,6 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/llvm/text"
 	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 	"github.com/spirvbridge/spirvbridge/translator"
 )
@@ -253,7 +252,7 @@ func TestKhronosTranslatorExchangesDebugInfo(t *testing.T) {
 }
 
 func TestLinesAloneBecomeLineTables(t *testing.T) {
-	module := irtest.Assemble(t, spirvmodule.Version16, `OpCapability Kernel
+	module := irtest.Assemble(t, spv.Version16, `OpCapability Kernel
 		OpCapability Addresses
 		OpMemoryModel Physical64 OpenCL
 		OpEntryPoint Kernel %k "k"

@@ -10,7 +10,6 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -38,7 +37,7 @@ func wantError(t *testing.T, err error, kind ErrorKind, parts ...string) {
 func assemble(t testing.TB, name string, edits ...string) []byte {
 	t.Helper()
 	source := strings.NewReplacer(edits...).Replace(string(got(os.ReadFile("testdata/" + name))(t)))
-	return irtest.Assemble(t, spirvmodule.Version12, source)
+	return irtest.Assemble(t, spv.Version12, source)
 }
 
 func loaded[Input string | []byte](t testing.TB, name string, input Input) *Module {

@@ -46,7 +46,7 @@ func constantLane(v *ir.Value, index uint64) *ir.Value {
 		return v
 	case v.HasMembers():
 		return v.Member(index)
-	case v.Op != ir.OpGEP && !(v.Op.IsCast() && v.Args[0].Type.Lanes() == v.Type.Lanes()):
+	case v.Op != ir.OpGEP && (!v.Op.IsCast() || v.Args[0].Type.Lanes() != v.Type.Lanes()):
 		fault.Refuse("SPIR-V has no constant %s on the way to a vector of pointers: compute the value in a kernel", v.Op)
 	}
 	lane := v.Retyped(v.Type.Elem, v.Elem)

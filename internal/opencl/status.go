@@ -29,16 +29,19 @@ const (
 	InvalidSpecID            Status = -71
 )
 
-// Check returns nil if the call succeeded, and else an error that wraps the status.
+// Check returns nil if the call succeeded, and else an error that wraps a [Failure].
 func (s Status) Check(call string) error {
 	if s == Success {
 		return nil
 	}
-	return fmt.Errorf("%s: %w", call, s)
+	return fmt.Errorf("%s: %w", call, Failure(s))
 }
 
-func (s Status) Error() string {
-	if s < 0 && s > -Status(len(errorNames)) && errorNames[-s] != "" {
+// A Failure is a Status as an error.
+type Failure Status
+
+func (s Failure) Error() string {
+	if s < 0 && s > -Failure(len(errorNames)) && errorNames[-s] != "" {
 		return "CL_" + errorNames[-s]
 	}
 	return fmt.Sprintf("OpenCL error %d", int32(s))

@@ -94,7 +94,7 @@ func (l *Layer) settle(p *program, err error, failure opencl.Status) opencl.Stat
 		return opencl.Success
 	}
 	for _, passed := range []opencl.Status{opencl.InvalidBuildOptions, opencl.OutOfHostMemory} {
-		if errors.Is(err, passed) && failure == opencl.BuildProgramFailure {
+		if errors.Is(err, opencl.Failure(passed)) && failure == opencl.BuildProgramFailure {
 			return passed
 		}
 	}

@@ -57,7 +57,7 @@ func Indispensable(m *ir.Module) func(*ir.Symbol) bool {
 	isProgram := slices.ContainsFunc(m.Functions, isKernel)
 	return func(s *ir.Symbol) bool {
 		isLinkOnce := s.Linkage == ir.LinkOnceAny || s.Linkage == ir.LinkOnceODR
-		return s.Op == ir.OpFunction && isKernel(s.Function()) || isVisible(s) && !(isLinkOnce && isProgram)
+		return s.Op == ir.OpFunction && isKernel(s.Function()) || isVisible(s) && (!isLinkOnce || !isProgram)
 	}
 }
 

@@ -98,10 +98,10 @@ func (s *splitter) mayWrap(v *ir.Value, isSigned bool) bool {
 		return false
 	}
 	x, y := s.known.of(v.Args[0]).greatest(), s.known.of(v.Args[1]).greatest()
-	switch {
-	case v.Op == ir.OpAdd:
+	switch v.Op {
+	case ir.OpAdd:
 		return x+y >= signBit(v)
-	case v.Op == ir.OpMul:
+	case ir.OpMul:
 		return x*y >= signBit(v) || max(x, y) >= signBit(v)
 	}
 	return v.Op != ir.OpShl || y >= 32 || x<<y >= signBit(v)

@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/irtest"
-	"github.com/spirvbridge/spirvbridge/spirvmodule"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -22,7 +21,7 @@ func assemble(t testing.TB, edits ...string) []byte {
 	if len(edits) > 0 && edited == string(source) {
 		t.Fatalf("%q changes nothing", edits)
 	}
-	return irtest.Assemble(t, spirvmodule.Version10, edited)
+	return irtest.Assemble(t, spv.Version10, edited)
 }
 
 func sample(t *testing.T, edits ...string) *index {
