@@ -28,7 +28,7 @@ func TestCProgram(t *testing.T) {
 	}
 	for _, name := range []string{
 		"inspection", "derivation", "outputs", "bad_inputs", "bad_handles", "option_sizes",
-		"threads", "forks", "forks_while_busy", "signals", "signals_in_child", "memory",
+		"threads", "forks", "forks_while_busy", "signals", "signals_in_child", "file_limit", "memory",
 	} {
 		t.Run(name, func(t *testing.T) { run(t, name) })
 	}

@@ -55,6 +55,7 @@ int main(int argc, char **argv) {
   CASE(forks_while_busy);
   CASE(signals);
   CASE(signals_in_child);
+  CASE(file_limit);
   CASE(memory);
   return 2;
 }

@@ -1,4 +1,4 @@
-/* The library as a guest in a process: threads, forks, signals and memory. */
+/* The library as a guest in a process: threads, forks, signals, limits and memory. */
 #include "check.h"
 
 #include <malloc.h>
@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <stdatomic.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -93,11 +94,26 @@ static void on_signal(int number) {
 
 static const int handled[] = {SIGSEGV, SIGINT, SIGTERM, SIGUSR1, SIGPIPE, SIGPROF};
 
-/* The program's preinit_array runs before any library starts, so these are the handlers that the library finds. */
-static void install_handlers(void) {
+enum { most_files = 200 };
+
+/* The program's preinit_array runs before any library starts, so this is the process that the library finds. */
+static void prepare_process(void) {
+  struct rlimit files;
+  getrlimit(RLIMIT_NOFILE, &files);
+  setrlimit(RLIMIT_NOFILE, &(struct rlimit){most_files, files.rlim_max});
   for (size_t i = 0; i < sizeof handled / sizeof *handled; i++) sigaction(handled[i], &(struct sigaction){.sa_handler = on_signal}, NULL);
 }
-__attribute__((section(".preinit_array"), used)) static void (*before_libraries)(void) = install_handlers;
+__attribute__((section(".preinit_array"), used)) static void (*before_libraries)(void) = prepare_process;
+
+static void keeps_file_limit(void) {
+  translate(1);
+  CHECK(sysconf(_SC_OPEN_MAX) == most_files);
+}
+
+void file_limit(void) {
+  keeps_file_limit();
+  in_child(keeps_file_limit);
+}
 
 void signals(void) {
   translate_often();
