@@ -12,9 +12,9 @@ import (
 )
 
 func TestCProgram(t *testing.T) {
-	program := filepath.Join(t.TempDir(), "cases")
+	library, program := testtool.Library(t), filepath.Join(t.TempDir(), "cases")
 	testtool.Run(t, nil, "gcc", "-Wall", "-Werror", "-pthread", "-I../../capi", "-o", program,
-		"testdata/main.c", "testdata/calls.c", "testdata/process.c", testtool.Library(t))
+		"testdata/main.c", "testdata/calls.c", "testdata/process.c", library)
 
 	// A case that passes prints nothing, so whatever appears beside a success is the library's.
 	run := func(t *testing.T, name string) {
@@ -36,5 +36,9 @@ func TestCProgram(t *testing.T) {
 		t.Setenv("CLANG", testtool.Program(t, "clang-22"))
 		t.Setenv("ROCM", testtool.CUDA.Path(t))
 		run(t, "code_object")
+	})
+	t.Run("fork_after_removal", func(t *testing.T) { // the last, since it deletes the library
+		t.Setenv("LIBRARY", library)
+		run(t, "fork_after_removal")
 	})
 }

@@ -28,4 +28,5 @@ extern const char library[];
 void translate(unsigned value);
 
 void inspection(void), derivation(void), outputs(void), code_object(void), bad_inputs(void), bad_handles(void), option_sizes(void);
-void threads(void), forks(void), forks_while_busy(void), signals(void), signals_in_child(void), file_limit(void), memory(void);
+void threads(void), forks(void), forks_while_busy(void), fork_after_removal(void);
+void signals(void), signals_in_child(void), file_limit(void), memory(void);

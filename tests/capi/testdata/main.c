@@ -53,6 +53,7 @@ int main(int argc, char **argv) {
   CASE(threads);
   CASE(forks);
   CASE(forks_while_busy);
+  CASE(fork_after_removal);
   CASE(signals);
   CASE(signals_in_child);
   CASE(file_limit);

@@ -84,6 +84,19 @@ static void fork_often(void) {
 
 void forks_while_busy(void) { while_busy(2, fork_often); }
 
+static void cannot_load(void) {
+  spirvbridge_module *module;
+  FAILS(spirvbridge_load(kernels, strlen(kernels), NULL, &module, &error), INTERNAL, "forked");
+  spirvbridge_module_free(shared);
+}
+
+void fork_after_removal(void) {
+  shared = load_text(kernels);
+  CHECK(unlink(getenv("LIBRARY")) == 0);
+  in_child(cannot_load);
+  translate(1);
+}
+
 static sigjmp_buf recovery;
 static volatile sig_atomic_t caught;
 
