@@ -147,8 +147,13 @@ func (t *tracer) partition(accesses []Piece) (cells []cell, ok bool) {
 func (t *tracer) isLanesOf(part, whole Piece) bool {
 	isNumber := func(t *ir.Type) bool { return (t.IsInt() || t.IsFloat()) && t.Bits%8 == 0 }
 	lane := t.layout.StoreSize(part.Type.Scalar())
-	return isNumber(part.Type.Scalar()) && isNumber(whole.Type.Scalar()) &&
-		(part.Offset-whole.Offset)%lane == 0 && t.layout.StoreSize(whole.Type)%lane == 0
+	if !isNumber(part.Type.Scalar()) || !isNumber(whole.Type.Scalar()) {
+		return false
+	}
+	// The whole is then seen as a vector of such lanes, which must have a length that the targets take.
+	size := t.layout.StoreSize(whole.Type)
+	return (part.Offset-whole.Offset)%lane == 0 && size%lane == 0 &&
+		(part.Type.Scalar() == whole.Type.Scalar() || slices.Contains([]uint64{1, 2, 3, 4, 8, 16}, size/lane))
 }
 
 // cut gives each cell of the promotable variables an alloca of its own.

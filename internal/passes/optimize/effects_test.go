@@ -222,3 +222,13 @@ func TestPhisStayInProportion(t *testing.T) {
 		t.Errorf("the function has %d operands", operands)
 	}
 }
+
+func TestAPartOfAVariableMakesNoLongVector(t *testing.T) {
+	for whole, variables := range map[string]int{"<2 x i64>": 0, "<4 x i64>": 1} {
+		m := optimized(t, `define i8 @f(`+whole+` %v) { %a = alloca `+whole+`  store `+whole+` %v, ptr %a
+			%part = getelementptr i8, ptr %a, i64 13  %r = load i8, ptr %part  ret i8 %r }`, optimize.Full)
+		if got := count(m, ir.OpAlloca); got != variables {
+			t.Errorf("%d variables are left:\n%s", got, show(t, m))
+		}
+	}
+}
