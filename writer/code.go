@@ -58,6 +58,9 @@ func (c *code) text(s string) *code {
 		fault.Refuse("SPIR-V cannot hold the NUL in %.80q", s)
 	}
 	first := len(c.words)
+	if size := len(s)/4 + 4; first+size > cap(c.words) { // debug strings come to megabytes, where append grows by only a quarter
+		c.words, c.large = slices.Grow(c.words, first+size), slices.Grow(c.large, len(c.large)+size)
+	}
 	c.words = spv.AppendString(c.words, s)
 	for at := first; at < len(c.words); at++ {
 		c.large = append(c.large, uint32(at))

@@ -39,6 +39,7 @@ type writer struct {
 	numbers       map[number]ref
 	constants     map[*ir.Value]ref
 	interned      map[string]ref
+	stringIDs     map[string]ref
 	variables     map[spv.BuiltIn]ref
 	sets          map[string]ref
 	scopes        map[*ir.Metadata]ref
@@ -61,7 +62,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 	m.Renumber()
 	w := &writer{
 		module: m, target: to, bound: 1, shortPaths: ir.TakesShortPaths(ctx), debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
-		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{},
+		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{}, stringIDs: map[string]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
 		lacksNull:     map[*ir.Type]bool{},
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
@@ -127,12 +128,13 @@ func (w *writer) set(name string) ref {
 
 // stringID returns the id of an OpString.
 func (w *writer) stringID(text string) ref {
-	key := "\x00\x00" + text // no opcode is 0
-	if w.interned[key] == 0 {
-		w.interned[key] = w.newID()
-		w.strings.begin(spv.OpString).id(w.interned[key]).text(text).end()
+	id := w.stringIDs[text]
+	if id == 0 {
+		id = w.newID()
+		w.stringIDs[text] = id
+		w.strings.begin(spv.OpString).id(id).text(text).end()
 	}
-	return w.interned[key]
+	return id
 }
 
 // resolve settles the version, capabilities and extensions.

@@ -19,7 +19,27 @@ type position struct {
 	nesting int
 }
 
-// region writes a block and all that it dominates.
+// A placement is a region that is written once all that comes before it has been. So a chain of blocks costs no stack.
+type placement struct {
+	block *ir.Block
+	at    position
+}
+
+// place has a region written next, ahead of those that were placed earlier. The caller must write nothing more.
+func (p *printer) place(block *ir.Block, at position) {
+	p.placed = append(p.placed, placement{block, at})
+}
+
+// writePlaced writes the regions that have been placed since there were this many.
+func (p *printer) writePlaced(outer int) {
+	for len(p.placed) > outer {
+		next := p.placed[len(p.placed)-1]
+		p.placed = p.placed[:len(p.placed)-1]
+		p.region(next.block, next.at)
+	}
+}
+
+// region writes a block, and places all that it dominates.
 func (p *printer) region(block *ir.Block, at position) {
 	l := p.loopOf[block.ID]
 	if p.hasPlace[block.ID] || l != nil && l.header == block {
@@ -76,10 +96,10 @@ func (p *printer) sequence(blocks []*ir.Block, at position, first func(position)
 		}
 		return position{blocks[i], at.repeat, at.leave, at.nesting}
 	}
-	first(before(0))
-	for i, block := range blocks {
-		p.region(block, before(i+1))
+	for i, block := range slices.Backward(blocks) {
+		p.place(block, before(i+1))
 	}
+	first(before(0))
 }
 
 func (p *printer) blockAndChildren(block *ir.Block, at position) {
@@ -153,7 +173,7 @@ func (p *printer) edge(from, to *ir.Block, at position) {
 	p.setPhis(from, to)
 	switch {
 	case !p.hasPlace[to.ID]:
-		p.region(to, at)
+		p.place(to, at)
 	case to == at.next:
 	case to == at.repeat:
 		p.jump("continue;")

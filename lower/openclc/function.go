@@ -20,6 +20,7 @@ type printer struct {
 	values       []expr // by value ID, what has a name
 	shared       map[*ir.Global]expr
 	labels       []string // by block ID
+	placed       []placement
 	hasPlace     []bool   // by block ID: it has been written, or will be after what is being written
 	declarations []string // at the start of the body
 	out          []statement
@@ -32,9 +33,10 @@ func (p *printer) say(text string) { p.add(statement{text: text, loc: p.loc}) }
 
 // collect returns the statements that write adds.
 func (p *printer) collect(write func()) []statement {
-	outer := p.out
+	outer, placed := p.out, len(p.placed)
 	p.out = nil
 	write()
+	p.writePlaced(placed)
 	inner := p.out
 	p.out = outer
 	return inner
@@ -143,7 +145,8 @@ func (u *unit) function(f *ir.Function, w *page) {
 	} else {
 		head = p.functionHead()
 	}
-	p.region(f.Blocks[0], position{})
+	p.place(f.Blocks[0], position{})
+	p.writePlaced(0)
 	if last := len(p.out) - 1; p.out[last].text == "return;" {
 		p.out = p.out[:last]
 	}

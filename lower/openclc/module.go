@@ -25,6 +25,7 @@ type unit struct {
 	aliases   map[string]string // the types for which the names in kernels' parameters stand
 	// pending has the variables whose initializers are being written, and whether each has been declared ahead.
 	pending   map[*ir.Global]bool
+	postponed []*ir.Global // declared ahead, since a long chain of initializers led to them
 	undefined []string
 	// convertsPointers says that the source would lose bits of an address on a device with wider ones.
 	convertsPointers bool
@@ -161,9 +162,21 @@ func (p *printer) variableAddress(g *ir.Global) expr {
 	switch {
 	case isPending && !declared: // its own initializer leads back to it
 		p.pending[g] = true
-		p.variables.WriteString("extern " + p.variableDeclaration(&g.Value, p.symbols[&g.Value]) + ";\n")
+		p.declareAhead(g)
 	case p.symbols[&g.Value] == "":
-		p.defineVariable(g)
+		const longestChain = 8
+		p.symbols[&g.Value] = p.names.claim(variableName(g), "data")
+		if len(p.pending) < longestChain {
+			p.defineVariable(g)
+		} else {
+			p.declareAhead(g)
+			p.postponed = append(p.postponed, g)
+		}
+		for len(p.pending) == 0 && len(p.postponed) > 0 {
+			next := p.postponed[0]
+			p.postponed = p.postponed[1:]
+			p.defineVariable(next)
+		}
 	}
 	return expr{text: p.symbols[&g.Value], addressOf: true, rooted: true}
 }
@@ -180,14 +193,15 @@ func (p *printer) sharedAddress(g *ir.Global) expr {
 	return p.shared[g]
 }
 
+func (u *unit) declareAhead(g *ir.Global) {
+	u.variables.WriteString("extern " + u.variableDeclaration(&g.Value, u.symbols[&g.Value]) + ";\n")
+}
+
 func (u *unit) defineVariable(g *ir.Global) {
 	if g.Type.Space != ir.SpaceConstant {
 		u.need(globalVariables, "the program-scope variable "+quote(g.Name)+" in global memory")
 	}
-	if len(u.pending) > fault.MaxNesting {
-		fault.Exceed("more than %d variables lead from one to the next", fault.MaxNesting)
-	}
-	u.symbols[&g.Value], u.pending[g] = u.names.claim(variableName(g), "data"), false
+	u.pending[g] = false
 	initializer := (&printer{unit: u}).initializer(g.Init, "\t")
 	delete(u.pending, g)
 	u.variables.WriteString(u.variableDeclaration(&g.Value, u.symbols[&g.Value]) + " = " + initializer + ";\n")

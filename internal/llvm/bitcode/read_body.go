@@ -47,7 +47,7 @@ func newBodyReader(r *moduleReader) *bodyReader {
 func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.f, r.budget = f, budgetFor(block.Size())
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
-	r.instrs, r.records, r.blockEnds, r.saved.flat = r.instrs[:0], r.records[:0], r.blockEnds[:0], r.saved.flat[:0]
+	r.instrs, r.records, r.blockEnds, r.saved = r.instrs[:0], r.records[:0], r.blockEnds[:0], savedRecords{flat: r.saved.flat[:0]}
 	r.lastLocation, r.hasBundle = nil, false
 	r.locations = nil
 	r.body.Open(block, r.info)

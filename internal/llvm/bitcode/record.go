@@ -87,20 +87,32 @@ func (o operands) text() string {
 
 // savedRecords keeps records that can be understood only when later ones are known.
 type savedRecords struct {
-	flat []uint64 // each record's code, place, length and operands
+	// A chunk has each record's code, place, length and operands. One slice that grew would leave four times its size as garbage.
+	full [][]uint64
+	flat []uint64
 }
 
 func (s *savedRecords) add(code uint64, place int, ops []uint64) {
+	const chunk = 4 << 10
+	if len(s.flat) >= chunk/2 && len(s.flat)+3+len(ops) > cap(s.flat) {
+		s.full, s.flat = append(s.full, s.flat), make([]uint64, 0, chunk)
+	}
 	s.flat = append(append(s.flat, code, uint64(place), uint64(len(ops))), ops...)
 }
 
 // drain visits the records in order, and forgets them.
 func (s *savedRecords) drain(visit func(code uint64, place int, ops operands)) {
-	for rest := operands(s.flat); len(rest) > 0; {
-		head := rest.take(3)
-		visit(head[0], int(head[1]), rest.take(head[2]))
+	each := func(rest operands) {
+		for len(rest) > 0 {
+			head := rest.take(3)
+			visit(head[0], int(head[1]), rest.take(head[2]))
+		}
 	}
-	s.flat = s.flat[:0]
+	for _, chunk := range s.full {
+		each(chunk)
+	}
+	each(s.flat)
+	s.full, s.flat = nil, s.flat[:0]
 }
 
 // entry returns an entry of a table, by a number from the file.

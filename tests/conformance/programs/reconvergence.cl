@@ -2,6 +2,8 @@
 [config]
 clc_version_min: 20
 require_device_extensions: cl_khr_subgroup_ballot
+# PoCL lists the extension, and gets it wrong from source too.
+platform_regex: ^([^P]|P[^o]|$)
 kernel_name: after_a_race
 
 [test]
