@@ -121,13 +121,22 @@ func BenchmarkLayer(b *testing.B) {
 		b.ReportMetric(added.Seconds()*1000/float64(b.N), "added-ms/start")
 	})
 	b.Run("memory", func(b *testing.B) {
-		for b.Loop() {
-			var resident, allocated [2]float64
-			if _, err := fmt.Sscan(bench.run(b, "./application cycles", "CYCLES=10000"), &resident[0], &allocated[0], &resident[1], &allocated[1]); err != nil {
+		const cycles = 10_000
+		oclgrind := "OCL_ICD_VENDORS=" + testtool.Oclgrind.Path(b) // which builds ten times as fast as PoCL
+		growth := func(environment ...string) (resident, allocated float64) {
+			var residentBefore, allocatedBefore float64
+			output := bench.run(b, "./application cycles", append(environment, oclgrind, fmt.Sprint("CYCLES=", cycles))...)
+			if _, err := fmt.Sscan(output, &residentBefore, &allocatedBefore, &resident, &allocated); err != nil {
 				b.Fatal(err)
 			}
-			b.ReportMetric(resident[1]/resident[0], "resident-growth")
-			b.ReportMetric(allocated[1]/allocated[0], "malloc-growth")
+			return (resident - residentBefore) / (0.9 * cycles), (allocated - allocatedBefore) / (0.9 * cycles)
+		}
+		for b.Loop() {
+			resident, allocated := growth()
+			driverResident, driverAllocated := growth(without)
+			b.ReportMetric(resident-driverResident, "added-resident-B/build")
+			b.ReportMetric(allocated-driverAllocated, "added-malloc-B/build")
+			b.ReportMetric(driverAllocated, "driver-malloc-B/build")
 		}
 	})
 }

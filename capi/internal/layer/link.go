@@ -116,7 +116,8 @@ func (l *Layer) Link(clContext Handle, devices []Handle, options string, inputs 
 		ours, err := l.compileByDriver(clContext, p.targets)
 		if err == nil {
 			defer l.cl.releaseProgram(ours)
-			return l.cl.linkProgram(clContext, uint32(len(devices)), devices, options, uint32(len(foreign)+1), append(foreign, ours), 0, 0, &status), status
+			whole := l.cl.linkProgram(clContext, uint32(len(devices)), devices, options, uint32(len(foreign)+1), append(foreign, ours), 0, 0, &status)
+			return whole, status
 		}
 		failures = failAll(p.targets, options, err)
 	}

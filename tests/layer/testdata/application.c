@@ -265,11 +265,12 @@ static void forked(void) {
   IS(outcome, 0);
 }
 
-/* Prints the resident and the allocated bytes after a tenth of $CYCLES, and after all. */
+/* Prints the resident and the allocated bytes after a tenth of $CYCLES, and after all. With no layer it shows the driver's own leaks. */
 static void cycles(void) {
+  const char *source = "kernel void scale(global int *restrict out) { *out = 6; } kernel void other(global int *out) { *out = 5; }";
   int count = atoi(getenv("CYCLES"));
   for (int i = 1; i <= count; i++) {
-    cl_program program = from_il("scale.spv");
+    cl_program program = *getenv("OPENCL_LAYERS") ? from_il("scale.spv") : clCreateProgramWithSource(context, 1, &source, NULL, NULL);
     OK(build(program));
     OK(clReleaseKernel(clCreateKernel(program, "scale", NULL)) | clReleaseProgram(program));
     long pages;
