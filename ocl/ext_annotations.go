@@ -79,7 +79,7 @@ func parseDecoration(types *ir.Types, kind spv.Decoration, operands []string) (_
 		case err != nil, kind != spv.KindLiteralInteger && kind.Enumerant(uint32(number)) == nil:
 			return decoration, false
 		default:
-			decoration.Ops = append(decoration.Ops, ir.NewConstant(ir.Int(types.I32, number)))
+			decoration.Append(ir.NewConstant(ir.Int(types.I32, number)))
 		}
 	}
 	return decoration, true

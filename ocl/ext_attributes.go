@@ -185,9 +185,9 @@ func readRegisterLimit(f *ir.Function, owner string, limit *ir.Metadata) {
 		setMode(f.Kernel, spv.ExecutionModeMaximumRegistersINTEL, literalsOfNodes(owner, []*ir.Metadata{limit}))
 		return
 	}
-	policy, known := spv.KindNamedMaximumNumberOfRegisters.EnumerantByName(limit.Text)
+	policy, known := spv.KindNamedMaximumNumberOfRegisters.EnumerantByName(limit.AsString())
 	if !known {
-		fault.Refuse("!%s of %q names the unknown policy %q", owner, f.Name, limit.Text)
+		fault.Refuse("!%s of %q names the unknown policy %q", owner, f.Name, limit.AsString())
 	}
 	setMode(f.Kernel, spv.ExecutionModeNamedMaximumRegistersINTEL, []uint32{policy})
 }

@@ -14,10 +14,10 @@ import (
 func readFastMathDefault(f *ir.Function, operands []*ir.Metadata) {
 	const liberties = spv.FPFastMathModeNotNaN | spv.FPFastMathModeNotInf | spv.FPFastMathModeNSZ | spv.FPFastMathModeAllowRecip
 	const reordering = spv.FPFastMathModeAllowContract | spv.FPFastMathModeAllowReassoc
-	if len(operands) != 2 || !operands[0].Is(ir.MDValue) || operands[0].Value == nil || !operands[0].Value.Type.IsFloat() {
+	if len(operands) != 2 || !operands[0].Is(ir.MDValue) || operands[0].AsValue() == nil || !operands[0].AsValue().Type.IsFloat() {
 		fault.Reject("the execution mode FPFastMathDefault of the kernel %q takes a floating-point value and a mask", f.Name)
 	}
-	t, mask := operands[0].Value.Type, spv.FPFastMathMode(literalsOfNodes(namedModes, operands[1:])[0])
+	t, mask := operands[0].AsValue().Type, spv.FPFastMathMode(literalsOfNodes(namedModes, operands[1:])[0])
 	if rest := mask &^ (liberties | reordering); rest != 0 && (rest != spv.FPFastMathModeAllowTransform || mask&reordering != reordering) {
 		fault.Reject("the execution mode FPFastMathDefault of the kernel %q cannot have the mask %#x", f.Name, uint32(mask))
 	}
@@ -35,8 +35,7 @@ func modeNode(f *ir.Function, mode ir.Mode) *ir.Metadata {
 	types := f.Module.Types
 	node := numbersNode(types, append([]uint32{uint32(mode.Mode)}, mode.Operands...)...)
 	if mode.Mode == spv.ExecutionModeFPFastMathDefault {
-		node.Ops[1] = ir.NewConstant(ir.Poison(types.FloatOf(mode.Operands[0])))
+		node.Elements()[1] = ir.NewConstant(ir.Poison(types.FloatOf(mode.Operands[0])))
 	}
-	node.Ops = slices.Insert(node.Ops, 0, ir.NewConstant(&f.Value))
-	return node
+	return ir.NewTuple(ir.NewConstant(&f.Value)).Append(node.Elements()...)
 }

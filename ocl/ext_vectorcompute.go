@@ -91,7 +91,7 @@ func asDecorations(types *ir.Types, set *ir.AttributeSet, table []vectorAttribut
 func asAttribute(d ir.Decoration, set *ir.AttributeSet, table []vectorAttribute) bool {
 	at := slices.IndexFunc(table, func(each vectorAttribute) bool { return each.decoration == d.Kind() })
 	if at >= 0 {
-		*set = set.With(attributeOfNumbers(table[at].name, literalsOfNodes(ir.AttachDecorations, d.Ops[1:])...))
+		*set = set.With(attributeOfNumbers(table[at].name, literalsOfNodes(ir.AttachDecorations, d.Elements()[1:])...))
 	}
 	return at >= 0
 }

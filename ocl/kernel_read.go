@@ -42,10 +42,10 @@ func hintScalars(types *ir.Types) []*ir.Type {
 
 // describedFunction returns the function that the first operand of a node names, or nil.
 func describedFunction(node *ir.Metadata) *ir.Function {
-	if !node.Op(0).Is(ir.MDValue) || node.Op(0).Value == nil {
+	v := node.Op(0).AsValue()
+	if v == nil {
 		return nil
 	}
-	v := node.Op(0).Value
 	for v.Op.IsCast() {
 		v = v.Args[0]
 	}
@@ -57,9 +57,9 @@ func findKernels(m *ir.Module) {
 	for _, node := range m.NamedNodes("opencl.kernels") {
 		if f := describedFunction(node); f != nil {
 			f.CallConv = ir.CallSPIRKernel
-			for _, property := range node.Ops[1:] {
+			for _, property := range node.Elements()[1:] {
 				if name := property.Op(0).AsString(); name != "" && f.Attached(name) == nil {
-					f.Attach(name, ir.NewTuple(property.Ops[1:]...))
+					f.Attach(name, ir.NewTuple(property.Elements()[1:]...))
 				}
 			}
 		}
@@ -128,8 +128,8 @@ func readKernelModes(f *ir.Function) {
 			f.Attach(each.attachment, nil)
 		}
 	}
-	if hint := f.Attached(vectorHint).Op(0); hint.Is(ir.MDValue) && hint.Value != nil {
-		t := hint.Value.Type
+	if hint := f.Attached(vectorHint).Op(0); hint.Is(ir.MDValue) {
+		t := hint.AsValue().Type
 		if code := slices.Index(hintScalars(f.Module.Types), t.Scalar()); code >= 0 {
 			setMode(f.Kernel, spv.ExecutionModeVecTypeHint, []uint32{uint32(t.Len)<<16 | uint32(code)})
 		}
@@ -143,10 +143,10 @@ func readNamedMode(node *ir.Metadata) {
 		return // an optimizer removed the kernel
 	}
 	if mode, _ := node.Op(1).AsInt(); mode == uint64(spv.ExecutionModeFPFastMathDefault) {
-		readFastMathDefault(f, node.Ops[2:])
+		readFastMathDefault(f, node.Elements()[2:])
 		return
 	}
-	words := literalsOfNodes(namedModes, node.Ops[1:])
+	words := literalsOfNodes(namedModes, node.Elements()[1:])
 	if len(words) == 0 {
 		fault.Reject("!%s names no mode for the kernel %q", namedModes, f.Name)
 	}

@@ -97,7 +97,7 @@ func writeSource(m *ir.Module, env Env) {
 	}
 	extensions := ir.NewTuple()
 	for _, name := range source.Extensions {
-		extensions.Ops = append(extensions.Ops, ir.NewString(name))
+		extensions.Append(ir.NewString(name))
 	}
 	m.SetNamed(namedExtensions, extensions)
 }

@@ -27,8 +27,8 @@ func (d *decoder) readBuiltin(in spv.Instruction, t *ir.Type) *ir.Value {
 func (d *decoder) readExtInst(in spv.Instruction, t *ir.Type) *ir.Value {
 	d.defining(in[3], spv.OpExtInstImport)
 	std := spv.OpenCLStd(in[4])
-	if set := d.sets[in[3]]; set != spv.OpenCLStdSet {
-		d.refuse("the extended instruction set %q is not supported", set)
+	if d.setOf(in) != standardSet {
+		d.refuse("the extended instruction set %q is not supported", d.sets[in[3]])
 	} else if std.Info() == nil {
 		d.reject("OpenCL.std has no instruction %d", in[4])
 	}

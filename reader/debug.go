@@ -17,23 +17,36 @@ import (
 // debugInfo is the module's debug metadata. Work on function bodies only reads it.
 type debugInfo struct {
 	*shared
-	debugSets map[uint32]debuginfo.Set // by the id of the import
-	nodes     map[uint32]*ir.Metadata  // by id; nil for what is being built, or makes no node
-	files     map[string]*ir.Metadata  // by path
+	nodeMaker
+	nodes     []*ir.Metadata          // by id; see built
+	none      ir.Metadata             // stands in nodes for what is being built, or makes no node
+	texts     []*ir.Metadata          // as strings; nil for an empty one
+	files     map[string]*ir.Metadata // by path
 	units     []*ir.Metadata
 	linesOnly bool // the module has OpLine and nothing else
 
 	// These serve while the nodes are built.
-	unitOf       map[*ir.Metadata]*ir.Metadata // for what lies directly in a compile unit
+	facts        ir.NodeTable[nodeFacts]
 	definitions  map[recordKey]uint32
-	identified   map[uint32]uint32     // the records of non-semantic sets, by the id of their linkage name
-	described    map[*ir.Metadata]bool // the subprograms that have a function
-	listed       map[*ir.Metadata]bool // the methods that their record lists
+	identified   map[uint32]uint32 // the records of non-semantic sets, by the id of their linkage name
 	subprograms  []*ir.Metadata
 	queue        []func()
 	nesting      int
 	nonSemantic  bool // the last compile unit was of such a set
 	dwarfVersion uint64
+}
+
+type nodeFacts struct {
+	unit *ir.Metadata // for what lies directly in a compile unit
+	// taken says of a definition that it has a function, and of a method's declaration that its record lists it.
+	taken bool
+}
+
+func (g *debugInfo) factsOf(n *ir.Metadata) nodeFacts {
+	if facts := g.facts.Find(n); facts != nil {
+		return *facts
+	}
+	return nodeFacts{}
 }
 
 // debugInstruction is an instruction of a debug set. Its operands are counted from 0, and a missing one is 0.
@@ -47,29 +60,22 @@ type debugInstruction struct {
 
 // readDebugInfo builds the metadata that is defined outside functions.
 func (d *decoder) readDebugInfo() {
-	sets := map[uint32]debuginfo.Set{}
-	for id, name := range d.sets {
-		if set, ok := debuginfo.SetByName(name); ok {
-			sets[id] = set
-		}
-	}
-	if len(sets) == 0 && !slices.ContainsFunc(d.functions, func(f function) bool { return f.firstLine != 0 }) {
+	if !slices.ContainsFunc(d.extended, func(offset uint32) bool { return d.setOf(d.instruction(offset)) >= firstDebugSet }) &&
+		!slices.ContainsFunc(d.functions, func(f function) bool { return f.firstLine != 0 }) {
 		return
 	}
 	g := &debugInfo{
-		shared: d.shared, debugSets: sets, nodes: map[uint32]*ir.Metadata{}, files: map[string]*ir.Metadata{},
-		unitOf: map[*ir.Metadata]*ir.Metadata{}, definitions: map[recordKey]uint32{}, described: map[*ir.Metadata]bool{},
-		listed: map[*ir.Metadata]bool{}, identified: map[uint32]uint32{},
+		shared: d.shared, nodes: make([]*ir.Metadata, len(d.ids)), texts: make([]*ir.Metadata, len(d.strings)),
+		files: map[string]*ir.Metadata{}, definitions: map[recordKey]uint32{}, identified: map[uint32]uint32{},
 	}
-	var all []debugInstruction
-	for _, offset := range d.topLevel {
-		if in, ok := g.decode(d.instruction(offset)); ok {
-			all = append(all, in)
-			in.survey()
-		}
+	for i, offset := range d.strings {
+		g.texts[i] = g.newText(literalString(d.instruction(offset)[2:]))
+	}
+	for in := range g.all {
+		in.survey()
 	}
 	if len(g.units) > 0 {
-		g.buildAll(all)
+		g.buildAll()
 	} else {
 		g.describeLines()
 	}
@@ -79,21 +85,30 @@ func (d *decoder) readDebugInfo() {
 	}
 }
 
-func (g *debugInfo) decode(in spv.Instruction) (debugInstruction, bool) {
-	if len(in) < 5 || in.Op() != spv.OpExtInst && in.Op() != spv.OpExtInstWithForwardRefsKHR {
-		return debugInstruction{debugInfo: g}, false
+// all yields the debug instructions outside functions.
+func (g *debugInfo) all(yield func(debugInstruction) bool) {
+	for _, offset := range g.extended {
+		if in, ok := g.decode(g.instruction(offset)); ok && !yield(in) {
+			return
+		}
 	}
-	set, ok := g.debugSets[in[3]]
-	if !ok {
-		return debugInstruction{debugInfo: g}, false
-	}
-	return debugInstruction{g, in[2], debuginfo.Op(in[4]), set, in[5:]}, true
 }
+
+func (g *debugInfo) decode(in spv.Instruction) (debugInstruction, bool) {
+	if in.Op() == spv.OpExtInst || in.Op() == spv.OpExtInstWithForwardRefsKHR {
+		if set := g.setOf(in); set >= firstDebugSet {
+			return debugInstruction{g, in[2], debuginfo.Op(in[4]), debuginfo.Set(set - firstDebugSet), in[5:]}, true
+		}
+	}
+	return debugInstruction{debugInfo: g}, false
+}
+
+var noInstruction = spv.Instruction{uint32(spv.OpNop)}
 
 // global returns the instruction that defines an id outside functions, or an OpNop.
 func (g *debugInfo) global(id uint32) spv.Instruction {
 	if id >= uint32(len(g.ids)) || !g.ids[id].global {
-		return spv.Instruction{uint32(spv.OpNop)}
+		return noInstruction
 	}
 	return g.instruction(g.ids[id].offset)
 }
@@ -121,19 +136,17 @@ func (in debugInstruction) survey() {
 // holdsBases reports whether a compile unit is only the parent of the base classes of version 200.
 func (in debugInstruction) holdsBases() bool { return in.nonSemantic && !in.set.IsNonSemantic() }
 
-func (g *debugInfo) buildAll(all []debugInstruction) {
-	for _, in := range all {
+func (g *debugInfo) buildAll() {
+	for in := range g.all {
 		g.build(in.id)
 	}
-	for len(g.queue) > 0 {
-		next := g.queue[0]
-		g.queue = g.queue[1:]
-		next()
+	for i := 0; i < len(g.queue); i++ {
+		g.queue[i]()
 	}
 	for i := range g.functions {
 		g.findDefinition(&g.functions[i])
 	}
-	for _, in := range all {
+	for in := range g.all {
 		in.enlist()
 	}
 	for _, n := range g.subprograms {
@@ -145,16 +158,23 @@ func (g *debugInfo) later(work func()) { g.queue = append(g.queue, work) }
 
 // build returns the node for an id, or nil.
 func (g *debugInfo) build(id uint32) *ir.Metadata {
-	n, known := g.nodes[id]
-	if known || g.nesting >= debuginfo.MaxDepth {
-		return n
+	if id >= uint32(len(g.nodes)) || g.nodes[id] != nil || g.nesting >= debuginfo.MaxDepth {
+		return g.built(id)
 	}
-	g.nodes[id] = nil
+	g.nodes[id] = &g.none
 	g.nesting++
-	n = g.lookUp(id).newNode()
+	n := g.lookUp(id).toNode()
 	g.nesting--
-	g.nodes[id] = n
+	g.nodes[id] = cmp.Or(n, &g.none)
 	return n
+}
+
+// built is build for an id that has had its turn.
+func (g *debugInfo) built(id uint32) *ir.Metadata {
+	if id >= uint32(len(g.nodes)) || g.nodes[id] == &g.none {
+		return nil
+	}
+	return g.nodes[id]
 }
 
 func (in debugInstruction) operand(i int) uint32 {
@@ -211,14 +231,19 @@ func (in debugInstruction) scalar(i int) *ir.Metadata {
 	return nil
 }
 
-func (g *debugInfo) stringOf(id uint32) string {
-	if in := g.global(id); in.Op() == spv.OpString {
-		return literalString(in[2:])
+// stringNode returns the OpString that an id names, unless it is empty, or nil.
+func (g *debugInfo) stringNode(id uint32) *ir.Metadata {
+	if g.global(id).Op() != spv.OpString {
+		return nil
 	}
-	return ""
+	return g.texts[g.ids[id].index]
 }
 
-func (in debugInstruction) text(i int) string { return in.stringOf(in.operand(i)) }
+func (in debugInstruction) text(i int) string { return in.stringNode(in.operand(i)).AsString() }
+
+func (in debugInstruction) textField(name ir.FieldKey, i int) ir.Field {
+	return nodeField(name, in.stringNode(in.operand(i)))
+}
 
 // translate returns LLVM's number for a literal operand, or 0.
 func (in debugInstruction) translate(i int, tables ...debuginfo.Table) uint64 {
@@ -240,75 +265,31 @@ func (in debugInstruction) flags(i int) uint64 {
 	return flags
 }
 
-// newNode returns a node with those of the fields that say something.
-func newNode(kind ir.MetadataKind, fields ...ir.Field) *ir.Metadata {
-	return &ir.Metadata{Kind: kind, Fields: slices.DeleteFunc(fields, func(f ir.Field) bool { return f.Node == nil && f.Int == 0 })}
-}
-
-func distinct(n *ir.Metadata) *ir.Metadata {
-	n.Distinct = true
-	return n
-}
-
-func nodeField(name string, n *ir.Metadata) ir.Field { return ir.Field{Name: name, Node: n} }
-
-func intField[T uint32 | uint64](name string, value T) ir.Field {
-	return ir.Field{Name: name, Int: uint64(value)}
-}
-
-func textField(name, text string) ir.Field {
-	if text == "" {
-		return ir.Field{Name: name}
-	}
-	return nodeField(name, ir.NewString(text))
-}
-
-// setField gives n a field, if that says something.
-func setField(n *ir.Metadata, field ir.Field) {
-	if field.Node != nil || field.Int != 0 {
-		n.Set(field)
-	}
-}
-
-// appendTo adds an element to the tuple in a field.
-func appendTo(n *ir.Metadata, field string, element *ir.Metadata) {
-	if list := n.Node(field); list != nil {
-		list.Ops = append(list.Ops, element)
-	} else {
-		n.Set(nodeField(field, ir.NewTuple(element)))
-	}
-}
-
 // pathOf returns the path in a DebugSource, or in the OpString that some producers put in its place.
 func (g *debugInfo) pathOf(id uint32) string {
 	if source := g.lookUp(id); source.op == spv.ShaderDebugSource {
 		return source.text(0)
 	}
-	return g.stringOf(id)
-}
-
-func newFile(path string) *ir.Metadata {
-	directory, name := debuginfo.SplitPath(path)
-	return newNode(ir.DIFile, textField("filename", cmp.Or(name, "<unknown>")), textField("directory", directory))
+	return g.stringNode(id).AsString()
 }
 
 // file returns the DIFile for a source, or nil.
 func (g *debugInfo) file(id uint32) *ir.Metadata {
-	if n := g.nodes[id]; n.Is(ir.DIFile) {
+	if n := g.built(id); n.Is(ir.DIFile) {
 		return n
 	}
 	path, source := g.pathOf(id), g.lookUp(id)
 	if path == "" {
 		return nil
 	} else if g.files[path] == nil {
-		g.files[path] = newFile(path)
+		g.files[path] = g.newFile(path)
 	}
 	kind, sum := debuginfo.ParseChecksum(source.text(1))
 	if source.set == debuginfo.Shader200 && len(source.operands) >= 3 {
 		kind, sum = source.integer(1)+1, source.text(2)
 	}
 	if debuginfo.IsChecksum(kind, sum) {
-		g.files[path].Set(intField("checksumkind", kind)).Set(textField("checksum", sum))
+		g.files[path].Set(intField(ir.FieldChecksumKind, kind)).Set(g.newTextField(ir.FieldChecksum, sum))
 	}
 	g.nodes[id] = g.files[path]
 	return g.files[path]
@@ -317,18 +298,18 @@ func (g *debugInfo) file(id uint32) *ir.Metadata {
 // located adds the file and the line that start at an operand.
 func (in debugInstruction) located(i int, n *ir.Metadata) *ir.Metadata {
 	if file := in.file(in.operand(i)); file != nil {
-		n.Set(nodeField("file", file))
-		setField(n, intField("line", in.literal(i+1)))
+		n.SetNode(ir.FieldFile, file)
+		setField(n, intField(ir.FieldLine, in.literal(i+1)))
 	}
 	return n
 }
 
 func (g *debugInfo) addUnit(language uint64, file *ir.Metadata, emission uint32) *ir.Metadata {
 	if file == nil {
-		file = newFile("")
+		file = g.newFile("")
 	}
-	n := distinct(newNode(ir.DICompileUnit, intField("language", cmp.Or(language, debuginfo.LanguageOpenCL)), nodeField("file", file),
-		intField("emissionKind", emission)))
+	n := g.newNode(ir.DICompileUnit, intField(ir.FieldLanguage, cmp.Or(language, debuginfo.LanguageOpenCL)), nodeField(ir.FieldFile, file),
+		intField(ir.FieldEmissionKind, emission)).AsDistinct()
 	g.units = append(g.units, n)
 	return n
 }
@@ -339,7 +320,7 @@ func (in debugInstruction) compileUnit() *ir.Metadata {
 		in.dwarfVersion = max(in.dwarfVersion, version)
 	}
 	n := in.addUnit(in.translate(3, debuginfo.Languages, debuginfo.Languages200), in.file(in.operand(2)), fullDebug)
-	setField(n, textField("producer", in.text(4)))
+	setField(n, in.textField(ir.FieldProducer, 4))
 	return n
 }
 
@@ -347,7 +328,7 @@ func (in debugInstruction) compileUnit() *ir.Metadata {
 func (g *debugInfo) describeLines() {
 	const lineTablesOnly = 2
 	g.linesOnly = true
-	signature := newNode(ir.DISubroutineType, nodeField("types", ir.NewTuple()))
+	signature := g.newNode(ir.DISubroutineType, nodeField(ir.FieldTypes, ir.NewTuple()))
 	for i := range g.functions {
 		f := &g.functions[i]
 		if f.firstLine == 0 || f.wraps != nil || !f.hasBody() {
@@ -360,9 +341,9 @@ func (g *debugInfo) describeLines() {
 		} else if len(g.units) == 0 {
 			g.addUnit(0, file, lineTablesOnly)
 		}
-		f.ir.Attach(ir.AttachDebug, distinct(newNode(ir.DISubprogram, textField("name", f.ir.Name), nodeField("scope", file),
-			nodeField("file", file), intField("line", line[2]), nodeField("type", signature),
-			intField("spFlags", uint32(debuginfo.SubprogramDefinition)), nodeField("unit", g.units[0]))))
+		f.ir.Attach(ir.AttachDebug, g.newNode(ir.DISubprogram, g.newTextField(ir.FieldName, f.ir.Name), nodeField(ir.FieldScope, file),
+			nodeField(ir.FieldFile, file), intField(ir.FieldLine, line[2]), nodeField(ir.FieldType, signature),
+			intField(ir.FieldSPFlags, uint32(debuginfo.SubprogramDefinition)), nodeField(ir.FieldUnit, g.units[0])).AsDistinct())
 	}
 }
 
@@ -371,15 +352,15 @@ func (in debugInstruction) describeUnit() {
 	switch in.op {
 	case spv.ShaderDebugEntryPoint:
 		if unit := in.node(1, ir.DICompileUnit); unit != nil {
-			setField(unit, textField("producer", in.text(2)))
-			setField(unit, textField("flags", in.text(3)))
+			setField(unit, in.textField(ir.FieldProducer, 2))
+			setField(unit, in.textField(ir.FieldFlags, 3))
 		}
 	case spv.ShaderDebugBuildIdentifier:
 		if id, err := strconv.ParseUint(in.text(0), 10, 64); err == nil {
-			setField(in.units[0], intField("dwoId", id))
+			setField(in.units[0], intField(ir.FieldDWOID, id))
 		}
 	case spv.ShaderDebugStoragePath:
-		setField(in.units[0], textField("splitDebugFilename", in.text(0)))
+		setField(in.units[0], in.textField(ir.FieldSplitDebugFilename, 0))
 	}
 }
 
@@ -395,7 +376,7 @@ func (g *debugInfo) declareUnits() {
 		}
 	}
 	for _, unit := range g.units {
-		setField(unit, textField("producer", cmp.Or(unit.Str("producer"), producer)))
+		setField(unit, g.newTextField(ir.FieldProducer, cmp.Or(unit.Str(ir.FieldProducer), producer)))
 	}
 	g.module.SetNamed(debuginfo.Units, g.units...)
 	flags := g.module.NamedNodes(debuginfo.ModuleFlags)

@@ -59,7 +59,7 @@ func (d *decoder) readDebug(words spv.Instruction) {
 	case words.Op() == spv.OpNoLine, in.op == spv.ShaderDebugNoLine:
 		d.position = position{scope: d.scope, call: d.position.call}
 	case in.op == spv.ShaderDebugScope:
-		d.enterScope(in.nodes[in.operand(0)], in.nodes[in.operand(1)])
+		d.enterScope(in.built(in.operand(0)), in.built(in.operand(1)))
 	case in.op == spv.ShaderDebugNoScope:
 		d.scope = nil
 	case in.op == spv.ShaderDebugDeclare, in.op == spv.ShaderDebugValue:
@@ -69,7 +69,7 @@ func (d *decoder) readDebug(words spv.Instruction) {
 		return
 	}
 	if d.b.Loc = nil; d.scope != nil {
-		d.b.Loc = newLocation(d.line, d.column, d.scopeOfLine(), d.position.call)
+		d.b.Loc = d.made.newLocation(d.line, d.column, d.scopeOfLine(), d.position.call)
 	}
 }
 
@@ -93,11 +93,11 @@ func (d *decoder) scopeOfLine() *ir.Metadata {
 		return n
 	}
 	n, path := d.scope, d.debug.pathOf(key.source)
-	if file := d.debug.files[path]; path != "" && (file == nil || file != n.Node("file")) {
+	if file := d.debug.files[path]; path != "" && (file == nil || file != n.Node(ir.FieldFile)) {
 		if file == nil {
-			file = newFile(path)
+			file = d.made.newFile(path)
 		}
-		n = newNode(ir.DILexicalBlockFile, nodeField("scope", n), nodeField("file", file))
+		n = d.made.newNode(ir.DILexicalBlockFile, nodeField(ir.FieldScope, n), nodeField(ir.FieldFile, file))
 	}
 	if d.inOtherFile == nil {
 		d.inOtherFile = map[scopeInFile]*ir.Metadata{}
@@ -107,13 +107,13 @@ func (d *decoder) scopeOfLine() *ir.Metadata {
 }
 
 func (d *decoder) readDebugRecord(in debugInstruction) {
-	variable, expression := in.nodes[in.operand(0)], in.nodes[in.operand(2)]
+	variable, expression := in.built(in.operand(0)), in.built(in.operand(2))
 	if !variable.Is(ir.DILocalVariable) {
 		return
 	}
 	op, operand := ir.OpDebugValue, d.debugOperand(in.operand(1))
 	if !expression.Is(ir.DIExpression) || len(in.from(3)) > 0 { // we cannot tell what the operand says of the variable
-		expression, operand = &ir.Metadata{Kind: ir.DIExpression}, nil
+		expression, operand = ir.NewExpression(), nil
 	}
 	if in.op == spv.ShaderDebugDeclare {
 		if op = ir.OpDebugDeclare; operand == nil || !operand.Type.IsPointer() {
@@ -155,14 +155,14 @@ func (d *decoder) debugOperand(id uint32) *ir.Value {
 
 // locationFor returns a location in the function that a variable belongs to, as LLVM demands of a record, or nil.
 func (d *decoder) locationFor(variable *ir.Metadata) *ir.Metadata {
-	location, home := d.b.Loc, debuginfo.Subprogram(variable.Node("scope"))
-	if debuginfo.Subprogram(location.Node("scope")) != home {
+	location, home := d.b.Loc, debuginfo.Subprogram(variable.Node(ir.FieldScope))
+	if debuginfo.Subprogram(location.Node(ir.FieldScope)) != home {
 		if home != d.subprogram {
 			return nil
 		}
-		location = newLocation(uint32(variable.Int("line")), 0, variable.Node("scope"), nil)
+		location = d.made.newLocation(uint32(variable.Int(ir.FieldLine)), 0, variable.Node(ir.FieldScope), nil)
 	}
-	if number := variable.Int("arg"); number != 0 && location.Node("inlinedAt") == nil {
+	if number := variable.Int(ir.FieldArg); number != 0 && location.Node(ir.FieldInlinedAt) == nil {
 		if d.debugBody.parameters == nil {
 			d.debugBody.parameters = map[uint64]*ir.Metadata{}
 		} else if other := d.debugBody.parameters[number]; other != nil && other != variable {
@@ -175,15 +175,15 @@ func (d *decoder) locationFor(variable *ir.Metadata) *ir.Metadata {
 
 // fitFragment returns an expression whose fragment, if it has one, is a proper part of the variable; or nil.
 func fitFragment(expression, variable *ir.Metadata) *ir.Metadata {
-	if len(expression.Ints) < 3 || expression.Ints[len(expression.Ints)-3] != debuginfo.Fragment {
+	if len(expression.Steps()) < 3 || expression.Steps()[len(expression.Steps())-3] != debuginfo.Fragment {
 		return expression
 	}
-	parsed, _ := debuginfo.ParseExpression(expression.Ints)
-	switch size := sizeOf(variable.Node("type")); {
+	parsed, _ := debuginfo.ParseExpression(expression.Steps())
+	switch size := sizeOf(variable.Node(ir.FieldType)); {
 	case parsed.Offset+parsed.Size > size:
 		return nil
 	case parsed.Size == size:
-		return &ir.Metadata{Kind: ir.DIExpression, Ints: parsed.Steps}
+		return ir.NewExpression(parsed.Steps...)
 	}
 	return expression
 }
@@ -193,7 +193,7 @@ func (d *decoder) finishDebug() {
 	if d.subprogram == nil {
 		return
 	}
-	unknown := newLocation(0, 0, d.subprogram, nil)
+	unknown := d.made.newLocation(0, 0, d.subprogram, nil)
 	for _, each := range d.function.ir.Blocks {
 		head := slices.IndexFunc(each.Instrs, func(v *ir.Value) bool { return v.Op != ir.OpPhi && v.Op != ir.OpAlloca })
 		each.Instrs = slices.Insert(each.Instrs, head, d.early[each]...)

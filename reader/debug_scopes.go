@@ -9,7 +9,7 @@ import (
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-func (in debugInstruction) newNode() *ir.Metadata {
+func (in debugInstruction) toNode() *ir.Metadata {
 	switch in.op {
 	case spv.ShaderDebugSource:
 		return in.file(in.id)
@@ -29,7 +29,7 @@ func (in debugInstruction) newNode() *ir.Metadata {
 		return in.lexicalBlock()
 	case spv.ShaderDebugLexicalBlockDiscriminator:
 		if scope := in.localScope(2); scope != nil {
-			return newNode(ir.DILexicalBlockFile, nodeField("scope", scope), nodeField("file", in.file(in.operand(0))), intField("discriminator", in.literal(1)))
+			return in.newNode(ir.DILexicalBlockFile, nodeField(ir.FieldScope, scope), nodeField(ir.FieldFile, in.file(in.operand(0))), intField(ir.FieldDiscriminator, in.literal(1)))
 		}
 	case debuginfo.OpModule, debuginfo.OpModuleINTEL:
 		return in.sourceModule()
@@ -54,25 +54,25 @@ func (in debugInstruction) newNode() *ir.Metadata {
 func (in debugInstruction) placed(i int, n *ir.Metadata) *ir.Metadata {
 	scope := in.node(i, ir.DICompileUnit, ir.DISubprogram, ir.DILexicalBlock, ir.DILexicalBlockFile, ir.DINamespace, ir.DIModule, ir.DICompositeType)
 	if scope.Is(ir.DICompileUnit) {
-		in.unitOf[n] = scope
+		in.facts.At(n).unit = scope
 		return n
 	}
-	for depth, outer := 0, scope; outer != nil; depth, outer = depth+1, outer.Node("scope") {
+	for depth, outer := 0, scope; outer != nil; depth, outer = depth+1, outer.Node(ir.FieldScope) {
 		if outer == n || depth == debuginfo.MaxDepth {
 			return n
 		}
 	}
-	setField(n, nodeField("scope", scope))
+	setField(n, nodeField(ir.FieldScope, scope))
 	return n
 }
 
 // enclosing returns the compile unit that n lies in, and whether a function lies between the two.
 func (g *debugInfo) enclosing(n *ir.Metadata) (unit *ir.Metadata, local bool) {
-	for depth := 0; n != nil && depth < debuginfo.MaxDepth && g.unitOf[n] == nil; depth++ {
-		n = n.Node("scope")
+	for depth := 0; n != nil && depth < debuginfo.MaxDepth && g.factsOf(n).unit == nil; depth++ {
+		n = n.Node(ir.FieldScope)
 		local = local || n.Is(ir.DISubprogram)
 	}
-	return cmp.Or(g.unitOf[n], g.units[0]), local
+	return cmp.Or(g.factsOf(n).unit, g.units[0]), local
 }
 
 // localScope returns the scope that an operand names, if that is a function's definition or lies in one.
@@ -95,13 +95,13 @@ func column(number uint32) uint32 {
 func (in debugInstruction) lexicalBlock() *ir.Metadata {
 	scope := in.localScope(3)
 	if in.global(in.operand(4)).Op() == spv.OpString && scope == nil {
-		return in.placed(3, newNode(ir.DINamespace, textField("name", in.text(4)), boolField("exportSymbols", in.integer(5) != 0)))
+		return in.placed(3, in.newNode(ir.DINamespace, in.textField(ir.FieldName, 4), boolField(ir.FieldExportSymbols, in.integer(5) != 0)))
 	} else if scope == nil {
 		return nil
 	}
-	n := in.located(0, distinct(newNode(ir.DILexicalBlock, nodeField("scope", scope))))
-	if n.Int("line") != 0 {
-		setField(n, intField("column", column(in.literal(2))))
+	n := in.located(0, in.newNode(ir.DILexicalBlock, nodeField(ir.FieldScope, scope)).AsDistinct())
+	if n.Int(ir.FieldLine) != 0 {
+		setField(n, intField(ir.FieldColumn, column(in.literal(2))))
 	}
 	return n
 }
@@ -113,18 +113,18 @@ func (in debugInstruction) sourceModule() *ir.Metadata {
 	if in.text(0) == "" {
 		return nil
 	}
-	return in.placed(3, in.located(1, newNode(ir.DIModule, textField("name", in.text(0)), textField("configMacros", in.text(4)),
-		textField("includePath", in.text(5)), textField("apinotes", in.text(6)), boolField("isDecl", in.literal(7) != 0))))
+	return in.placed(3, in.located(1, in.newNode(ir.DIModule, in.textField(ir.FieldName, 0), in.textField(ir.FieldConfigMacros, 4),
+		in.textField(ir.FieldIncludePath, 5), in.textField(ir.FieldAPINotes, 6), boolField(ir.FieldIsDecl, in.literal(7) != 0))))
 }
 
 func (in debugInstruction) subprogram() *ir.Metadata {
 	signature := in.node(1, ir.DISubroutineType)
 	if signature == nil {
-		signature = newNode(ir.DISubroutineType, nodeField("types", ir.NewTuple()))
+		signature = in.newNode(ir.DISubroutineType, nodeField(ir.FieldTypes, ir.NewTuple()))
 	}
 	kind := debuginfo.SubprogramFlags.MaskToLLVM(spv.DebugInfoFlags(in.literal(7))) &^ debuginfo.SubprogramDefinition
-	n := in.placed(5, in.located(2, newNode(ir.DISubprogram, textField("name", in.text(0)), textField("linkageName", in.text(6)),
-		nodeField("type", signature), intField("flags", in.flags(7)), intField("spFlags", kind))))
+	n := in.placed(5, in.located(2, in.newNode(ir.DISubprogram, in.textField(ir.FieldName, 0), in.textField(ir.FieldLinkageName, 6),
+		nodeField(ir.FieldType, signature), intField(ir.FieldFlags, in.flags(7)), intField(ir.FieldSPFlags, kind))))
 	if in.op == spv.ShaderDebugFunctionDeclaration {
 		return n
 	}
@@ -133,23 +133,23 @@ func (in debugInstruction) subprogram() *ir.Metadata {
 		at--
 	}
 	if declared := in.node(at, ir.DISubprogram); declared != nil && !declared.Distinct {
-		n.Set(nodeField("declaration", declared))
-	} else if n.Node("scope").Is(ir.DICompositeType) { // LLVM wants one for a method
-		n.Set(nodeField("declaration", newNode(ir.DISubprogram, append([]ir.Field(nil), n.Fields...)...)))
+		n.Set(nodeField(ir.FieldDeclaration, declared))
+	} else if n.Node(ir.FieldScope).Is(ir.DICompositeType) { // LLVM wants one for a method
+		n.Set(nodeField(ir.FieldDeclaration, n.Clone()))
 	}
-	setField(n, intField("scopeLine", in.literal(8)))
+	setField(n, intField(ir.FieldScopeLine, in.literal(8)))
 	in.subprograms = append(in.subprograms, n)
-	return distinct(n.Set(intField("spFlags", kind|debuginfo.SubprogramDefinition)))
+	return n.Set(intField(ir.FieldSPFlags, kind|debuginfo.SubprogramDefinition)).AsDistinct()
 }
 
 func (g *debugInfo) completeSubprogram(n *ir.Metadata) {
 	unit, _ := g.enclosing(n)
-	n.Set(nodeField("unit", unit))
-	if n.Node("scope") == nil {
-		setField(n, nodeField("scope", n.Node("file")))
+	n.Set(nodeField(ir.FieldUnit, unit))
+	if n.Node(ir.FieldScope) == nil {
+		setField(n, nodeField(ir.FieldScope, n.Node(ir.FieldFile)))
 	}
-	if debuginfo.SubprogramFlags.MaskToSPIRV(n.Int("spFlags"))&spv.DebugInfoFlagsFlagIsOptimized != 0 {
-		unit.Set(boolField("isOptimized", true))
+	if debuginfo.SubprogramFlags.MaskToSPIRV(n.Int(ir.FieldSPFlags))&spv.DebugInfoFlagsFlagIsOptimized != 0 {
+		unit.Set(boolField(ir.FieldIsOptimized, true))
 	}
 }
 
@@ -162,7 +162,7 @@ func (g *debugInfo) findDefinition(f *function) {
 		if in, ok := g.decode(words); ok && !in.set.IsNonSemantic() {
 			return
 		} else if ok && in.op == spv.ShaderDebugFunctionDefinition {
-			g.describe(f.id, in.nodes[in.operand(0)])
+			g.describe(f.id, in.built(in.operand(0)))
 			return
 		}
 	}
@@ -170,47 +170,47 @@ func (g *debugInfo) findDefinition(f *function) {
 
 // describe attaches a subprogram to a function, if neither is taken.
 func (g *debugInfo) describe(id uint32, n *ir.Metadata) {
-	if g.global(id).Op() != spv.OpFunction || !n.Is(ir.DISubprogram) || !n.Distinct || g.described[n] {
+	if g.global(id).Op() != spv.OpFunction || !n.Is(ir.DISubprogram) || !n.Distinct || g.factsOf(n).taken {
 		return
 	}
 	if f := &g.functions[g.ids[id].index]; f.hasBody() && f.wraps == nil && f.ir.Attached(ir.AttachDebug) == nil {
 		f.ir.Attach(ir.AttachDebug, n)
-		g.described[n] = true
+		g.facts.At(n).taken = true
 	}
 }
 
 // enlist puts a finished node where LLVM looks for it.
 func (in debugInstruction) enlist() {
-	n := in.nodes[in.id]
+	n := in.built(in.id)
 	switch {
 	case in.op == spv.ShaderDebugFunctionDefinition:
-		in.describe(in.operand(1), in.nodes[in.operand(0)])
+		in.describe(in.operand(1), in.built(in.operand(0)))
 	case n == nil:
 		in.describeUnit()
 	case in.op == spv.ShaderDebugFunction && !in.set.IsNonSemantic():
 		in.describe(in.operand(9), n)
-	case in.op == spv.ShaderDebugFunctionDeclaration && n.Node("scope").Is(ir.DICompositeType) && !in.listed[n]:
-		if record := n.Node("scope"); record.Distinct {
-			appendTo(record, "elements", n)
+	case in.op == spv.ShaderDebugFunctionDeclaration && n.Node(ir.FieldScope).Is(ir.DICompositeType) && !in.factsOf(n).taken:
+		if record := n.Node(ir.FieldScope); record.Distinct {
+			appendTo(record, ir.FieldElements, n)
 		}
 	case in.op == spv.ShaderDebugLocalVariable:
-		appendTo(debuginfo.Subprogram(n.Node("scope")), "retainedNodes", n)
+		appendTo(debuginfo.Subprogram(n.Node(ir.FieldScope)), ir.FieldRetainedNodes, n)
 	case in.op == spv.ShaderDebugGlobalVariable:
-		unit, _ := in.enclosing(n.Node("var"))
-		appendTo(unit, "globals", n)
-		if variable := n.Node("var"); variable.Node("scope") == nil {
-			variable.Set(nodeField("scope", unit))
+		unit, _ := in.enclosing(n.Node(ir.FieldVar))
+		appendTo(unit, ir.FieldGlobals, n)
+		if variable := n.Node(ir.FieldVar); variable.Node(ir.FieldScope) == nil {
+			variable.Set(nodeField(ir.FieldScope, unit))
 		}
 	case in.op == spv.ShaderDebugTypeEnum:
 		if unit, local := in.enclosing(n); !local {
-			appendTo(unit, "enums", n)
+			appendTo(unit, ir.FieldEnums, n)
 		}
 	case in.op == spv.ShaderDebugImportedEntity && n.Is(ir.DIDerivedType):
 		unit, _ := in.enclosing(n)
-		appendTo(unit, "retainedTypes", n)
+		appendTo(unit, ir.FieldRetainedTypes, n)
 	case in.op == spv.ShaderDebugImportedEntity:
 		if unit, local := in.enclosing(n); !local { // LLVM's versions disagree on where a local one goes
-			appendTo(unit, "imports", n.Set(nodeField("scope", cmp.Or(n.Node("scope"), unit))))
+			appendTo(unit, ir.FieldImports, n.Set(nodeField(ir.FieldScope, cmp.Or(n.Node(ir.FieldScope), unit))))
 		}
 	}
 }
@@ -224,11 +224,7 @@ func (in debugInstruction) inlinedAt() *ir.Metadata {
 	if scope == nil || call == nil && in.lookUp(in.operand(at+1)).op != spv.ShaderDebugInfoNone {
 		return nil
 	}
-	return distinct(newLocation(in.literal(0), number, scope, call))
-}
-
-func newLocation(line, number uint32, scope, call *ir.Metadata) *ir.Metadata {
-	return newNode(ir.DILocation, intField("line", line), intField("column", column(number)), nodeField("scope", scope), nodeField("inlinedAt", call))
+	return in.newLocation(in.literal(0), number, scope, call).AsDistinct()
 }
 
 func (in debugInstruction) localVariable() *ir.Metadata {
@@ -236,10 +232,10 @@ func (in debugInstruction) localVariable() *ir.Metadata {
 	if scope == nil {
 		return nil
 	}
-	n := in.located(2, newNode(ir.DILocalVariable, textField("name", in.text(0)), nodeField("scope", scope), nodeField("type", in.someType(1)),
-		intField("flags", in.flags(6))))
+	n := in.located(2, in.newNode(ir.DILocalVariable, in.textField(ir.FieldName, 0), nodeField(ir.FieldScope, scope), nodeField(ir.FieldType, in.someType(1)),
+		intField(ir.FieldFlags, in.flags(6))))
 	if number := in.literal(7); number <= math.MaxUint16 {
-		setField(n, intField("arg", number))
+		setField(n, intField(ir.FieldArg, number))
 	}
 	return n
 }
@@ -249,21 +245,21 @@ func (in debugInstruction) globalVariable() *ir.Metadata {
 		return nil
 	}
 	flags := spv.DebugInfoFlags(in.literal(8))
-	variable := in.placed(5, in.located(2, distinct(newNode(ir.DIGlobalVariable, textField("name", in.text(0)), textField("linkageName", in.text(6)),
-		nodeField("type", in.someType(1)), boolField("isLocal", flags&spv.DebugInfoFlagsFlagIsLocal != 0),
-		boolField("isDefinition", flags&spv.DebugInfoFlagsFlagIsDefinition != 0)))))
-	if member := in.node(9, ir.DIDerivedType); member.Int("tag") == debuginfo.TagMember {
-		variable.Set(nodeField("declaration", member))
+	variable := in.placed(5, in.located(2, in.newNode(ir.DIGlobalVariable, in.textField(ir.FieldName, 0), in.textField(ir.FieldLinkageName, 6),
+		nodeField(ir.FieldType, in.someType(1)), boolField(ir.FieldIsLocal, flags&spv.DebugInfoFlagsFlagIsLocal != 0),
+		boolField(ir.FieldIsDefinition, flags&spv.DebugInfoFlagsFlagIsDefinition != 0)).AsDistinct()))
+	if member := in.node(9, ir.DIDerivedType); member.Int(ir.FieldTag) == debuginfo.TagMember {
+		variable.Set(nodeField(ir.FieldDeclaration, member))
 	}
 	var where debuginfo.Expression
 	if value, ok := in.constant(7); ok {
 		where.Steps = []uint64{debuginfo.Constu, value, debuginfo.StackValue}
 	} else if given := in.node(7, ir.DIExpression); given != nil {
-		if where, _ = debuginfo.ParseExpression(given.Ints); where.Size != 0 {
+		if where, _ = debuginfo.ParseExpression(given.Steps()); where.Size != 0 {
 			where = debuginfo.Expression{}
 		}
 	}
-	n := newNode(ir.DIGlobalVariableExpression, nodeField("var", variable), nodeField("expr", &ir.Metadata{Kind: ir.DIExpression, Ints: where.Ints()}))
+	n := in.newNode(ir.DIGlobalVariableExpression, nodeField(ir.FieldVar, variable), nodeField(ir.FieldExpr, ir.NewExpression(where.Ints()...)))
 	if id := in.operand(7); in.global(id).Op() != spv.OpNop && in.ids[id].value != nil {
 		if g := in.ids[id].value.Global(); g != nil && g.Attached(ir.AttachDebug) == nil {
 			g.Attach(ir.AttachDebug, n)
@@ -282,12 +278,12 @@ func (in debugInstruction) importedEntity() *ir.Metadata {
 	if entity == nil || tag == 0 {
 		return nil
 	}
-	n := newNode(ir.DIImportedEntity, intField("tag", tag), textField("name", in.text(0)), nodeField("entity", entity))
+	n := in.newNode(ir.DIImportedEntity, intField(ir.FieldTag, tag), in.textField(ir.FieldName, 0), nodeField(ir.FieldEntity, entity))
 	if in.text(0) != "" && entity == in.debugType(at+1) { // a second name for a type
-		n = derivedType(debuginfo.TagTypedef, entity, textField("name", in.text(0)))
+		n = in.derivedType(debuginfo.TagTypedef, entity, in.textField(ir.FieldName, 0))
 	}
 	if file := in.file(in.operand(at)); file != nil {
-		n.Set(nodeField("file", file)).Set(intField("line", in.literal(at+2)))
+		n.Set(nodeField(ir.FieldFile, file)).Set(intField(ir.FieldLine, in.literal(at+2)))
 	}
 	return in.placed(at+4, n)
 }
@@ -310,5 +306,5 @@ func (in debugInstruction) expression() *ir.Metadata {
 	if !ok {
 		return nil
 	}
-	return &ir.Metadata{Kind: ir.DIExpression, Ints: parsed.Ints()}
+	return ir.NewExpression(parsed.Ints()...)
 }

@@ -12,39 +12,39 @@ import (
 func (in debugInstruction) newType() *ir.Metadata {
 	switch in.op {
 	case spv.ShaderDebugTypeBasic:
-		return basicType(in.text(0), in.integer(1), in.translate(2, debuginfo.Encodings, debuginfo.Encodings200))
+		return in.basicType(in.text(0), in.integer(1), in.translate(2, debuginfo.Encodings, debuginfo.Encodings200))
 	case spv.ShaderDebugTypePointer:
 		return in.pointerType()
 	case spv.ShaderDebugTypeQualifier:
 		if tag := in.translate(1, debuginfo.Qualifiers); tag != 0 {
-			return derivedType(tag, in.debugType(0))
+			return in.derivedType(tag, in.debugType(0))
 		}
 		return in.debugType(0)
 	case spv.ShaderDebugTypedef:
-		return in.placed(5, in.located(2, derivedType(debuginfo.TagTypedef, in.debugType(1), textField("name", in.text(0)))))
+		return in.placed(5, in.located(2, in.derivedType(debuginfo.TagTypedef, in.debugType(1), in.textField(ir.FieldName, 0))))
 	case spv.ShaderDebugTypePtrToMember:
-		return derivedType(debuginfo.TagPointerToMember, in.debugType(0), nodeField("extraData", in.someType(1)))
+		return in.derivedType(debuginfo.TagPointerToMember, in.debugType(0), nodeField(ir.FieldExtraData, in.someType(1)))
 	case spv.ShaderDebugTypeFunction:
-		types := make([]*ir.Metadata, len(in.from(1)))
-		for i := range types {
-			types[i] = in.debugType(1 + i)
+		types := in.arena.Tuple(len(in.from(1)))
+		for i := range types.Elements() {
+			types.Elements()[i] = in.debugType(1 + i)
 		}
-		return newNode(ir.DISubroutineType, intField("flags", in.flags(0)), nodeField("types", ir.NewTuple(types...)))
+		return in.newNode(ir.DISubroutineType, intField(ir.FieldFlags, in.flags(0)), nodeField(ir.FieldTypes, types))
 	case spv.ShaderDebugTypeVector:
 		count := uint64(max(in.literal(1), 1))
-		n := arrayType(in.someType(0), countedRange(count))
+		n := in.arrayType(in.someType(0), in.countedRange(count))
 		// A vector of three takes the room of four.
-		return n.Set(intField("size", sizeOf(n.Node("baseType"))<<bits.Len64(count-1))).Set(intField("flags", uint64(debuginfo.FlagVector)))
+		return n.Set(intField(ir.FieldSize, sizeOf(n.Node(ir.FieldBaseType))<<bits.Len64(count-1))).Set(intField(ir.FieldFlags, uint64(debuginfo.FlagVector)))
 	case spv.ShaderDebugTypeMatrix:
-		return arrayType(in.someType(0), countedRange(uint64(in.literal(1))))
+		return in.arrayType(in.someType(0), in.countedRange(uint64(in.literal(1))))
 	case spv.ShaderDebugTypeArray:
-		return arrayType(in.someType(0), in.dimensions(1)...)
+		return in.arrayType(in.someType(0), in.dimensions(1)...)
 	case debuginfo.OpTypeArrayDynamic:
 		return in.dynamicArray()
 	case debuginfo.OpTypeString:
-		return newNode(ir.DIStringType, intField("tag", uint32(debuginfo.TagString)), textField("name", in.text(0)),
-			nodeField("stringLength", in.variable(4)), nodeField("stringLengthExpression", in.node(4, ir.DIExpression)),
-			nodeField("stringLocationExpression", in.node(2, ir.DIExpression)), intField("size", in.integer(3)))
+		return in.newNode(ir.DIStringType, intField(ir.FieldTag, uint32(debuginfo.TagString)), in.textField(ir.FieldName, 0),
+			nodeField(ir.FieldStringLength, in.variable(4)), nodeField(ir.FieldStringLengthExpression, in.node(4, ir.DIExpression)),
+			nodeField(ir.FieldStringLocationExpression, in.node(2, ir.DIExpression)), intField(ir.FieldSize, in.integer(3)))
 	case spv.ShaderDebugTypeEnum:
 		return in.enumeration()
 	case spv.ShaderDebugTypeComposite:
@@ -57,11 +57,11 @@ func (in debugInstruction) newType() *ir.Metadata {
 
 // debugType returns the type that an operand names. Nil is void.
 func (in debugInstruction) debugType(i int) *ir.Metadata {
-	if in.lookUp(in.operand(i)).op == spv.ShaderDebugTypeTemplateParameter {
-		return in.lookUp(in.operand(i)).node(1, ir.DIBasicType, ir.DICompositeType)
+	if named := in.lookUp(in.operand(i)); named.op == spv.ShaderDebugTypeTemplateParameter {
+		return named.node(1, ir.DIBasicType, ir.DICompositeType)
 	}
 	n := in.node(i, ir.DIBasicType, ir.DIDerivedType, ir.DICompositeType, ir.DISubroutineType, ir.DIStringType)
-	if tag := n.Int("tag"); tag == debuginfo.TagMember || tag == debuginfo.TagInheritance || tag == debuginfo.TagUnspecified && n.Str("name") == debuginfo.Void {
+	if tag := n.Int(ir.FieldTag); tag == debuginfo.TagMember || tag == debuginfo.TagInheritance || tag == debuginfo.TagUnspecified && n.Str(ir.FieldName) == debuginfo.Void {
 		return nil
 	}
 	return n
@@ -72,23 +72,26 @@ func (in debugInstruction) someType(i int) *ir.Metadata {
 	if n := in.debugType(i); n != nil && !n.Is(ir.DISubroutineType) {
 		return n
 	}
-	return basicType(debuginfo.Void, 0, 0)
+	return in.basicType(debuginfo.Void, 0, 0)
 }
 
-func basicType(name string, size, encoding uint64) *ir.Metadata {
+func (m *nodeMaker) basicType(name string, size, encoding uint64) *ir.Metadata {
 	tag := uint32(debuginfo.TagBase)
 	if encoding == 0 {
 		tag = debuginfo.TagUnspecified
 	}
-	return newNode(ir.DIBasicType, intField("tag", tag), textField("name", name), intField("size", size), intField("encoding", encoding))
+	return m.newNode(ir.DIBasicType, intField(ir.FieldTag, tag), m.newTextField(ir.FieldName, name), intField(ir.FieldSize, size), intField(ir.FieldEncoding, encoding))
 }
 
-func derivedType(tag uint64, base *ir.Metadata, more ...ir.Field) *ir.Metadata {
-	return newNode(ir.DIDerivedType, append(more, intField("tag", tag), nodeField("baseType", base))...)
+func (m *nodeMaker) derivedType(tag uint64, base *ir.Metadata, more ...ir.Field) *ir.Metadata {
+	n := m.newNode(ir.DIDerivedType, more...)
+	n.SetInt(ir.FieldTag, tag)
+	n.SetNode(ir.FieldBaseType, base)
+	return n
 }
 
 // sizeOf returns a type's size in bits, or 0.
-func sizeOf(t *ir.Metadata) uint64 { return debuginfo.Underlying(t).Int("size") }
+func sizeOf(t *ir.Metadata) uint64 { return debuginfo.Underlying(t).Int(ir.FieldSize) }
 
 func (in debugInstruction) pointerType() *ir.Metadata {
 	tag, flags := uint64(debuginfo.TagPointer), in.flags(2)
@@ -97,10 +100,10 @@ func (in debugInstruction) pointerType() *ir.Metadata {
 	} else if flags&debuginfo.FlagRvalueReference != 0 {
 		tag = debuginfo.TagRvalueReference
 	}
-	n := derivedType(tag, in.debugType(0), intField("size", in.module.Layout.PointerBits),
-		intField("flags", flags&^(debuginfo.FlagLvalueReference|debuginfo.FlagRvalueReference)))
+	n := in.derivedType(tag, in.debugType(0), intField(ir.FieldSize, in.module.Layout.PointerBits),
+		intField(ir.FieldFlags, flags&^(debuginfo.FlagLvalueReference|debuginfo.FlagRvalueReference)))
 	if space, ok := debuginfo.AddressSpaces.ToLLVM(in.literal(1)); ok {
-		n.Set(intField("dwarfAddressSpace", space))
+		n.Set(intField(ir.FieldDWARFAddressSpace, space))
 	}
 	return n
 }
@@ -108,24 +111,28 @@ func (in debugInstruction) pointerType() *ir.Metadata {
 // unknownCount is LLVM's -1.
 const unknownCount = math.MaxUint64
 
-func countedRange(count uint64) *ir.Metadata {
+func knownCount(count uint64) uint64 {
 	if count == 0 || count > math.MaxInt64 {
-		count = unknownCount
+		return unknownCount
 	}
-	return newNode(ir.DISubrange, intField("count", count))
+	return count
 }
 
-func arrayType(element *ir.Metadata, ranges ...*ir.Metadata) *ir.Metadata {
+func (m *nodeMaker) countedRange(count uint64) *ir.Metadata {
+	return m.newNode(ir.DISubrange, intField(ir.FieldCount, knownCount(count)))
+}
+
+func (m *nodeMaker) arrayType(element *ir.Metadata, ranges ...*ir.Metadata) *ir.Metadata {
 	size := sizeOf(element)
 	for _, each := range ranges {
-		if high, low := bits.Mul64(size, each.Int("count")); high == 0 && each.Int("count") != unknownCount {
+		if high, low := bits.Mul64(size, each.Int(ir.FieldCount)); high == 0 && each.Int(ir.FieldCount) != unknownCount {
 			size = low
 		} else {
 			size = 0
 		}
 	}
-	return newNode(ir.DICompositeType, intField("tag", uint32(debuginfo.TagArray)), nodeField("baseType", element), intField("size", size),
-		nodeField("elements", ir.NewTuple(ranges...)))
+	return m.newNode(ir.DICompositeType, intField(ir.FieldTag, uint32(debuginfo.TagArray)), nodeField(ir.FieldBaseType, element), intField(ir.FieldSize, size),
+		nodeField(ir.FieldElements, ir.NewTuple(ranges...)))
 }
 
 // dimensions returns the subranges for the operands from one on.
@@ -144,19 +151,19 @@ func (in debugInstruction) dimensions(first int) (ranges []*ir.Metadata) {
 			ranges = append(ranges, n)
 			continue
 		case computed != nil && paired:
-			n = newNode(ir.DISubrange, nodeField("upperBound", computed))
+			n = in.newNode(ir.DISubrange, nodeField(ir.FieldUpperBound, computed))
 		case computed != nil:
-			n = newNode(ir.DISubrange, nodeField("count", computed))
+			n = in.newNode(ir.DISubrange, nodeField(ir.FieldCount, computed))
 		default:
-			n = countedRange(in.integer(i))
+			n = in.countedRange(in.integer(i))
 		}
 		if paired {
-			setField(n, ir.Field{Name: "lowerBound", Node: in.computed(i + count), Int: in.integer(i + count)})
+			setField(n, ir.Field{Name: ir.FieldLowerBound, Node: in.computed(i + count), Int: in.integer(i + count)})
 		}
 		ranges = append(ranges, n)
 	}
 	if len(ranges) == 0 {
-		ranges = append(ranges, countedRange(0))
+		ranges = append(ranges, in.countedRange(0))
 	}
 	return ranges
 }
@@ -164,7 +171,7 @@ func (in debugInstruction) dimensions(first int) (ranges []*ir.Metadata) {
 // variable returns the local or global variable that an operand names, or nil.
 func (in debugInstruction) variable(i int) *ir.Metadata {
 	if located := in.node(i, ir.DIGlobalVariableExpression); located != nil {
-		return located.Node("var")
+		return located.Node(ir.FieldVar)
 	}
 	return in.node(i, ir.DILocalVariable)
 }
@@ -178,13 +185,13 @@ func (in debugInstruction) computed(i int) *ir.Metadata {
 }
 
 func (in debugInstruction) subrange() *ir.Metadata {
-	n := newNode(ir.DISubrange)
-	for i, name := range [...]string{"lowerBound", "upperBound", "count", "stride"} {
+	n := in.newNode(ir.DISubrange)
+	for i, name := range [...]ir.FieldKey{ir.FieldLowerBound, ir.FieldUpperBound, ir.FieldCount, ir.FieldStride} {
 		value, constant := in.constant(i)
-		_, bounded := n.Field("upperBound")
-		if computed := in.computed(i); name == "count" && !bounded && computed == nil {
-			n.Set(countedRange(value).Fields[0])
-		} else if (constant || computed != nil) && (name != "count" || !bounded) { // LLVM takes one of the two
+		bounded := n.Has(ir.FieldUpperBound)
+		if computed := in.computed(i); name == ir.FieldCount && !bounded && computed == nil {
+			n.SetInt(name, knownCount(value))
+		} else if (constant || computed != nil) && (name != ir.FieldCount || !bounded) { // LLVM takes one of the two
 			n.Set(ir.Field{Name: name, Node: computed, Int: value})
 		}
 	}
@@ -192,37 +199,30 @@ func (in debugInstruction) subrange() *ir.Metadata {
 }
 
 func (in debugInstruction) dynamicArray() *ir.Metadata {
-	n := arrayType(in.someType(0), in.dimensions(5)...)
-	for i, name := range [...]string{"dataLocation", "associated", "allocated"} {
+	n := in.arrayType(in.someType(0), in.dimensions(5)...)
+	for i, name := range [...]ir.FieldKey{ir.FieldDataLocation, ir.FieldAssociated, ir.FieldAllocated} {
 		setField(n, nodeField(name, in.computed(1+i)))
 	}
-	setField(n, nodeField("rank", in.node(4, ir.DIExpression)))
+	setField(n, nodeField(ir.FieldRank, in.node(4, ir.DIExpression)))
 	return n
 }
 
 func (in debugInstruction) enumeration() *ir.Metadata {
 	const first, usualSize = 8, 32
 	base, size := in.debugType(1), in.integer(6)
-	unsigned := debuginfo.Underlying(base).Int("encoding") != 0 && !debuginfo.IsSigned(base)
+	unsigned := debuginfo.Underlying(base).Int(ir.FieldEncoding) != 0 && !debuginfo.IsSigned(base)
 	var enumerators []*ir.Metadata
 	for i := first; i+1 < len(in.operands); i += 2 {
 		value := in.integer(i)
 		if !unsigned && base != nil && size == usualSize {
 			value = uint64(int32(value))
 		}
-		if name := in.text(i + 1); name != "" {
-			enumerators = append(enumerators, newNode(ir.DIEnumerator, textField("name", name), intField("value", value), boolField("isUnsigned", unsigned)))
+		if name := in.textField(ir.FieldName, i+1); name.Node != nil {
+			enumerators = append(enumerators, in.newNode(ir.DIEnumerator, name, intField(ir.FieldValue, value), boolField(ir.FieldIsUnsigned, unsigned)))
 		}
 	}
-	return in.placed(5, in.located(2, newNode(ir.DICompositeType, intField("tag", uint32(debuginfo.TagEnumeration)), textField("name", in.text(0)),
-		nodeField("baseType", base), intField("size", size), intField("flags", in.flags(7)&^debuginfo.FlagVector), nodeField("elements", ir.NewTuple(enumerators...)))))
-}
-
-func boolField(name string, value bool) ir.Field {
-	if value {
-		return ir.Field{Name: name, Int: 1}
-	}
-	return ir.Field{Name: name}
+	return in.placed(5, in.located(2, in.newNode(ir.DICompositeType, intField(ir.FieldTag, uint32(debuginfo.TagEnumeration)), in.textField(ir.FieldName, 0),
+		nodeField(ir.FieldBaseType, base), intField(ir.FieldSize, size), intField(ir.FieldFlags, in.flags(7)&^debuginfo.FlagVector), nodeField(ir.FieldElements, ir.NewTuple(enumerators...)))))
 }
 
 // recordKey is what the declaration and the definition of a DebugTypeComposite share: all but the parent and the flags.
@@ -259,18 +259,18 @@ func (in debugInstruction) record() *ir.Metadata {
 	if tag == 0 {
 		tag = debuginfo.TagStructure
 	}
-	n := in.located(2, newNode(ir.DICompositeType, intField("tag", tag), textField("name", in.text(0)), intField("size", in.integer(7)),
-		intField("flags", flags), textField("identifier", in.text(6))))
+	n := in.located(2, in.newNode(ir.DICompositeType, intField(ir.FieldTag, tag), in.textField(ir.FieldName, 0), intField(ir.FieldSize, in.integer(7)),
+		intField(ir.FieldFlags, flags), in.textField(ir.FieldIdentifier, 6)))
 	n.Distinct = flags&debuginfo.FlagForward == 0
 	in.later(func() {
 		in.placed(5, n)
 		for i := firstMember; i < len(in.operands); i++ {
 			element := in.node(i, ir.DIDerivedType, ir.DISubprogram)
-			if tag := element.Int("tag"); (tag == debuginfo.TagMember || tag == debuginfo.TagInheritance) && element.Node("scope") == nil {
-				appendTo(n, "elements", element.Set(nodeField("scope", n)))
+			if tag := element.Int(ir.FieldTag); (tag == debuginfo.TagMember || tag == debuginfo.TagInheritance) && element.Node(ir.FieldScope) == nil {
+				appendTo(n, ir.FieldElements, element.Set(nodeField(ir.FieldScope, n)))
 			} else if element.Is(ir.DISubprogram) && !element.Distinct {
-				appendTo(n, "elements", element)
-				in.listed[element] = true
+				appendTo(n, ir.FieldElements, element)
+				in.facts.At(element).taken = true
 			}
 		}
 	})
@@ -285,8 +285,8 @@ func (in debugInstruction) member() *ir.Metadata {
 	}
 	t, offset, size, flags := in.someType(1), in.integer(at), in.integer(at+1), in.flags(at+2)
 	// Where spirv-val takes no DebugTypeInheritance, a base class is a field with no name and no line.
-	if in.text(0) == "" && in.literal(3) == 0 && t.Is(ir.DICompositeType) && t.Str("name") != "" && in.set == debuginfo.Shader100 {
-		return derivedType(debuginfo.TagInheritance, t, intField("offset", offset), intField("flags", flags))
+	if in.text(0) == "" && in.literal(3) == 0 && t.Is(ir.DICompositeType) && t.Str(ir.FieldName) != "" && in.set == debuginfo.Shader100 {
+		return in.derivedType(debuginfo.TagInheritance, t, intField(ir.FieldOffset, offset), intField(ir.FieldFlags, flags))
 	}
 	var extra *ir.Metadata
 	if whole := sizeOf(t); flags&debuginfo.FlagStaticMember != 0 {
@@ -294,8 +294,8 @@ func (in debugInstruction) member() *ir.Metadata {
 	} else if size != 0 && size < whole && whole <= 128 {
 		flags, extra = flags|debuginfo.FlagBitField, ir.NewConstant(ir.FromBits(in.types.I64, offset-offset%whole))
 	}
-	return in.located(2, derivedType(debuginfo.TagMember, t, textField("name", in.text(0)), intField("size", size), intField("offset", offset),
-		intField("flags", flags), nodeField("extraData", extra)))
+	return in.located(2, in.derivedType(debuginfo.TagMember, t, in.textField(ir.FieldName, 0), intField(ir.FieldSize, size), intField(ir.FieldOffset, offset),
+		intField(ir.FieldFlags, flags), nodeField(ir.FieldExtraData, extra)))
 }
 
 func (in debugInstruction) inheritance() *ir.Metadata {
@@ -303,7 +303,7 @@ func (in debugInstruction) inheritance() *ir.Metadata {
 	if len(in.operands) > 4 { // it has a Child
 		at++
 	}
-	return derivedType(debuginfo.TagInheritance, in.someType(at), intField("offset", in.integer(at+1)), intField("flags", in.flags(at+3)))
+	return in.derivedType(debuginfo.TagInheritance, in.someType(at), intField(ir.FieldOffset, in.integer(at+1)), intField(ir.FieldFlags, in.flags(at+3)))
 }
 
 // template stands for its target, which it gives its parameters.
@@ -312,7 +312,7 @@ func (in debugInstruction) template() *ir.Metadata {
 	if target == nil {
 		return nil
 	}
-	in.later(func() { target.Set(nodeField("templateParams", in.templateParameters(1))) })
+	in.later(func() { target.Set(nodeField(ir.FieldTemplateParams, in.templateParameters(1))) })
 	return target
 }
 
@@ -331,17 +331,17 @@ func (in debugInstruction) templateParameters(first int) *ir.Metadata {
 // translator swaps the two opcodes.
 func (in debugInstruction) packOrTemplate() *ir.Metadata {
 	const firstInPack = 4
-	tag, value := uint32(debuginfo.TagTemplateTemplate), textField("value", in.text(1))
+	tag, value := uint32(debuginfo.TagTemplateTemplate), in.textField(ir.FieldValue, 1)
 	if value.Node == nil {
-		tag, value = debuginfo.TagTemplatePack, nodeField("value", in.templateParameters(firstInPack))
+		tag, value = debuginfo.TagTemplatePack, nodeField(ir.FieldValue, in.templateParameters(firstInPack))
 	}
-	return newNode(ir.DITemplateValueParameter, intField("tag", tag), textField("name", in.text(0)), value)
+	return in.newNode(ir.DITemplateValueParameter, intField(ir.FieldTag, tag), in.textField(ir.FieldName, 0), value)
 }
 
 func (in debugInstruction) templateParameter() *ir.Metadata {
-	name, t := textField("name", in.text(0)), nodeField("type", in.debugType(1))
+	name, t := in.textField(ir.FieldName, 0), nodeField(ir.FieldType, in.debugType(1))
 	if value := in.scalar(2); value != nil {
-		return newNode(ir.DITemplateValueParameter, intField("tag", uint32(debuginfo.TagTemplateValue)), name, t, nodeField("value", value))
+		return in.newNode(ir.DITemplateValueParameter, intField(ir.FieldTag, uint32(debuginfo.TagTemplateValue)), name, t, nodeField(ir.FieldValue, value))
 	}
-	return newNode(ir.DITemplateTypeParameter, name, t)
+	return in.newNode(ir.DITemplateTypeParameter, name, t)
 }

@@ -16,12 +16,12 @@ func (d *decoder) readAliasDeclaration(in spv.Instruction) {
 	node := ir.NewTuple()
 	switch in.Op() {
 	case spv.OpAliasDomainDeclINTEL:
-		node.Distinct, node.Ops = true, []*ir.Metadata{node}
+		node = ir.NewSelfTuple()
 	case spv.OpAliasScopeDeclINTEL:
-		node.Distinct, node.Ops = true, []*ir.Metadata{node, d.aliasNode(in[2], spv.OpAliasDomainDeclINTEL)}
+		node = ir.NewSelfTuple(d.aliasNode(in[2], spv.OpAliasDomainDeclINTEL))
 	default:
 		for _, scope := range in[2:] {
-			node.Ops = append(node.Ops, d.aliasNode(scope, spv.OpAliasScopeDeclINTEL))
+			node.Append(d.aliasNode(scope, spv.OpAliasScopeDeclINTEL))
 		}
 	}
 	if d.aliasNodes == nil {

@@ -34,9 +34,9 @@ func (d *decoder) readAuxData() {
 	for _, s := range slices.Backward(d.symbols) {
 		byName[s.Name] = &s.Value
 	}
-	for _, d.at = range d.topLevel {
+	for _, d.at = range d.extended {
 		in := d.instruction(d.at)
-		if op := in.Op(); op != spv.OpExtInst && op != spv.OpExtInstWithForwardRefsKHR || d.sets[in[3]] != target.AuxDataSet || len(in) < 7 {
+		if d.setOf(in) != auxDataSet || len(in) < 7 {
 			continue
 		}
 		subject := d.definition(in[5]).value

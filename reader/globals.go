@@ -10,6 +10,11 @@ import (
 
 // readGlobals builds everything that is defined outside function bodies.
 func (d *decoder) readGlobals() {
+	for _, d.at = range d.extended {
+		if !d.isNonSemantic(d.instruction(d.at)) {
+			d.reject("it is outside any function")
+		}
+	}
 	for _, d.at = range d.topLevel {
 		in := d.instruction(d.at)
 		if id := in.ResultID(); id != 0 && in.Op() != spv.OpCompositeConstructContinuedINTEL {
@@ -61,11 +66,8 @@ func (d *decoder) build(def *definition) {
 func (d *decoder) readGlobal(def *definition, in spv.Instruction) {
 	info := in.Op().Info()
 	switch in.Op() {
-	case spv.OpString, spv.OpExtInstImport, spv.OpDecorationGroup, spv.OpAsmTargetINTEL, spv.OpAsmINTEL: // read where they are used
-	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
-		if !d.isNonSemantic(in) {
-			d.reject("it is outside any function")
-		}
+	case spv.OpString, spv.OpExtInstImport, spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR, spv.OpDecorationGroup,
+		spv.OpAsmTargetINTEL, spv.OpAsmINTEL: // read where they are used
 	case spv.OpAliasDomainDeclINTEL, spv.OpAliasScopeDeclINTEL, spv.OpAliasScopeListDeclINTEL:
 		d.readAliasDeclaration(in)
 	case spv.OpFunction:

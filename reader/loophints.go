@@ -27,10 +27,9 @@ func (d *decoder) readLoopControl(words []uint32) {
 	if mask&spv.LoopControlPartialCount != 0 {
 		mask &^= spv.LoopControlUnroll // the count says it
 	}
-	loop := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
-	loop.Ops = []*ir.Metadata{loop}
+	loop := ir.NewSelfTuple()
 	add := func(name string, operands ...*ir.Metadata) {
-		loop.Ops = append(loop.Ops, ir.NewTuple(append([]*ir.Metadata{ir.NewString(name)}, operands...)...))
+		loop.Append(ir.NewTuple(append([]*ir.Metadata{ir.NewString(name)}, operands...)...))
 	}
 	for _, hint := range &ir.LoopHints {
 		switch {
@@ -54,7 +53,7 @@ func (d *decoder) readLoopControl(words []uint32) {
 			add(hint.Name, ir.NewConstant(d.i32(take(1)[0])))
 		}
 	}
-	if len(loop.Ops) > 1 {
+	if len(loop.Elements()) > 1 {
 		d.blocks[d.b.Block.ID].loop, d.hasLoops = loop, true
 	}
 }
@@ -62,7 +61,7 @@ func (d *decoder) readLoopControl(words []uint32) {
 // independentArray takes an array's id and a number of iterations, and returns the operands of their hint.
 func (d *decoder) independentArray(pair []uint32) []*ir.Metadata {
 	d.definition(pair[0])
-	group := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
+	group := ir.NewTuple().AsDistinct()
 	d.indexGroups = append(d.indexGroups, indexGroup{pair[0], group})
 	if pair[1] == 0 {
 		return []*ir.Metadata{group}

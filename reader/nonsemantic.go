@@ -3,8 +3,43 @@ package reader
 import (
 	"strings"
 
+	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
+
+// setClass says what we make of an extended instruction set.
+type setClass uint8
+
+const (
+	unknownSet setClass = iota
+	standardSet
+	ignoredSet // this and the rest are not semantic
+	auxDataSet
+	firstDebugSet // plus a [debuginfo.Set]
+)
+
+func classify(name string) setClass {
+	switch set, isDebug := debuginfo.SetByName(name); {
+	case isDebug:
+		return firstDebugSet + setClass(set)
+	case name == spv.OpenCLStdSet:
+		return standardSet
+	case name == target.AuxDataSet:
+		return auxDataSet
+	case name == "DebugInfo" || strings.HasPrefix(name, "NonSemantic."):
+		return ignoredSet
+	}
+	return unknownSet
+}
+
+// setOf takes an extended instruction, whose shape need not have been checked.
+func (s *shared) setOf(in spv.Instruction) setClass {
+	if len(in) < 5 || in[3] >= uint32(len(s.ids)) {
+		return unknownSet
+	}
+	return s.ids[in[3]].set
+}
 
 // mayBeNonSemantic rules out most instructions without a call.
 func mayBeNonSemantic(op spv.Op) bool {
@@ -18,11 +53,7 @@ func (d *decoder) isNonSemantic(in spv.Instruction) bool {
 	case spv.OpNop, spv.OpLine, spv.OpNoLine:
 		return true
 	case spv.OpExtInst, spv.OpExtInstWithForwardRefsKHR:
-		if len(in) < 5 {
-			return false
-		}
-		set := d.sets[in[3]]
-		return set == spv.OpenCLDebugSet || set == "SPIRV.debug" || set == "DebugInfo" || strings.HasPrefix(set, "NonSemantic.")
+		return d.setOf(in) >= ignoredSet
 	}
 	return false
 }

@@ -19,6 +19,7 @@ func (d *decoder) readPreamble() {
 			d.readCapability(spv.Capability(in[1]))
 		case spv.OpExtInstImport:
 			d.sets[in[1]] = literalString(in[2:])
+			d.ids[in[1]].set = classify(d.sets[in[1]])
 		case spv.OpMemoryModel:
 			d.readMemoryModel(spv.AddressingModel(in[1]), spv.MemoryModel(in[2]))
 		case spv.OpSource:

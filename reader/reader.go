@@ -58,13 +58,15 @@ type shared struct {
 	module  *ir.Module
 	types   *ir.Types
 
-	ids       []definition
-	notes     []note
-	grouped   int      // how many decorations came from groups
-	topLevel  []uint32 // the offsets of the instructions outside functions, but for names and decorations
-	functions []function
-	debug     *debugInfo     // nil if the module has none
-	open      *openConstants // likewise
+	ids     []definition
+	notes   []note
+	grouped int // how many decorations came from groups
+	// These are the offsets of the instructions outside functions: those of extended sets, OpStrings, and all others but for
+	// names and decorations.
+	extended, strings, topLevel []uint32
+	functions                   []function
+	debug                       *debugInfo     // nil if the module has none
+	open                        *openConstants // likewise
 
 	hasFloat8     bool
 	boolBytes     *ir.TypeMap // nil unless memory holds bools as bytes
@@ -91,6 +93,7 @@ type decoder struct {
 	b               *ir.Builder
 	lifetimeMarkers [2]*ir.Function
 	numbers         []ir.Value // room for constants
+	made            nodeMaker
 	masks           map[maskKey]*ir.Value
 	body            // zero outside function bodies
 }

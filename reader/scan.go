@@ -14,10 +14,12 @@ import (
 type definition struct {
 	offset uint32 // of the instruction that defines it; 0 if none does
 	notes  uint32 // its latest name or decoration; 0 if it has none
-	// index is a type's place in typeInfos, a function's in functions, or the ID of a label's or a local value's block.
+	// index is a type's place in typeInfos, a function's in functions, a string's in strings, or the ID of a label's or
+	// a local value's block.
 	index  uint32
 	global bool
 	flags  idFlags
+	set    setClass // of an import
 	value  *ir.Value
 }
 
@@ -71,7 +73,8 @@ func (d *decoder) infoOf(in spv.Instruction) *spv.InstructionInfo {
 
 // reserve checks the word counts, and sizes the lists that the scan fills. Counting first is cheaper than growing them.
 func (d *decoder) reserve() {
-	words, notes, functions, numbers, composites := d.source.Words, 1, 0, 0, 0
+	words, notes := d.source.Words, 1
+	var functions, numbers, composites, strings, extended int
 	for at := uint(0); at != uint(len(words)); at += uint(words[at] >> 16) {
 		if at > uint(len(words)) || words[at]>>16 == 0 {
 			wrong, _ := errors.AsType[*spv.Error](d.source.CheckWordCounts())
@@ -86,10 +89,17 @@ func (d *decoder) reserve() {
 			numbers++
 		case spv.OpConstantComposite:
 			composites++
+		case spv.OpString:
+			strings++
+		case spv.OpExtInst:
+			if functions == 0 {
+				extended++
+			}
 		}
 	}
 	d.notes, d.functions = make([]note, 1, notes), make([]function, 0, functions)
 	d.symbols, d.topLevel = make([]symbol, 0, functions), make([]uint32, 0, numbers+composites+64)
+	d.strings, d.extended = make([]uint32, 0, strings), make([]uint32, 0, extended)
 	d.numbers, d.compounds = make([]ir.Value, numbers), make(map[*ir.Value]compound, composites)
 }
 
@@ -143,6 +153,11 @@ func (d *decoder) scanTopLevel(in spv.Instruction, info *spv.InstructionInfo) *f
 		d.ids[in[2]].index = uint32(len(d.functions))
 		d.functions = append(d.functions, function{id: in[2], start: d.at})
 		return &d.functions[len(d.functions)-1]
+	case in.Op() == spv.OpString:
+		d.ids[in[1]].index = uint32(len(d.strings))
+		d.strings = append(d.strings, d.at)
+	case in.Op() == spv.OpExtInst, in.Op() == spv.OpExtInstWithForwardRefsKHR:
+		d.extended = append(d.extended, d.at)
 	case !d.scanAnnotation(in):
 		d.topLevel = append(d.topLevel, d.at)
 	}
@@ -214,7 +229,7 @@ func isCommonShape(in spv.Instruction, info *spv.InstructionInfo) bool {
 		return len(in) == 5 && in[3] == aligned
 	case spv.OpDecorate:
 		return len(in) >= 4 && isCommonDecoration(decoration(in[2:]))
-	case spv.OpName:
+	case spv.OpName, spv.OpString:
 		return len(in) >= 3 && isOneString(in[2:])
 	case spv.OpFunction:
 		return len(in) == 5 && spv.FunctionControl(in[3]) < 2*spv.FunctionControlConst

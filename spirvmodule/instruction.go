@@ -1,6 +1,13 @@
 package spirvmodule
 
-import "strings"
+import (
+	"bytes"
+	"cmp"
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unsafe"
+)
 
 // Instruction is the words of one instruction. The first holds the word count and the opcode.
 type Instruction []uint32
@@ -55,31 +62,38 @@ func (info *InstructionInfo) firstOperand() int {
 // AppendString appends s as a literal string. A reader stops at the first NUL,
 // so s must hold none.
 func AppendString(words []uint32, s string) []uint32 {
-	for ; len(s) >= 4; s = s[4:] {
-		words = append(words, uint32(s[0])|uint32(s[1])<<8|uint32(s[2])<<16|uint32(s[3])<<24)
+	first := len(words)
+	words = append(words, make([]uint32, len(s)/4+1)...)
+	copy(bytesOf(words[first:]), s)
+	swapOnBigEndian(words[first:])
+	return words
+}
+
+func isBigEndian() bool { return binary.NativeEndian.Uint16([]byte{0, 1}) == 1 }
+
+func bytesOf(words []uint32) []byte {
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+}
+
+// swapOnBigEndian turns words into little-endian bytes, or back.
+func swapOnBigEndian(words []uint32) {
+	if isBigEndian() {
+		for i, word := range words {
+			words[i] = bits.ReverseBytes32(word)
+		}
 	}
-	var last uint32
-	for i := range len(s) {
-		last |= uint32(s[i]) << (8 * i)
-	}
-	return append(words, last)
 }
 
 // DecodeString reads the literal string at the start of words, and returns the
 // words after it. A string that lacks its NUL takes all the words.
 func DecodeString(words []uint32) (s string, rest []uint32) {
-	n := stringWords(words)
-	if n == 0 {
-		n = len(words)
+	own := words
+	if isBigEndian() {
+		own = slices.Clone(words[:cmp.Or(stringWords(words), len(words))])
+		swapOnBigEndian(own)
 	}
-	var text strings.Builder
-	text.Grow(4 * n)
-	for _, w := range words[:n] {
-		for ; byte(w) != 0; w >>= 8 {
-			text.WriteByte(byte(w))
-		}
-	}
-	return text.String(), words[n:]
+	text, _, _ := bytes.Cut(bytesOf(own), []byte{0})
+	return string(text), words[min(len(text)/4+1, len(words)):]
 }
 
 // stringWords returns the length of the literal string at the start of words, or 0 if it has no end.

@@ -68,36 +68,36 @@ func verifyQuietly(t *testing.T, version int, module []byte) {
 
 // spell writes a debug type from the inside out, with a record's members if it is not inside another.
 func spell(n *ir.Metadata, nested bool) string {
-	base := func() string { return spell(n.Node("baseType"), nested) }
+	base := func() string { return spell(n.Node(ir.FieldBaseType), nested) }
 	var parts []string
-	switch n.Int("tag") {
+	switch n.Int(ir.FieldTag) {
 	case 0:
 		return "void"
 	case debuginfo.TagPointer:
-		return fmt.Sprintf("%s *%d", base(), n.Int("dwarfAddressSpace"))
+		return fmt.Sprintf("%s *%d", base(), n.Int(ir.FieldDWARFAddressSpace))
 	case debuginfo.TagReference:
 		return base() + " &"
 	case debuginfo.TagPointerToMember:
-		return base() + " " + n.Node("extraData").Str("name") + "::*"
+		return base() + " " + n.Node(ir.FieldExtraData).Str(ir.FieldName) + "::*"
 	case debuginfo.TagConst:
 		return base() + " const"
 	case debuginfo.TagArray:
-		return fmt.Sprintf("%s[%d]", base(), n.Node("elements").Op(0).Int("count"))
+		return fmt.Sprintf("%s[%d]", base(), n.Node(ir.FieldElements).Op(0).Int(ir.FieldCount))
 	case debuginfo.TagEnumeration:
-		for _, each := range n.Node("elements").Elements() {
-			parts = append(parts, fmt.Sprintf("%s=%d", each.Str("name"), int64(each.Int("value"))))
+		for _, each := range n.Node(ir.FieldElements).Elements() {
+			parts = append(parts, fmt.Sprintf("%s=%d", each.Str(ir.FieldName), int64(each.Int(ir.FieldValue))))
 		}
 	case debuginfo.TagStructure:
-		for _, each := range n.Node("elements").Elements() {
+		for _, each := range n.Node(ir.FieldElements).Elements() {
 			if !nested && !each.Is(ir.DISubprogram) {
-				parts = append(parts, fmt.Sprintf("%s %s@%d", spell(each.Node("baseType"), true), each.Str("name"), each.Int("offset")))
+				parts = append(parts, fmt.Sprintf("%s %s@%d", spell(each.Node(ir.FieldBaseType), true), each.Str(ir.FieldName), each.Int(ir.FieldOffset)))
 			}
 		}
 	}
 	if len(parts) == 0 {
-		return n.Str("name")
+		return n.Str(ir.FieldName)
 	}
-	return n.Str("name") + "{" + strings.Join(parts, ", ") + "}"
+	return n.Str(ir.FieldName) + "{" + strings.Join(parts, ", ") + "}"
 }
 
 // locatedVariables describes each variable that some global or debug record of the IR locates.
@@ -107,21 +107,21 @@ func locatedVariables(t *testing.T, source []byte) (found []string) {
 		t.Fatal(err)
 	}
 	add := func(n, call *ir.Metadata) {
-		line := fmt.Sprintf("%d %s: %s", n.Int("line"), n.Str("name"), spell(n.Node("type"), false))
+		line := fmt.Sprintf("%d %s: %s", n.Int(ir.FieldLine), n.Str(ir.FieldName), spell(n.Node(ir.FieldType), false))
 		if call != nil {
-			line += fmt.Sprintf(" inlined at %d", call.Int("line"))
+			line += fmt.Sprintf(" inlined at %d", call.Int(ir.FieldLine))
 		}
 		found = append(found, line)
 	}
 	for _, g := range m.Globals {
 		if n := g.Attached(ir.AttachDebug); n != nil {
-			add(n.Node("var"), nil)
+			add(n.Node(ir.FieldVar), nil)
 		}
 	}
 	for _, f := range m.Functions {
 		for v := range f.Instructions() {
 			if v.Op.IsDebug() && len(v.Args) > 0 && !v.Args[0].IsUndef() {
-				add(v.DebugRecord().Variable, v.Loc.Node("inlinedAt"))
+				add(v.DebugRecord().Variable, v.Loc.Node(ir.FieldInlinedAt))
 			}
 		}
 	}

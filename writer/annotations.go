@@ -2,6 +2,7 @@ package writer
 
 import (
 	"strings"
+	"unicode/utf8"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/target"
@@ -20,6 +21,9 @@ const maxName = 60000
 
 // readable makes a name that is only for people into a string that SPIR-V can hold.
 func readable(name string) string {
+	if len(name) <= maxName && utf8.ValidString(name) && strings.IndexByte(name, 0) < 0 {
+		return name
+	}
 	return strings.ToValidUTF8(strings.ReplaceAll(name[:min(len(name), maxName)], "\x00", "\uFFFD"), "\uFFFD")
 }
 

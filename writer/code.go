@@ -1,6 +1,7 @@
 package writer
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,24 @@ const (
 // code is a growing run of instructions. Write one as begin, its operands, end.
 type code struct {
 	words []uint32
-	// large lists, in order, the few words that may be at least localRef and yet are no placeholders.
-	large []uint32
+	// large lists, in order, the few runs of words that may be at least localRef and yet are no placeholders.
+	large []span
 	start int
+}
+
+type span struct{ from, to uint32 }
+
+func oneWord(at int) span { return span{uint32(at), uint32(at) + 1} }
+
+func (c *code) findLarge(at int) (place int, found bool) {
+	return slices.BinarySearchFunc(c.large, uint32(at), func(s span, at uint32) int { return cmp.Compare(s.from, at) })
+}
+
+// reserve doubles a full buffer. Append would grow a long one by quarters, and leave five times its size in garbage.
+func (c *code) reserve(words int) {
+	if len(c.words)+words > cap(c.words) {
+		c.words = slices.Grow(c.words, len(c.words)+words)
+	}
 }
 
 func (c *code) begin(op spv.Op) *code {
@@ -44,12 +60,14 @@ func (c *code) ids(refs ...ref) *code {
 }
 
 func (c *code) literal(words ...uint32) *code {
+	all := c.words
 	for _, word := range words {
 		if ref(word) >= localRef {
-			c.large = append(c.large, uint32(len(c.words)))
+			c.large = append(c.large, oneWord(len(all)))
 		}
-		c.words = append(c.words, word)
+		all = append(all, word)
 	}
+	c.words = all
 	return c
 }
 
@@ -58,13 +76,9 @@ func (c *code) text(s string) *code {
 		fault.Refuse("SPIR-V cannot hold the NUL in %.80q", s)
 	}
 	first := len(c.words)
-	if size := len(s)/4 + 4; first+size > cap(c.words) { // debug strings come to megabytes, where append grows by only a quarter
-		c.words, c.large = slices.Grow(c.words, first+size), slices.Grow(c.large, len(c.large)+size)
-	}
+	c.reserve(len(s)/4 + 1)
 	c.words = spv.AppendString(c.words, s)
-	for at := first; at < len(c.words); at++ {
-		c.large = append(c.large, uint32(at))
-	}
+	c.large = append(c.large, span{uint32(first), uint32(len(c.words))})
 	return c
 }
 
@@ -80,22 +94,23 @@ func (c *code) endLong(in spv.Instruction) {
 	if len(in) > spv.MaxInstructionWords {
 		fault.Exceed("an %s would have %d words, and SPIR-V's limit is %d", in.Op(), len(in), spv.MaxInstructionWords)
 	}
-	place, _ := slices.BinarySearch(c.large, uint32(c.start))
-	c.large = slices.Insert(c.large, place, uint32(c.start))
+	place, _ := c.findLarge(c.start)
+	c.large = slices.Insert(c.large, place, oneWord(c.start))
 }
 
 // patch puts an id in the place of a literal of the last instruction.
 func (c *code) patch(position int, id ref) {
 	c.words[c.start+position] = uint32(id)
-	if place, found := slices.BinarySearch(c.large, uint32(c.start+position)); found {
+	if place, found := c.findLarge(c.start + position); found {
 		c.large = slices.Delete(c.large, place, place+1)
 	}
 }
 
 // extend appends other, and empties it.
 func (c *code) extend(other *code) {
-	for _, at := range other.large {
-		c.large = append(c.large, uint32(len(c.words))+at)
+	shift := uint32(len(c.words))
+	for _, each := range other.large {
+		c.large = append(c.large, span{shift + each.from, shift + each.to})
 	}
 	c.words = append(c.words, other.words...)
 	other.words, other.large = other.words[:0], other.large[:0]

@@ -113,7 +113,7 @@ type annotator struct {
 func (d *debugWriter) function(f *ir.Function) {
 	u, n := &d.units[f.ID], f.Attached(ir.AttachDebug)
 	a := annotator{debugWriter: d, first: u.first}
-	if unit := n.Node("unit"); unit.Is(ir.DICompileUnit) && d.written[unit] != 0 {
+	if unit := n.Node(ir.FieldUnit); unit.Is(ir.DICompileUnit) && d.written(unit) != 0 {
 		d.unit = unit
 	}
 	if n.Is(ir.DISubprogram) && d.entity(n) != 0 && d.bodies[n] == f {
@@ -122,10 +122,10 @@ func (d *debugWriter) function(f *ir.Function) {
 	if len(u.marks) == 0 {
 		return
 	}
-	a.out.words = make([]uint32, 0, len(u.words)+8*len(u.marks))
+	a.out.words = d.spareWords[:0]
 	copied := uint32(0)
 	for i, m := range u.marks {
-		a.out.literal(u.words[copied:m.at]...)
+		a.out.words = append(a.out.words, u.words[copied:m.at]...)
 		if copied = m.at; i == 0 {
 			a.define(f)
 		} else if m.block != u.marks[i-1].block {
@@ -138,7 +138,8 @@ func (d *debugWriter) function(f *ir.Function) {
 		}
 	}
 	added := uint32(len(a.out.words)) - copied
-	u.words, u.marks = append(a.out.words, u.words[copied:]...), nil
+	d.spareWords = append(a.out.words, u.words[copied:]...)
+	u.words, u.marks = slices.Clone(d.spareWords), nil
 	for i := range u.ends {
 		u.ends[i] += added
 	}
@@ -149,9 +150,9 @@ func (a *annotator) define(f *ir.Function) {
 	if a.subprogram == nil || !a.set.IsNonSemantic() {
 		return
 	}
-	a.put(&a.out, 0, spv.ShaderDebugFunctionDefinition, a.written[a.subprogram], uint32(a.symbol(&f.Value)))
+	a.put(&a.out, 0, spv.ShaderDebugFunctionDefinition, a.written(a.subprogram), uint32(a.symbol(&f.Value)))
 	if f.Kernel != nil {
-		a.add(spv.ShaderDebugEntryPoint, a.written[a.subprogram], a.written[a.unit], a.text(a.unit.Str("producer")), a.text(a.unit.Str("flags")))
+		a.add(spv.ShaderDebugEntryPoint, a.written(a.subprogram), a.written(a.unit), a.text(a.unit.Str(ir.FieldProducer)), a.text(a.unit.Str(ir.FieldFlags)))
 	}
 }
 
@@ -166,14 +167,14 @@ func (a *annotator) placeOf(location *ir.Metadata) place {
 // resolvePlace takes a location whose chain of calls is known to be short.
 func (d *debugWriter) resolvePlace(location *ir.Metadata) place {
 	var p place
-	if call := location.Node("inlinedAt"); call != nil {
+	if call := location.Node(ir.FieldInlinedAt); call != nil {
 		if p.inlinedAt = d.inlinedAt(call); p.inlinedAt == 0 {
 			return place{}
 		}
 	}
-	if !isDefinition(debuginfo.Subprogram(location.Node("scope"))) {
+	if !isDefinition(debuginfo.Subprogram(location.Node(ir.FieldScope))) {
 		return place{}
-	} else if p.scope = d.scope(location.Node("scope")); p.scope == 0 {
+	} else if p.scope = d.scope(location.Node(ir.FieldScope)); p.scope == 0 {
 		return place{}
 	}
 	return p
@@ -183,34 +184,34 @@ func (d *debugWriter) inlinedAt(call *ir.Metadata) uint32 {
 	if !call.Is(ir.DILocation) {
 		return 0
 	}
-	if d.written[call] == 0 {
+	if d.written(call) == 0 {
 		if p := d.resolvePlace(call); p.scope != 0 {
-			d.written[call] = d.add(spv.ShaderDebugInlinedAt, append([]uint32{d.literal(call.Int("line"))}, p.operands()...)...)
+			d.note(call, d.add(spv.ShaderDebugInlinedAt, p.appendTo(append(make([]uint32, 0, 3), d.literal(call.Int(ir.FieldLine))))...))
 		}
 	}
-	return d.written[call]
+	return d.written(call)
 }
 
-func (p place) operands() []uint32 {
+func (p place) appendTo(operands []uint32) []uint32 {
 	if p.inlinedAt == 0 {
-		return []uint32{p.scope}
+		return append(operands, p.scope)
 	}
-	return []uint32{p.scope, p.inlinedAt}
+	return append(operands, p.scope, p.inlinedAt)
 }
 
 // locate makes the location of v the current one.
 func (a *annotator) locate(v *ir.Value) {
 	p, l := a.placeOf(v.Loc), line{}
-	if v.Loc.Int("line") != 0 {
-		l = line{v.Loc.Node("scope").Node("file"), v.Loc.Int("line"), v.Loc.Int("column")}
+	if v.Loc.Int(ir.FieldLine) != 0 {
+		l = line{v.Loc.Node(ir.FieldScope).Node(ir.FieldFile), v.Loc.Int(ir.FieldLine), v.Loc.Int(ir.FieldColumn)}
 	}
 	if p.scope == 0 && v.Op == ir.OpCall && a.subprogram != nil { // LLVM wants a scope for every call that it might inline
-		p.scope = a.written[a.subprogram]
+		p.scope = a.written(a.subprogram)
 	}
 	if p != a.place && p.scope == 0 {
 		a.put(&a.out, 0, spv.ShaderDebugNoScope)
 	} else if p != a.place {
-		a.put(&a.out, 0, spv.ShaderDebugScope, p.operands()...)
+		a.put(&a.out, 0, spv.ShaderDebugScope, p.appendTo(make([]uint32, 0, 2))...)
 	}
 	switch nonSemantic := a.set.IsNonSemantic(); {
 	case l == a.line:
@@ -235,10 +236,10 @@ func (a *annotator) variable(m mark) {
 	}
 	variable := a.local(record.Variable)
 	if variable == 0 || a.placeOf(v.Loc).scope == 0 || !record.Expression.Is(ir.DIExpression) ||
-		debuginfo.Subprogram(record.Variable.Node("scope")) != debuginfo.Subprogram(v.Loc.Node("scope")) {
+		debuginfo.Subprogram(record.Variable.Node(ir.FieldScope)) != debuginfo.Subprogram(v.Loc.Node(ir.FieldScope)) {
 		return
 	}
-	expression, ok := debuginfo.ParseExpression(record.Expression.Ints)
+	expression, ok := debuginfo.ParseExpression(record.Expression.Steps())
 	op, operand := spv.ShaderDebugValue, a.operand(m)
 	if v.Op == ir.OpDebugDeclare && m.isVariable {
 		op = spv.ShaderDebugDeclare
@@ -289,10 +290,10 @@ func (d *debugWriter) canExpress(steps []uint64) bool {
 
 func (d *debugWriter) expression(ints []uint64) uint32 {
 	d.spend(len(ints))
-	var operations []uint32
+	operations := make([]uint32, 0, 8)
 	for len(ints) > 0 {
 		operation, _ := debuginfo.OperationOfDWARF(ints[0])
-		operands := []uint32{d.literal(uint64(operation.SPIRV))}
+		operands := append(make([]uint32, 0, 4), d.literal(uint64(operation.SPIRV)))
 		for _, operand := range ints[1 : 1+operation.Operands] {
 			operands = append(operands, d.literal(operand))
 		}

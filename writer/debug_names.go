@@ -2,7 +2,6 @@ package writer
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/debuginfo"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -12,19 +11,22 @@ import (
 // This file writes the second names of things: typedefs, namespace aliases, and using declarations and directives.
 
 func isTypedef(n *ir.Metadata) bool {
-	return n.Is(ir.DIDerivedType) && n.Int("tag") == debuginfo.TagTypedef
+	return n.Is(ir.DIDerivedType) && n.Int(ir.FieldTag) == debuginfo.TagTypedef
 }
 
 // typedef returns the type that stands for a typedef. spirv-val takes a DebugTypedef only of a basic type. Any other
 // stands for its base, which is imported under the typedef's name, and takes that name if it has none.
 func (d *debugWriter) typedef(n *ir.Metadata) uint32 {
-	d.later(func() { d.retain(n.Node("baseType")) })
+	d.later(func() { d.retain(n.Node(ir.FieldBaseType)) })
 	base := behindTypedefs(n)
 	if isBasic(base) {
-		return d.share(spv.ShaderDebugTypedef, slices.Concat([]uint32{d.text(n.Str("name")), d.debugType(base)}, d.position(n), d.parent(n))...)
+		name, t, at := d.textOf(n, ir.FieldName), d.debugType(base), d.position(n)
+		return d.share(spv.ShaderDebugTypedef, name, t, at.source, at.line, at.column, d.parent(n))
 	}
-	d.typedefs[base] = cmp.Or(d.typedefs[base], n.Str("name"))
-	d.later(func() { d.importAs(n.Str("name"), debuginfo.TagImportedDecl, d.debugType(base), n) })
+	if base.Str(ir.FieldName) == "" && d.typedefs[base] == "" {
+		d.typedefs[base] = n.Str(ir.FieldName)
+	}
+	d.later(func() { d.importAs(n.Str(ir.FieldName), debuginfo.TagImportedDecl, d.debugType(base), n) })
 	return d.debugType(base)
 }
 
@@ -41,23 +43,23 @@ func isBasic(t *ir.Metadata) bool { return t == nil || t.Is(ir.DIBasicType) }
 
 func behindTypedefs(t *ir.Metadata) *ir.Metadata {
 	for i := 0; i < debuginfo.MaxDepth && isTypedef(t); i++ {
-		t = t.Node("baseType")
+		t = t.Node(ir.FieldBaseType)
 	}
 	return t
 }
 
 // imported writes a namespace alias, or a using declaration or directive.
 func (d *debugWriter) imported(n *ir.Metadata) {
-	name, tag, target := n.Str("name"), n.Int("tag"), n.Node("entity")
+	name, tag, target := n.Str(ir.FieldName), n.Int(ir.FieldTag), n.Node(ir.FieldEntity)
 	for i := 0; i < debuginfo.MaxDepth && target.Is(ir.DIImportedEntity); i++ { // an alias stands for its namespace
-		target = target.Node("entity")
+		target = target.Node(ir.FieldEntity)
 	}
 	isModule := target.Is(ir.DINamespace) || target.Is(ir.DIModule)
 	if !d.set.IsNonSemantic() || target.Is(ir.DIImportedEntity) || tag != debuginfo.TagImportedDecl && !isModule {
 		return
 	}
 	if isTypedef(target) && !isBasic(behindTypedefs(target)) {
-		name = cmp.Or(name, target.Str("name"))
+		name = cmp.Or(name, target.Str(ir.FieldName))
 	}
 	d.importAs(name, tag, d.entity(target), n)
 }
@@ -67,7 +69,7 @@ func (d *debugWriter) imported(n *ir.Metadata) {
 func (d *debugWriter) importAs(name string, dwarfTag uint64, entity uint32, at *ir.Metadata) {
 	tag, known := debuginfo.Imports.ToSPIRV(dwarfTag)
 	if known && entity != 0 && d.set.IsNonSemantic() {
-		d.share(spv.ShaderDebugImportedEntity, d.text(name), d.literal(uint64(tag)), d.source(at.Node("file")), entity,
-			d.literal(at.Int("line")), d.literal(0), d.parent(at)[0])
+		d.share(spv.ShaderDebugImportedEntity, d.text(name), d.literal(uint64(tag)), d.source(at.Node(ir.FieldFile)), entity,
+			d.literal(at.Int(ir.FieldLine)), d.literal(0), d.parent(at))
 	}
 }

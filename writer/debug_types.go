@@ -19,23 +19,24 @@ func isDebugType(n *ir.Metadata) bool {
 }
 
 func isMember(n *ir.Metadata) bool {
-	tag := n.Int("tag")
+	tag := n.Int(ir.FieldTag)
 	return n.Is(ir.DIDerivedType) && (tag == debuginfo.TagMember || tag == debuginfo.TagVariable || tag == debuginfo.TagInheritance)
 }
 
 // isRecord reports whether n is a class, a struct or a union.
 func isRecord(n *ir.Metadata) bool {
-	_, ok := debuginfo.Composites.ToSPIRV(n.Int("tag"))
+	_, ok := debuginfo.Composites.ToSPIRV(n.Int(ir.FieldTag))
 	return ok && n.Is(ir.DICompositeType)
 }
 
 // debugType always returns a type: spirv-val takes DebugInfoNone in the place of none.
 func (d *debugWriter) debugType(n *ir.Metadata) uint32 {
-	switch {
-	case !isDebugType(n):
+	if !isDebugType(n) {
 		return d.basicType(debuginfo.Void, 0, 0)
-	case d.written[n] != 0:
-		return d.written[n]
+	}
+	switch id := d.written(n); {
+	case id != 0:
+		return id
 	case isRecord(n):
 		return d.record(n)
 	case d.depth >= debuginfo.MaxDepth:
@@ -45,28 +46,27 @@ func (d *debugWriter) debugType(n *ir.Metadata) uint32 {
 	d.depth++
 	id := d.newType(n)
 	d.depth--
-	d.written[n] = id
-	return id
+	return d.note(n, id)
 }
 
 func (d *debugWriter) newType(n *ir.Metadata) uint32 {
-	switch tag := n.Int("tag"); {
+	switch tag := n.Int(ir.FieldTag); {
 	case n.Is(ir.DISubroutineType):
 		return d.functionType(n)
 	case n.Is(ir.DIDerivedType):
 		return d.derivedType(n)
 	case n.Is(ir.DIBasicType):
-		return d.basicType(n.Str("name"), n.Int("size"), n.Int("encoding"))
+		return d.basicType(n.Str(ir.FieldName), n.Int(ir.FieldSize), n.Int(ir.FieldEncoding))
 	case tag == debuginfo.TagArray:
 		return d.arrayType(n)
 	case tag == debuginfo.TagEnumeration:
 		return d.enumeration(n)
 	}
-	return d.basicType(n.Str("name"), n.Int("size"), 0)
+	return d.basicType(n.Str(ir.FieldName), n.Int(ir.FieldSize), 0)
 }
 
 func (d *debugWriter) basicType(name string, size, encoding uint64) uint32 {
-	operands := []uint32{d.text(name), d.integer(size), d.literal(uint64(d.lookUp(encoding, debuginfo.Encodings, debuginfo.Encodings200)))}
+	operands := append(make([]uint32, 0, 4), d.text(name), d.integer(size), d.literal(uint64(d.lookUp(encoding, debuginfo.Encodings, debuginfo.Encodings200))))
 	if d.set.IsNonSemantic() {
 		operands = append(operands, d.literal(0))
 	}
@@ -74,8 +74,8 @@ func (d *debugWriter) basicType(name string, size, encoding uint64) uint32 {
 }
 
 func (d *debugWriter) functionType(n *ir.Metadata) uint32 {
-	types := capped(d, d.list(n, "types"))
-	operands := []uint32{d.flags(n, 0), uint32(d.void)}
+	types := capped(d, d.list(n, ir.FieldTypes))
+	operands := append(make([]uint32, 0, 14), d.flags(n, 0), uint32(d.void))
 	for i, t := range types {
 		if i > 0 {
 			operands = append(operands, d.debugType(t))
@@ -94,7 +94,7 @@ func capped[T any](d *debugWriter, list []T) []T {
 }
 
 func (d *debugWriter) derivedType(n *ir.Metadata) uint32 {
-	tag, base := n.Int("tag"), n.Node("baseType")
+	tag, base := n.Int(ir.FieldTag), n.Node(ir.FieldBaseType)
 	if qualifier, ok := debuginfo.Qualifiers.ToSPIRV(tag); ok {
 		return d.share(spv.ShaderDebugTypeQualifier, d.debugType(base), d.literal(uint64(qualifier)))
 	}
@@ -106,7 +106,7 @@ func (d *debugWriter) derivedType(n *ir.Metadata) uint32 {
 	case debuginfo.TagRvalueReference:
 		return d.pointerType(n, spv.DebugInfoFlagsFlagRValueReference)
 	case debuginfo.TagPointerToMember:
-		return d.share(spv.ShaderDebugTypePtrToMember, d.debugType(base), d.debugType(n.Node("extraData")))
+		return d.share(spv.ShaderDebugTypePtrToMember, d.debugType(base), d.debugType(n.Node(ir.FieldExtraData)))
 	case debuginfo.TagTypedef:
 		return d.typedef(n)
 	}
@@ -114,25 +114,28 @@ func (d *debugWriter) derivedType(n *ir.Metadata) uint32 {
 }
 
 func (d *debugWriter) pointerType(n *ir.Metadata, flags spv.DebugInfoFlags) uint32 {
-	class, ok := debuginfo.AddressSpaces.ToSPIRV(n.Int("dwarfAddressSpace"))
+	class, ok := debuginfo.AddressSpaces.ToSPIRV(n.Int(ir.FieldDWARFAddressSpace))
 	if !ok {
 		class = uint32(spv.StorageClassFunction)
 	}
 	if !d.set.IsNonSemantic() {
 		d.needs.AddEnumerant(spv.KindStorageClass, class)
 	}
-	return d.share(spv.ShaderDebugTypePointer, d.debugType(n.Node("baseType")), d.literal(uint64(class)), d.flags(n, flags))
+	return d.share(spv.ShaderDebugTypePointer, d.debugType(n.Node(ir.FieldBaseType)), d.literal(uint64(class)), d.flags(n, flags))
 }
 
 func (d *debugWriter) typeName(n *ir.Metadata) uint32 {
-	return d.text(cmp.Or(n.Str("name"), d.typedefs[n]))
+	if n.Str(ir.FieldName) == "" {
+		return d.text(d.typedefs[n])
+	}
+	return d.textOf(n, ir.FieldName)
 }
 
 // arrayType writes an array for each dimension: the Khronos translator reads a second count as a lower bound.
 func (d *debugWriter) arrayType(n *ir.Metadata) uint32 {
 	const maxComponents = 4 // spirv-val's
-	ranges, element := d.list(n, "elements"), debuginfo.Underlying(n.Node("baseType"))
-	if n.Int("flags")&debuginfo.FlagVector != 0 && len(ranges) == 1 && element.Is(ir.DIBasicType) {
+	ranges, element := d.list(n, ir.FieldElements), debuginfo.Underlying(n.Node(ir.FieldBaseType))
+	if n.Int(ir.FieldFlags)&debuginfo.FlagVector != 0 && len(ranges) == 1 && element.Is(ir.DIBasicType) {
 		if count := d.count(ranges[0]); count > 0 && count <= maxComponents {
 			return d.share(spv.ShaderDebugTypeVector, d.debugType(element), d.literal(count))
 		}
@@ -140,7 +143,7 @@ func (d *debugWriter) arrayType(n *ir.Metadata) uint32 {
 	if len(ranges) == 0 {
 		ranges = []*ir.Metadata{nil}
 	}
-	id := d.debugType(n.Node("baseType"))
+	id := d.debugType(n.Node(ir.FieldBaseType))
 	for _, each := range slices.Backward(ranges[:min(len(ranges), debuginfo.MaxDepth)]) {
 		if count := d.count(each); uint32(count) != 0 {
 			id = d.share(spv.ShaderDebugTypeArray, id, d.integer(count))
@@ -155,9 +158,9 @@ func (d *debugWriter) arrayType(n *ir.Metadata) uint32 {
 
 // count returns the length of a subrange, or 0 if that is not a constant.
 func (d *debugWriter) count(subrange *ir.Metadata) uint64 {
-	count, counted := subrange.Field("count")
-	lower, hasLower := subrange.Field("lowerBound")
-	upper, hasUpper := subrange.Field("upperBound")
+	count, counted := subrange.Field(ir.FieldCount)
+	lower, hasLower := subrange.Field(ir.FieldLowerBound)
+	upper, hasUpper := subrange.Field(ir.FieldUpperBound)
 	if !counted && hasLower && hasUpper && lower.Node == nil && upper.Node == nil {
 		count.Int = upper.Int - lower.Int + 1
 	}
@@ -170,16 +173,17 @@ func (d *debugWriter) count(subrange *ir.Metadata) uint64 {
 func (d *debugWriter) enumeration(n *ir.Metadata) uint32 {
 	const usualSize = 32 // spirv-val wants one even of a declaration
 	var underlying uint32
-	if base := n.Node("baseType"); base != nil {
+	if base := n.Node(ir.FieldBaseType); base != nil {
 		underlying = d.debugType(base)
 	} else {
 		underlying = d.none()
 	}
-	size := cmp.Or(uint32(n.Int("size")), usualSize)
-	operands := slices.Concat([]uint32{d.typeName(n), underlying}, d.position(n), d.parent(n), []uint32{d.integer(uint64(size)), d.flags(n, 0)})
-	for _, each := range capped(d, d.list(n, "elements")) {
+	size := cmp.Or(uint32(n.Int(ir.FieldSize)), usualSize)
+	name, at := d.typeName(n), d.position(n)
+	operands := []uint32{name, underlying, at.source, at.line, at.column, d.parent(n), d.integer(uint64(size)), d.flags(n, 0)}
+	for _, each := range capped(d, d.list(n, ir.FieldElements)) {
 		if each.Is(ir.DIEnumerator) {
-			operands = append(operands, d.integer(each.Int("value")), d.text(each.Str("name")))
+			operands = append(operands, d.integer(each.Int(ir.FieldValue)), d.textOf(each, ir.FieldName))
 		}
 	}
 	return d.share(spv.ShaderDebugTypeEnum, operands...)
@@ -187,10 +191,10 @@ func (d *debugWriter) enumeration(n *ir.Metadata) uint32 {
 
 // scalar returns the OpConstant for a number or a null pointer in metadata, whose debug type is t, or 0.
 func (d *debugWriter) scalar(n, t *ir.Metadata) uint32 {
-	if !n.Is(ir.MDValue) || n.Value == nil {
+	v := n.AsValue()
+	if v == nil {
 		return 0
 	}
-	v := n.Value
 	if v.Op == ir.OpConstInt && v.Type.Bits < 32 && debuginfo.IsSigned(t) { // readers extend it from the constant's own width
 		unused := 32 - v.Type.Bits
 		return d.integer(uint64(uint32(int32(v.Imm) << unused >> unused)))

@@ -64,9 +64,9 @@ func decorationOf(entry *ir.Metadata) spv.Instruction {
 		case isInteger:
 			c.literal(uint32(min(value, math.MaxUint32)))
 		case operand.Is(ir.MDString):
-			c.text(operand.Text)
-		case operand.Is(ir.MDValue) && operand.Value.Op == ir.OpConstFloat:
-			c.literal(numberWords(operand.Value)...)
+			c.text(operand.AsString())
+		case operand.Is(ir.MDValue) && operand.AsValue().Op == ir.OpConstFloat:
+			c.literal(numberWords(operand.AsValue())...)
 		default:
 			fault.Reject("!%s holds an operand that is neither a number nor a string", ir.AttachDecorations)
 		}

@@ -28,8 +28,8 @@ func (e *encoder) aliasList(v *ir.Value, attachment string) ref {
 		}
 	}
 	return e.later(func() ref {
-		scopes := make([]ref, len(list.Ops))
-		for i, scope := range list.Ops {
+		scopes := make([]ref, len(list.Elements()))
+		for i, scope := range list.Elements() {
 			scopes[i] = e.w.aliasNode(spv.OpAliasScopeDeclINTEL, scope, e.w.aliasNode(spv.OpAliasDomainDeclINTEL, scope.Op(1)))
 		}
 		return e.w.aliasNode(spv.OpAliasScopeListDeclINTEL, list, scopes...)

@@ -51,18 +51,18 @@ func (w *writer) auxData(s *ir.Symbol, forAttribute, forMetadata target.AuxData)
 // auxOperands returns the name and elements of an attachment, if it is a flat list of strings and numbers.
 func (w *writer) auxOperands(attached ir.Attachment) ([]ref, bool) {
 	isFlat := func(n *ir.Metadata) bool {
-		return n.Is(ir.MDString) || n.Is(ir.MDValue) && n.Value.IsNumber()
+		return n.Is(ir.MDString) || n.Is(ir.MDValue) && n.AsValue().IsNumber()
 	}
 	if !attached.Node.Is(ir.MDTuple) || attached.Kind == ir.AttachDecorations ||
-		slices.ContainsFunc(attached.Node.Ops, func(n *ir.Metadata) bool { return !isFlat(n) }) {
+		slices.ContainsFunc(attached.Node.Elements(), func(n *ir.Metadata) bool { return !isFlat(n) }) {
 		return nil, false
 	}
 	operands := []ref{w.stringID(attached.Kind)}
-	for _, n := range attached.Node.Ops {
+	for _, n := range attached.Node.Elements() {
 		if n.Is(ir.MDString) {
-			operands = append(operands, w.stringID(n.Text))
+			operands = append(operands, w.stringID(n.AsString()))
 		} else {
-			operands = append(operands, w.constant(n.Value))
+			operands = append(operands, w.constant(n.AsValue()))
 		}
 	}
 	return operands, true

@@ -98,8 +98,8 @@ func (e *encoder) independentArrays(hint *ir.Metadata) (arrays []independentArra
 	if e.indexGroups == nil {
 		e.indexGroups = indexGroups(e.function)
 	}
-	iterations, _ := hint.Op(len(hint.Ops) - 1).AsInt()
-	for _, group := range hint.Ops[1:] {
+	iterations, _ := hint.Op(len(hint.Elements()) - 1).AsInt()
+	for _, group := range hint.Elements()[1:] {
 		for _, address := range e.indexGroups[group] {
 			arrays = append(arrays, independentArray{address, uint32(min(iterations, math.MaxUint32))})
 		}

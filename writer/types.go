@@ -1,12 +1,13 @@
 package writer
 
 import (
-	"encoding/binary"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/target"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
@@ -20,21 +21,44 @@ const (
 
 // declare adds a type (with no result type) or a constant, unless the module has an equal one, and returns its id.
 func (w *writer) declare(op spv.Op, resultType ref, operands ...uint32) ref {
-	key := binary.LittleEndian.AppendUint16(make([]byte, 0, 64), uint16(op))
-	key = binary.LittleEndian.AppendUint32(key, uint32(resultType))
-	for _, word := range operands {
-		key = binary.LittleEndian.AppendUint32(key, word)
+	var known ref
+	hash := intern.Mix(intern.HashOf(operands), uint64(op)<<32|uint64(resultType))
+	w.interned.Place(hash, len(w.declarations.words), func(at int) bool {
+		known = declaredAs(w.declarations.words[at:], op, resultType, operands)
+		return known != 0
+	})
+	if known != 0 {
+		return known
 	}
-	id := w.interned[string(key)]
-	if id == 0 {
-		id = w.declareNew(op, resultType, operands...)
-		w.interned[string(key)] = id
+	return w.declareNew(op, resultType, operands...)
+}
+
+// declaredAs returns the id of the declaration that starts words, if it is this one, and otherwise 0.
+func declaredAs(words []uint32, op spv.Op, resultType ref, operands []uint32) ref {
+	first := 2
+	if resultType != 0 {
+		first++
+	}
+	if spv.Op(words[0]) != op || resultType != 0 && ref(words[1]) != resultType {
+		return 0
+	}
+	id := ref(words[first-1])
+	for more := true; more; more = len(words) > 0 && spv.Op(words[0]) == continuationOf(op) {
+		own := words[first : words[0]>>16]
+		if len(own) > len(operands) || !slices.Equal(own, operands[:len(own)]) {
+			return 0
+		}
+		first, operands, words = 1, operands[len(own):], words[words[0]>>16:]
+	}
+	if len(operands) > 0 {
+		return 0
 	}
 	return id
 }
 
 func (w *writer) declareNew(op spv.Op, resultType ref, operands ...uint32) ref {
 	id := w.newID()
+	w.declarations.reserve(3 + len(operands))
 	if w.declarations.begin(op); resultType != 0 {
 		w.declarations.id(resultType)
 	}

@@ -23,8 +23,8 @@ const (
 type unit struct {
 	words  []uint32 // the sections, one after another
 	ends   [sectionCount]uint32
-	large  []uint32 // see [code]
-	wishes []ref    // in the order of first use
+	large  []span // see [code]
+	wishes []ref  // in the order of first use
 	locals int
 	first  ref // the id of the first local, once merged
 	entry  ref // the placeholder of the entry point that follows an exported kernel, or 0
@@ -97,8 +97,8 @@ func (u *unit) fillHoles() {
 	}
 	from := uint32(0)
 	for _, large := range u.large {
-		u.fill(u.words[from:large])
-		from = large + 1
+		u.fill(u.words[from:large.from])
+		from = large.to
 	}
 	u.fill(u.words[from:])
 }

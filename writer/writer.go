@@ -13,6 +13,7 @@ import (
 	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	"github.com/spirvbridge/spirvbridge/internal/target"
@@ -33,13 +34,14 @@ type writer struct {
 	firstGlobal, firstFunction ref
 
 	annotations
-	imports, modes, strings, aliasing, declarations code
+	imports, modes, aliasing, declarations code
 
 	types         []ref // by type ID
 	numbers       map[number]ref
 	constants     map[*ir.Value]ref
-	interned      map[string]ref
-	stringIDs     map[string]ref
+	interned      intern.Index // of places in declarations
+	strings       intern.Strings
+	stringIDs     []ref
 	variables     map[spv.BuiltIn]ref
 	sets          map[string]ref
 	scopes        map[*ir.Metadata]ref
@@ -62,7 +64,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err e
 	m.Renumber()
 	w := &writer{
 		module: m, target: to, bound: 1, shortPaths: ir.TakesShortPaths(ctx), debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
-		numbers: map[number]ref{}, constants: map[*ir.Value]ref{}, interned: map[string]ref{}, stringIDs: map[string]ref{},
+		numbers: map[number]ref{}, constants: map[*ir.Value]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
 		lacksNull:     map[*ir.Type]bool{},
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
@@ -128,13 +130,24 @@ func (w *writer) set(name string) ref {
 
 // stringID returns the id of an OpString.
 func (w *writer) stringID(text string) ref {
-	id := w.stringIDs[text]
-	if id == 0 {
-		id = w.newID()
-		w.stringIDs[text] = id
-		w.strings.begin(spv.OpString).id(id).text(text).end()
+	place, isNew := w.strings.Add(text)
+	if isNew {
+		w.stringIDs = intern.Append(w.stringIDs, w.newID())
 	}
-	return id
+	return w.stringIDs[place]
+}
+
+func (w *writer) stringSection() []uint32 {
+	size := 0
+	for _, text := range w.strings.List {
+		size += 3 + len(text)/4
+	}
+	c := code{words: make([]uint32, 0, size)}
+	for place, text := range w.strings.List {
+		c.begin(spv.OpString).id(w.stringIDs[place]).text(text).end()
+		c.large = c.large[:0]
+	}
+	return c.words
 }
 
 // resolve settles the version, capabilities and extensions.
@@ -165,7 +178,7 @@ func (w *writer) assemble(kernels []entryPoint) []byte {
 	}
 	declared := w.resolve()
 	sections := [][]uint32{nil, w.imports.words, w.memoryModel(), w.entryPoints(kernels, declared.Version), w.modes.words,
-		w.strings.words, w.source()}
+		w.stringSection(), w.source()}
 	sections = w.appendProducer(w.appendSection(sections, names), declared.Version)
 	sections = append(sections, w.aliasing.words)
 	sections = w.appendSection(sections, decorations)

@@ -69,7 +69,7 @@ const MaxDepth = 500
 
 // Path returns the one string by which SPIR-V names a DIFile.
 func Path(file *ir.Metadata) string {
-	name, directory := file.Str("filename"), file.Str("directory")
+	name, directory := file.Str(ir.FieldFilename), file.Str(ir.FieldDirectory)
 	if directory == "" || strings.HasPrefix(name, "/") || strings.HasPrefix(name, `\`) || len(name) > 1 && name[1] == ':' {
 		return name
 	}
@@ -113,7 +113,7 @@ func Subprogram(scope *ir.Metadata) *ir.Metadata {
 		if !scope.Is(ir.DILexicalBlock) && !scope.Is(ir.DILexicalBlockFile) {
 			break
 		}
-		scope = scope.Node("scope")
+		scope = scope.Node(ir.FieldScope)
 	}
 	if !scope.Is(ir.DISubprogram) {
 		return nil
@@ -124,9 +124,9 @@ func Subprogram(scope *ir.Metadata) *ir.Metadata {
 // Host returns the DISubprogram of the function that holds the code at a DILocation, after all inlining, or nil.
 func Host(location *ir.Metadata) *ir.Metadata {
 	for range MaxDepth {
-		call := location.Node("inlinedAt")
+		call := location.Node(ir.FieldInlinedAt)
 		if call == nil {
-			return Subprogram(location.Node("scope"))
+			return Subprogram(location.Node(ir.FieldScope))
 		}
 		location = call
 	}
@@ -135,8 +135,8 @@ func Host(location *ir.Metadata) *ir.Metadata {
 
 // IsAlias reports whether t is a typedef or a qualified type.
 func IsAlias(t *ir.Metadata) bool {
-	_, qualified := Qualifiers.ToSPIRV(t.Int("tag"))
-	return t.Is(ir.DIDerivedType) && (qualified || t.Int("tag") == TagTypedef)
+	_, qualified := Qualifiers.ToSPIRV(t.Int(ir.FieldTag))
+	return t.Is(ir.DIDerivedType) && (qualified || t.Int(ir.FieldTag) == TagTypedef)
 }
 
 // Underlying returns the type behind typedefs and qualifiers. It is nil for void, and for a cycle.
@@ -145,13 +145,13 @@ func Underlying(t *ir.Metadata) *ir.Metadata {
 		if !IsAlias(t) {
 			return t
 		}
-		t = t.Node("baseType")
+		t = t.Node(ir.FieldBaseType)
 	}
 	return nil
 }
 
 // IsSigned reports whether t is a signed integer type.
 func IsSigned(t *ir.Metadata) bool {
-	encoding := Underlying(t).Int("encoding")
+	encoding := Underlying(t).Int(ir.FieldEncoding)
 	return encoding == EncodingSigned || encoding == EncodingSignedChar
 }

@@ -6,10 +6,10 @@ const AttachAccuracy = "fpmath"
 // AllowedError returns the ulps that [AttachAccuracy] allows v, and 0 if it must be as exact as its operation is.
 func (v *Value) AllowedError() float64 {
 	bound := v.Attached(AttachAccuracy).Op(0)
-	if !bound.Is(MDValue) || bound.Value == nil || bound.Value.Op != OpConstFloat {
+	if !bound.Is(MDValue) || bound.AsValue().Op != OpConstFloat {
 		return 0
 	}
-	return bound.Value.Float64()
+	return bound.AsValue().Float64()
 }
 
 // AllowError sets what [Value.AllowedError] returns, and returns v.

@@ -14,14 +14,14 @@ type Decoration struct{ *Metadata }
 func NewDecoration(types *Types, kind spv.Decoration, operands ...uint32) Decoration {
 	node := NewTuple(NewConstant(FromBits(types.I32, uint64(kind))))
 	for _, operand := range operands {
-		node.Ops = append(node.Ops, NewConstant(FromBits(types.I32, uint64(operand))))
+		node.Append(NewConstant(FromBits(types.I32, uint64(operand))))
 	}
 	return Decoration{node}
 }
 
 // WithText returns d with a string as a further operand.
 func (d Decoration) WithText(text string) Decoration {
-	return Decoration{NewTuple(append(slices.Clip(d.Ops), NewString(text))...)}
+	return Decoration{NewTuple(append(d.Elements(), NewString(text))...)}
 }
 
 // Kind says which decoration d is.
@@ -61,7 +61,7 @@ func DecorationList(decorations ...Decoration) *Metadata {
 	}
 	list := NewTuple()
 	for _, each := range decorations {
-		list.Ops = append(list.Ops, each.Metadata)
+		list.Append(each.Metadata)
 	}
 	return list
 }

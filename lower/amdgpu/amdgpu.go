@@ -126,7 +126,7 @@ func (l *lowerer) describeModule(m *ir.Module) {
 	number := func(n int64) *ir.Metadata { return ir.NewConstant(ir.Int(m.Types.I32, n)) }
 	const mustAgree = 1
 	version := ir.NewTuple(number(mustAgree), ir.NewString("amdhsa_code_object_version"), number(100*codeObjectVersion))
-	flags := slices.DeleteFunc(m.NamedNodes(debuginfo.ModuleFlags), func(flag *ir.Metadata) bool { return flag.Op(1).AsString() == version.Op(1).Text })
+	flags := slices.DeleteFunc(m.NamedNodes(debuginfo.ModuleFlags), func(flag *ir.Metadata) bool { return flag.Op(1).AsString() == version.Op(1).AsString() })
 	m.SetNamed(debuginfo.ModuleFlags, append(flags, version)...)
 	m.SetNamed("llvm.printf.fmts", l.formats...)
 }

@@ -80,14 +80,13 @@ func stripHints(f *ir.Function) {
 
 // unrollHints returns a loop's node with only what it says of unrolling, or nil if that is nothing.
 func unrollHints(loop *ir.Metadata) *ir.Metadata {
-	kept := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
-	kept.Ops = append(kept.Ops, kept)
+	kept := ir.NewSelfTuple()
 	for _, hint := range loop.Elements() {
-		if hint.Is(ir.MDTuple) && strings.HasPrefix(hint.Op(0).AsString(), "llvm.loop.unroll.") && !strings.Contains(hint.Op(0).Text, "followup") {
-			kept.Ops = append(kept.Ops, hint)
+		if strings.HasPrefix(hint.Op(0).AsString(), "llvm.loop.unroll.") && !strings.Contains(hint.Op(0).AsString(), "followup") {
+			kept.Append(hint)
 		}
 	}
-	if len(kept.Ops) == 1 {
+	if len(kept.Elements()) == 1 {
 		return nil
 	}
 	return kept

@@ -24,7 +24,7 @@ func nameFromDebugInformation(f *ir.Function) {
 	}
 	for v := range f.Instructions() {
 		if v.Op.IsDebug() && len(v.Args) == 1 {
-			name(v.Args[0], v.DebugRecord().Variable.Str("name"))
+			name(v.Args[0], v.DebugRecord().Variable.Str(ir.FieldName))
 		}
 	}
 	for v := range f.Instructions() {

@@ -68,7 +68,7 @@ type sourceLine struct {
 }
 
 func lineOf(loc *ir.Metadata) sourceLine {
-	return sourceLine{loc.Node("scope").Node("file"), loc.Int("line")}
+	return sourceLine{loc.Node(ir.FieldScope).Node(ir.FieldFile), loc.Int(ir.FieldLine)}
 }
 
 // A page is text being written, which knows the line that a compiler will give to its end.
@@ -82,7 +82,7 @@ func (w *page) line(indent int, text string, loc *ir.Metadata) {
 	const lastLine = 1<<31 - 1
 	if place := lineOf(loc); place.line != 0 && place.line <= lastLine && place != w.at {
 		w.WriteString("#line " + strconv.FormatUint(place.line, 10))
-		if name := place.file.Str("filename"); place.file != w.at.file && name != "" {
+		if name := place.file.Str(ir.FieldFilename); place.file != w.at.file && name != "" {
 			w.WriteString(" " + quote(path.Clean(name)))
 		}
 		w.WriteByte('\n')

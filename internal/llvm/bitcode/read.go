@@ -240,8 +240,9 @@ type scope struct {
 	locations map[locationKey]*ir.Metadata
 
 	constantSlab []ir.Value
-	nodeSlab     []ir.Metadata
-	fieldSlab    []ir.Field
+	arena        ir.NodeArena
+	// mayWait says that the block being read may yet define more nodes, and waits that a record has referred to one.
+	mayWait, waits bool
 }
 
 func (s *scope) valueCount() uint64 { return uint64(len(s.outerValues) + len(s.values)) }

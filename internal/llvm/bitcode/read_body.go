@@ -138,14 +138,6 @@ func (r *bodyReader) makeRoom() {
 	r.instrs, r.values = slices.Grow(r.instrs, room), slices.Grow(r.values, room)
 }
 
-// doubled makes room in a full list. Append would grow a long one by quarters, and leave five times its size in garbage.
-func doubled[T any](list []T) []T {
-	if len(list) < cap(list) {
-		return list
-	}
-	return slices.Grow(list, len(list)+64)
-}
-
 // endBlock follows a terminator.
 func (r *bodyReader) endBlock(succs []*ir.Block) {
 	r.block(uint64(len(r.blockEnds))).Succs = succs

@@ -22,7 +22,7 @@ func (r *bodyReader) location() {
 	key := locationKey{r.ops.next(), r.ops.next(), r.ops.next(), r.ops.next(), r.ops.optional()}
 	n := r.locations[key]
 	if n == nil {
-		n = r.newNode(ir.DILocation)
+		n = r.arena.Node(ir.DILocation)
 		r.link(n, mdLocation, operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
 	}
 	r.lastInstruction().Loc, r.lastLocation = n, n
@@ -70,14 +70,14 @@ func (r *bodyReader) describedValues(id uint64) (list bool) {
 	n := r.anyNode(id)
 	switch {
 	case n.Kind == ir.MDValue:
-		r.args = append(r.args, n.Value)
-	case n.Kind == argList:
-		r.budget.spend(uint64(len(n.Ops)))
-		for _, each := range n.Ops {
-			r.args = append(r.args, each.Value)
+		r.args = append(r.args, n.AsValue())
+	case n.Kind == ir.DIArgList:
+		r.budget.spend(uint64(len(n.Elements())))
+		for _, each := range n.Elements() {
+			r.args = append(r.args, each.AsValue())
 		}
 	case n.Kind != ir.MDTuple:
 		damaged("a debug record describes a %s", n.Kind)
 	}
-	return n.Kind == argList
+	return n.Kind == ir.DIArgList
 }

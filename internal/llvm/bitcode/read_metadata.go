@@ -4,12 +4,10 @@ import (
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 )
-
-// argList is the kind of a DIArgList, which never leaves this package: its Ops become a debug instruction's operands.
-const argList ir.MetadataKind = "DIArgList"
 
 func (r *moduleReader) addKind(ops operands) {
 	id := ops.next()
@@ -17,23 +15,19 @@ func (r *moduleReader) addKind(ops operands) {
 	r.module.NoteAttachment(r.kinds[id])
 }
 
-func (s *scope) newNode(kind ir.MetadataKind) *ir.Metadata {
-	n := &carve(&s.nodeSlab, 1, min(16+len(s.nodes)/4, 128))[0]
-	n.Kind = kind
+func (s *scope) addNode(n *ir.Metadata) *ir.Metadata {
+	s.nodes = intern.Append(s.nodes, n)
 	return n
 }
 
-func (s *scope) addNode(kind ir.MetadataKind) *ir.Metadata {
-	s.nodes = append(s.nodes, s.newNode(kind))
-	return s.nodes[len(s.nodes)-1]
-}
-
-// readMetadata reads a block of metadata. Nodes may refer to later ones, so they are all made before any is linked.
+// readMetadata reads a block of metadata. The few records that refer to later ones are saved, and linked at the end.
 func (s *scope) readMetadata(block bitstream.Block) {
 	in := &s.in
+	s.mayWait = true
 	for in.Open(block, s.info); in.NextRecord(); {
 		s.metadataRecord(in.Code, in.Ops)
 	}
+	s.mayWait = false
 	name := ""
 	s.saved.drain(func(code uint64, place int, ops operands) {
 		switch code {
@@ -63,7 +57,7 @@ func (s *scope) metadataRecord(code uint64, ops operands) {
 	case mdIndexOffset, mdIndex:
 		return
 	case mdStringOld:
-		s.addNode(ir.MDString).Text = ops.text()
+		s.addNode(s.arena.String(ops.text()))
 		return
 	case mdStrings:
 		s.readStrings(ops.next(), ops.next(), s.in.Blob)
@@ -71,33 +65,39 @@ func (s *scope) metadataRecord(code uint64, ops operands) {
 	case mdValue:
 		t := expectKind(s.typeAt(ops.next()), isValue)
 		v := s.valueOfType(ops.next(), t)
-		if s.addNode(ir.MDValue).Value = v; v.Op == ir.OpInlineAsm {
+		if v.Op == ir.OpInlineAsm {
 			damaged("inline assembly is used as metadata")
 		}
+		s.addNode(s.arena.Value(v))
 		return
 	case mdExpression:
-		n, flags := s.addNode(ir.DIExpression), ops.next()
-		if n.Distinct = flags&1 != 0; len(ops) > 0 {
-			if n.Ints = slices.Clone(ops); flags&^1 != expressionVersion {
-				refuseOldDebugInfo(n.Kind)
-			}
+		flags := ops.next()
+		if len(ops) > 0 && flags&^1 != expressionVersion {
+			refuseOldDebugInfo(ir.DIExpression)
 		}
+		s.addNode(ir.NewExpression(slices.Clone(ops)...)).Distinct = flags&1 != 0
 		return
 	case mdKind, mdName, mdNamed, mdSymbolAttachment:
 		if s.inFunction {
 			damaged("a function holds the module's metadata")
 		} else if code == mdKind {
 			s.addKind(ops)
-			return
+		} else {
+			s.saved.add(code, place, ops)
 		}
+		return
 	case mdTuple, mdDistinctTuple:
-		s.addNode(ir.MDTuple).Distinct = code == mdDistinctTuple
+		s.addNode(s.arena.Tuple(len(ops))).Distinct = code == mdDistinctTuple
 	case mdArgList:
-		s.addNode(argList)
+		s.addNode(s.arena.Tuple(len(ops))).Kind = ir.DIArgList
 	default:
-		s.addNode(specializedKind(code))
+		s.addNode(s.arena.Node(specializedKind(code)))
 	}
-	s.saved.add(code, place, ops)
+	s.waits = false
+	s.link(s.nodes[place], code, ops)
+	if s.waits {
+		s.saved.add(code, place, ops)
+	}
 }
 
 func specializedKind(code uint64) ir.MetadataKind {
@@ -114,7 +114,7 @@ func specializedKind(code uint64) ir.MetadataKind {
 	}
 	if name != "" {
 		fault.Refuse("debug information with a %s cannot be translated: compile without -g", name)
-	} else if code >= uint64(len(nodeLayouts)) || nodeLayouts[code].kind == "" {
+	} else if code >= uint64(len(nodeLayouts)) || nodeLayouts[code].kind == 0 {
 		unknown("metadata record", code)
 	}
 	return nodeLayouts[code].kind
@@ -130,11 +130,14 @@ func (s *scope) readStrings(count, offset uint64, blob []byte) {
 		damaged("metadata strings lie outside their record")
 	}
 	text := string(blob[offset:])
-	for _, length := range bitstream.Numbers(blob[:offset], count) {
+	lengths := bitstream.Numbers(blob[:offset], count)
+	s.nodes = slices.Grow(s.nodes, 3*len(lengths)) // debug information has about two more nodes for each
+	for _, length := range lengths {
 		if length > uint64(len(text)) {
 			damaged("a metadata string lies outside its record")
 		}
-		s.addNode(ir.MDString).Text, text = text[:length], text[length:]
+		s.addNode(s.arena.String(text[:length]))
+		text = text[length:]
 	}
 }
 
@@ -149,7 +152,15 @@ func (s *scope) anyNode(id uint64) *ir.Metadata {
 }
 
 func isLocal(n *ir.Metadata) bool {
-	return n.Value != nil && (n.Value.Op == ir.OpInvalid || !n.Value.IsConstant()) || n.Kind == argList
+	v := n.AsValue()
+	return v != nil && (v.Op == ir.OpInvalid || !v.IsConstant()) || n.Kind == ir.DIArgList
+}
+
+// isLater reports whether a record has to wait for a node, and notes that.
+func (s *scope) isLater(id uint64) bool {
+	later := id >= uint64(len(s.outerNodes)+len(s.nodes)) && s.mayWait
+	s.waits = s.waits || later
+	return later
 }
 
 // node returns a node that other nodes may refer to.
@@ -180,7 +191,7 @@ func (s *scope) nodeOfKind(id uint64, kind ir.MetadataKind) *ir.Metadata {
 
 // optionalNode takes a node's number plus one, or zero.
 func (s *scope) optionalNode(coded uint64) *ir.Metadata {
-	if coded == 0 {
+	if coded == 0 || s.isLater(coded-1) {
 		return nil
 	}
 	return s.node(coded - 1)
@@ -201,12 +212,12 @@ func (s *scope) appendAttachments(attached []ir.Attachment, pairs operands) []ir
 func (s *scope) link(n *ir.Metadata, code uint64, ops operands) {
 	switch code {
 	case mdTuple, mdDistinctTuple, mdArgList:
-		n.Ops = make([]*ir.Metadata, len(ops))
+		elements := n.Elements()
 		for i, id := range ops {
-			if code == mdArgList {
-				n.Ops[i] = s.nodeOfKind(id, ir.MDValue)
-			} else {
-				n.Ops[i] = s.optionalNode(id)
+			if code != mdArgList {
+				elements[i] = s.optionalNode(id)
+			} else if !s.isLater(id) {
+				elements[i] = s.nodeOfKind(id, ir.MDValue)
 			}
 		}
 	default:
@@ -225,30 +236,26 @@ func (s *scope) linkSpecialized(n *ir.Metadata, layout *nodeLayout, ops operands
 	if n.Distinct = flags&1 != 0; flags&layout.version != layout.version {
 		refuseOldDebugInfo(n.Kind)
 	}
-	var room [24]ir.Field
-	fields := room[:0]
 	if n.Kind == ir.DIEnumerator {
-		fields = s.appendEnumerator(fields, flags, ops)
+		s.linkEnumerator(n, flags, ops)
 	}
-	for i, each := range layout.fields[:min(len(ops), len(layout.fields))] {
-		if field, present := s.field(each, ops[i], flags&layout.sizeFlag != 0); present {
-			fields = append(fields, field)
-		}
+	if layout.flagField != 0 && flags&2 != 0 {
+		n.SetInt(layout.flagField, 1)
 	}
-	if layout.flagField != "" && flags&2 != 0 {
-		fields = append(fields, ir.Field{Name: layout.flagField, Int: 1})
-	}
+	first, fields := 0, layout.fields[:min(len(ops), len(layout.fields))]
 	if n.Kind == ir.DICompileUnit && ops.at(0)&versionedLanguage != 0 {
-		fields[0] = ir.Field{Name: "sourceLanguageName", Int: ops[0] &^ versionedLanguage}
-		if version := ops.at(len(layout.fields)); version != 0 {
-			fields = append(fields, ir.Field{Name: "sourceLanguageVersion", Int: version})
+		first++
+		n.SetInt(ir.FieldSourceLanguageName, ops[0]&^versionedLanguage)
+		n.SetInt(ir.FieldSourceLanguageVersion, ops.at(len(layout.fields)))
+	}
+	for i := first; i < len(fields); i++ {
+		if field := fields[i]; ops[i] != 0 || field.storage == asStated || field.storage == asScope {
+			s.linkField(n, field, ops[i], flags&layout.sizeFlag != 0)
 		}
 	}
-	n.Fields = carve(&s.fieldSlab, len(fields), 128)
-	copy(n.Fields, fields)
 }
 
-func (s *scope) appendEnumerator(fields []ir.Field, flags uint64, ops operands) []ir.Field {
+func (s *scope) linkEnumerator(n *ir.Metadata, flags uint64, ops operands) {
 	first, name := ops.next(), s.optionalNode(ops.next())
 	value := decodeSigned(first)
 	if flags&enumeratorIsWide != 0 {
@@ -257,40 +264,34 @@ func (s *scope) appendEnumerator(fields []ir.Field, flags uint64, ops operands) 
 			value = uint64(int64(value<<spare) >> spare)
 		}
 	}
-	return append(fields, ir.Field{Name: "name", Node: name}, ir.Field{Name: "value", Int: value})
+	n.SetNode(ir.FieldName, name)
+	n.SetInt(ir.FieldValue, value)
 }
 
-func (s *scope) field(layout fieldLayout, coded uint64, sizesAreNodes bool) (field ir.Field, present bool) {
-	field.Name = layout.name
-	switch layout.storage {
-	case asNode:
-		field.Node = s.optionalNode(coded)
-	case asScope:
-		field.Node = s.properNode(coded)
-	case asNumber:
-		field.Int = coded
-	case asSigned:
-		field.Int = uint64(int32(coded))
-	case asStated:
-		field.Int, present = coded, true
-	case asOptional:
-		field.Int, present = max(coded, 1)-1, coded != 0
-	case asBound:
-		field.Node, field.Int = numberOrNode(s.optionalNode(coded))
-		present = coded != 0
-	case asSize:
-		if field.Int = coded; sizesAreNodes {
-			field.Node, field.Int = numberOrNode(s.optionalNode(coded))
-		}
+func (s *scope) linkField(n *ir.Metadata, field fieldLayout, coded uint64, sizesAreNodes bool) {
+	switch {
+	case field.storage == asNode:
+		n.SetNode(field.name, s.optionalNode(coded))
+	case field.storage == asNumber, field.storage == asStated, field.storage == asSize && !sizesAreNodes:
+		n.SetInt(field.name, coded)
+	case field.storage == asScope && !s.isLater(coded):
+		n.SetNode(field.name, s.properNode(coded))
+	case field.storage == asSigned:
+		n.SetInt(field.name, uint64(int32(coded)))
+	case field.storage == asOptional:
+		n.SetInt(field.name, coded-1)
+	case (field.storage == asBound || field.storage == asSize) && !s.isLater(coded-1):
+		node, number := numberOrNode(s.node(coded - 1))
+		n.Set(ir.Field{Name: field.name, Node: node, Int: number})
 	}
-	return field, present || field.Node != nil || field.Int != 0
 }
 
 func numberOrNode(n *ir.Metadata) (*ir.Metadata, uint64) {
 	if _, isInt := n.AsInt(); isInt {
-		return nil, uint64(n.Value.Signed())
-	} else if n.Is(ir.DIExpression) && len(n.Ints) == 2 && n.Ints[0] == dwarfOpConsts {
-		return nil, n.Ints[1]
+		return nil, uint64(n.AsValue().Signed())
+	}
+	if steps := n.Steps(); len(steps) == 2 && steps[0] == dwarfOpConsts {
+		return nil, steps[1]
 	}
 	return n, 0
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
@@ -47,7 +48,7 @@ func WriteStream(ctx context.Context, stream *ir.Stream, options Options) (_ []b
 	}))
 	w.numberTables(drafts)
 
-	bodies, size := make([]bitstream.Piece, len(drafts)), 4096
+	bodies, size := make([]bitstream.Piece, len(drafts)), 4096+w.metadata.size()
 	for i := range drafts {
 		size += drafts[i].Size()
 	}
@@ -96,30 +97,21 @@ const debugOpCount = ir.OpDebugLabel - ir.OpDebugDeclare + 1
 var debugIntrinsics = [debugOpCount]string{"llvm.dbg.declare", "llvm.dbg.value", "llvm.dbg.label"}
 
 // nameTable numbers strings in the order of their first use.
-type nameTable struct {
-	names []string
-	ids   map[string]uint64
-}
+type nameTable struct{ intern.Strings }
 
+// add only reads a table that has the name.
 func (t *nameTable) add(name string) uint64 {
-	id, known := t.ids[name]
-	if !known {
-		if t.ids == nil {
-			t.ids = map[string]uint64{}
-		}
-		id = uint64(len(t.names))
-		t.names, t.ids[name] = append(t.names, name), id
-	}
-	return id
+	id, _ := t.Add(name)
+	return uint64(id)
 }
 
 func newModuleWriter(m *ir.Module, version int) *moduleWriter {
 	m.Renumber()
 	w := &moduleWriter{module: m, version: version, allocaSpace: m.LayoutSpace("A"), info: abbreviations()}
-	w.lost, w.noExpression = ir.NewTuple(), &ir.Metadata{Kind: ir.DIExpression}
+	w.lost, w.noExpression = ir.NewTuple(), ir.NewExpression()
 	w.types, w.constants = typeTable{version: version}, newDrafter(w)
 	w.attributes = attributeTable{version: version, types: &w.types}
-	w.metadata = metadataTable{version: version, constants: &w.constants.pool, i64: m.Types.I64}
+	w.metadata = newMetadataTable(version, &w.constants.pool, m.Types.I64)
 	w.syncScopes.add("singlethread")
 	w.syncScopes.add("")
 	return w
@@ -200,7 +192,7 @@ func isWritten(attachment ir.Attachment) bool {
 func (w *moduleWriter) appendAttachments(ops []uint64, attached []ir.Attachment) []uint64 {
 	for _, each := range attached {
 		if isWritten(each) {
-			ops = append(ops, w.kinds.ids[each.Kind], w.metadata.id(each.Node))
+			ops = append(ops, w.kinds.add(each.Kind), w.metadata.id(each.Node))
 		}
 	}
 	return ops
@@ -245,7 +237,7 @@ func (w *moduleWriter) writeTables(size int) {
 	w.writeMetadata()
 
 	w.out.Enter(blockSyncScopes, plainWidth)
-	for _, name := range w.syncScopes.names {
+	for _, name := range w.syncScopes.List {
 		w.textRecord(syncScopeName, name)
 	}
 	w.out.Leave()
@@ -264,7 +256,7 @@ func (w *moduleWriter) finish(bodies []bitstream.Piece) []byte {
 	}
 	w.out.Leave()
 	w.out.Enter(blockStrings, plainWidth)
-	w.out.Blob(w.out.Define(bitstream.Literal(stringsBlob), bitstream.Blob()), w.strings)
+	w.out.Blob(w.out.Define(bitstream.Literal(stringsBlob), bitstream.Blob()), nil, w.strings)
 	w.out.Leave()
 	return w.out.Bytes()
 }

@@ -191,11 +191,11 @@ func (w *bodyWriter) location(n *ir.Metadata) {
 	}
 	w.lastLocation = n
 	scope, inlinedAt := refer(toOptionalNode, &w.draft.nodes, scopeOf(n)).gap(), uint64(0)
-	if call := n.Node("inlinedAt"); call != nil {
+	if call := n.Node(ir.FieldInlinedAt); call != nil {
 		inlinedAt = refer(toOptionalNode, &w.draft.nodes, call).gap()
 	}
-	w.out.Abbreviated(bitstream.NthAbbrev(abbrevLocation), uint64(uint32(n.Int("line"))), uint64(uint32(n.Int("column"))), scope, inlinedAt,
-		bit(n.Int("isImplicitCode") != 0))
+	w.out.Abbreviated(bitstream.NthAbbrev(abbrevLocation), uint64(uint32(n.Int(ir.FieldLine))), uint64(uint32(n.Int(ir.FieldColumn))), scope, inlinedAt,
+		bit(n.Int(ir.FieldIsImplicitCode) != 0))
 }
 
 func (w *bodyWriter) writeNames() {

@@ -1,10 +1,10 @@
 package bitcode
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 )
@@ -15,14 +15,15 @@ type metadataTable struct {
 	version   int
 	constants *constantPool
 	i64       *ir.Type
+	codes     [ir.MetadataKindCount]uint8 // of the records that this version has
 	// unknownSignature, unless nil, is the type of a subprogram that has none. LLVM 23 requires one.
 	unknownSignature *ir.Metadata
 
 	strings     nameTable
 	values      []*ir.Value
-	valuePlaces map[reference]uint64
+	valuePlaces map[reference]uint32
 	nodes       []*ir.Metadata
-	places      map[*ir.Metadata]uint64 // within the list for its kind
+	places      ir.NodeTable[uint32] // within the list for its kind
 	bounds      map[boundKey]*ir.Metadata
 	stack       []metadataVisit
 }
@@ -33,23 +34,24 @@ type boundKey struct {
 }
 
 type metadataVisit struct {
-	node     *ir.Metadata
-	expanded bool
+	node  *ir.Metadata
+	place *uint32 // nil until its referents are on the stack
 }
 
 func (t *metadataTable) count() uint64 {
-	return uint64(len(t.strings.names) + len(t.values) + len(t.nodes))
+	return uint64(len(t.strings.List) + len(t.values) + len(t.nodes))
 }
 
 // id returns the number of a node, once all have been added.
 func (t *metadataTable) id(n *ir.Metadata) uint64 {
+	place := uint64(*t.places.Find(n))
 	switch n.Kind {
 	case ir.MDString:
-		return t.places[n]
+		return place
 	case ir.MDValue:
-		return uint64(len(t.strings.names)) + t.places[n]
+		return uint64(len(t.strings.List)) + place
 	}
-	return uint64(len(t.strings.names)+len(t.values)) + t.places[n]
+	return uint64(len(t.strings.List)+len(t.values)) + place
 }
 
 func (t *metadataTable) optionalID(n *ir.Metadata) uint64 {
@@ -61,84 +63,114 @@ func (t *metadataTable) optionalID(n *ir.Metadata) uint64 {
 
 // add does not recurse, since chains of nodes can be very long.
 func (t *metadataTable) add(root *ir.Metadata) {
-	if t.places == nil {
-		t.places, t.valuePlaces, t.bounds = map[*ir.Metadata]uint64{}, map[reference]uint64{}, map[boundKey]*ir.Metadata{}
-	}
-	for t.stack = append(t.stack, metadataVisit{node: root}); len(t.stack) > 0; {
+	t.push(root)
+	for len(t.stack) > 0 {
 		visit := t.stack[len(t.stack)-1]
 		t.stack = t.stack[:len(t.stack)-1]
-		n := visit.node
-		if visit.expanded {
-			t.places[n], t.nodes = uint64(len(t.nodes)), append(t.nodes, n)
-		} else if _, seen := t.places[n]; !seen && n != nil {
-			t.expand(n)
+		if visit.place != nil {
+			*visit.place, t.nodes = uint32(len(t.nodes)), intern.Append(t.nodes, visit.node)
+		} else if t.places.Find(visit.node) == nil {
+			t.expand(visit.node)
 		}
 	}
 }
 
+func (t *metadataTable) push(n *ir.Metadata) {
+	if n != nil && t.places.Find(n) == nil {
+		t.stack = append(t.stack, metadataVisit{node: n})
+	}
+}
+
 func (t *metadataTable) expand(n *ir.Metadata) {
+	place := t.places.At(n)
 	switch n.Kind {
 	case ir.MDString:
-		t.places[n] = t.strings.add(n.Text)
+		*place = uint32(t.strings.add(n.AsString()))
 	case ir.MDValue:
-		ref := t.constants.add(n.Value)
-		place, known := t.valuePlaces[ref]
-		if !known {
-			place = uint64(len(t.values))
-			t.values, t.valuePlaces[ref] = append(t.values, n.Value), place
-		}
-		t.places[n] = place
+		*place = t.addValue(n.AsValue())
 	default:
-		t.places[n], t.stack = 0, append(t.stack, metadataVisit{n, true})
-		for _, op := range slices.Backward(n.Ops) {
-			t.stack = append(t.stack, metadataVisit{node: op})
+		t.stack = append(t.stack, metadataVisit{n, place})
+		t.pushReferents(n)
+	}
+}
+
+func (t *metadataTable) addValue(v *ir.Value) uint32 {
+	ref := t.constants.add(v)
+	place, known := t.valuePlaces[ref]
+	if !known {
+		place = uint32(len(t.values))
+		t.values, t.valuePlaces[ref] = append(t.values, v), place
+	}
+	return place
+}
+
+func (t *metadataTable) pushReferents(n *ir.Metadata) {
+	switch n.Kind {
+	case ir.DIExpression:
+	case ir.MDTuple:
+		for _, element := range slices.Backward(n.Elements()) {
+			t.push(element)
 		}
-		if n.Kind == ir.DIEnumerator {
-			t.stack = append(t.stack, metadataVisit{node: fieldNode(n, "name")})
-		} else if n.Kind != ir.MDTuple && n.Kind != ir.DIExpression {
-			for _, layout := range slices.Backward(nodeLayouts[t.codeOf(n.Kind)].fields) {
-				t.stack = append(t.stack, metadataVisit{node: t.referent(n, layout)})
+	case ir.DIEnumerator:
+		t.push(fieldNode(n, ir.FieldName))
+	default:
+		fields := nodeLayouts[t.codeOf(n.Kind)].fields
+		for i := len(fields) - 1; i >= 0; i-- {
+			if fields[i].storage.refers() {
+				t.push(t.referent(n, fields[i]))
 			}
 		}
 	}
 }
 
-func (t *metadataTable) codeOf(kind ir.MetadataKind) int {
+func newMetadataTable(version int, constants *constantPool, i64 *ir.Type) metadataTable {
+	t := metadataTable{version: version, constants: constants, i64: i64, valuePlaces: map[reference]uint32{}, bounds: map[boundKey]*ir.Metadata{}}
 	for code := range nodeLayouts {
-		if nodeLayouts[code].kind == kind && (kind != ir.DIAssignID || t.version >= 16) {
-			return code
+		if kind := nodeLayouts[code].kind; kind != ir.DIAssignID || version >= 16 {
+			t.codes[kind] = uint8(code)
 		}
 	}
+	return t
+}
+
+func (t *metadataTable) codeOf(kind ir.MetadataKind) int {
+	if t.codes[kind] == 0 {
+		t.refuse(kind)
+	}
+	return int(t.codes[kind])
+}
+
+func (t *metadataTable) refuse(kind ir.MetadataKind) {
 	fault.Refuse("debug information with a %s cannot be written as bitcode for LLVM %d: write text instead", kind, t.version)
-	return 0
 }
 
 // fieldNode returns the node in a field. LLVM holds an empty string there as null.
-func fieldNode(n *ir.Metadata, name string) *ir.Metadata {
-	if node := n.Node(name); !node.Is(ir.MDString) || node.Text != "" {
+func fieldNode(n *ir.Metadata, name ir.FieldKey) *ir.Metadata {
+	if node := n.Node(name); !node.Is(ir.MDString) || node.AsString() != "" {
 		return node
 	}
 	return nil
 }
 
-// referent returns the node to which a field's operand refers, if any. A constant bound needs one made.
+// referent returns the node to which an operand refers, if any.
 func (t *metadataTable) referent(n *ir.Metadata, layout fieldLayout) *ir.Metadata {
-	if n.Kind == ir.DISubprogram && layout.name == "type" {
-		return cmp.Or(n.Node("type"), t.unknownSignature)
-	} else if layout.storage == asNode || layout.storage == asScope {
-		return fieldNode(n, layout.name)
-	} else if layout.storage != asBound {
-		return nil
+	switch node := fieldNode(n, layout.name); {
+	case node != nil:
+		return node
+	case layout.storage == asBound && n.Has(layout.name):
+		return t.bound(boundKey{n.Kind == ir.DIGenericSubrange, n.Int(layout.name)})
+	case layout.name == ir.FieldType && n.Kind == ir.DISubprogram:
+		return t.unknownSignature
 	}
-	field, present := n.Field(layout.name)
-	if !present || field.Node != nil {
-		return field.Node
-	}
-	key := boundKey{n.Kind == ir.DIGenericSubrange, field.Int}
-	if t.bounds[key] == nil {
-		if t.bounds[key] = ir.NewConstant(ir.FromBits(t.i64, field.Int)); key.asExpression {
-			t.bounds[key] = &ir.Metadata{Kind: ir.DIExpression, Ints: []uint64{dwarfOpConsts, field.Int}}
-		}
+	return nil
+}
+
+// bound returns a node for a constant bound.
+func (t *metadataTable) bound(key boundKey) *ir.Metadata {
+	if t.bounds[key] == nil && key.asExpression {
+		t.bounds[key] = ir.NewExpression(dwarfOpConsts, key.value)
+	} else if t.bounds[key] == nil {
+		t.bounds[key] = ir.NewConstant(ir.FromBits(t.i64, key.value))
 	}
 	return t.bounds[key]
 }
@@ -147,7 +179,7 @@ func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) 
 	flags := bit(n.Distinct || mustBeDistinct(n))
 	switch n.Kind {
 	case ir.MDTuple:
-		for _, op := range n.Ops {
+		for _, op := range n.Elements() {
 			ops = append(ops, t.optionalID(op))
 		}
 		if n.Distinct {
@@ -155,15 +187,15 @@ func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) 
 		}
 		return mdTuple, ops
 	case ir.DIExpression:
-		return mdExpression, append(append(ops, flags|expressionVersion), n.Ints...)
+		return mdExpression, append(append(ops, flags|expressionVersion), n.Steps()...)
 	}
 	code := t.codeOf(n.Kind)
 	layout := &nodeLayouts[code]
-	if flags |= layout.version; layout.flagField != "" && layout.portable == 0 {
+	if flags |= layout.version; layout.flagField != 0 && layout.portable == 0 {
 		flags |= n.Int(layout.flagField) << 1
 	}
 	if code == mdEnumerator {
-		return mdEnumerator, append(ops, flags|enumeratorIsWide, 64, t.optionalID(fieldNode(n, "name")), encodeSigned(n.Int("value")))
+		return mdEnumerator, append(ops, flags|enumeratorIsWide, 64, t.optionalID(fieldNode(n, ir.FieldName)), encodeSigned(n.Int(ir.FieldValue)))
 	}
 	ops = append(ops, flags)
 	for _, field := range layout.fields {
@@ -176,34 +208,33 @@ func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) 
 		ops[1] = layout.preset
 	case code == mdFile && ops[len(ops)-1] == 0: // to old versions, a null source is not an absent one
 		ops = ops[:len(ops)-1]
-	case code == mdCompileUnit && n.Int("sourceLanguageName") != 0:
+	case code == mdCompileUnit && n.Int(ir.FieldSourceLanguageName) != 0:
 		if t.version < 22 {
 			fault.Refuse("LLVM %d cannot hold a sourceLanguageName: write for LLVM 22, or compile with -gdwarf-5", t.version)
 		}
-		ops[1], ops = n.Int("sourceLanguageName")|versionedLanguage, append(ops, n.Int("sourceLanguageVersion"))
+		ops[1], ops = n.Int(ir.FieldSourceLanguageName)|versionedLanguage, append(ops, n.Int(ir.FieldSourceLanguageVersion))
 	}
 	return uint64(code), ops
 }
 
 func mustBeDistinct(n *ir.Metadata) bool {
-	return n.Kind == ir.DICompileUnit || n.Kind == ir.DIAssignID || n.Kind == ir.DISubprogram && n.Int("spFlags")&subprogramIsDefinition != 0
+	return n.Kind == ir.DICompileUnit || n.Kind == ir.DIAssignID || n.Kind == ir.DISubprogram && n.Int(ir.FieldSPFlags)&subprogramIsDefinition != 0
 }
 
 func (t *metadataTable) encodeField(n *ir.Metadata, layout fieldLayout) uint64 {
-	field, present := n.Field(layout.name)
 	switch layout.storage {
 	case asNode, asBound:
 		return t.optionalID(t.referent(n, layout))
 	case asScope:
 		return t.id(scopeOf(n))
 	case asOptional:
-		return field.Int + bit(present)
+		return n.Int(layout.name) + bit(n.Has(layout.name))
 	}
-	return field.Int
+	return n.Int(layout.name)
 }
 
 func scopeOf(location *ir.Metadata) *ir.Metadata {
-	scope := location.Node("scope")
+	scope := location.Node(ir.FieldScope)
 	if scope == nil {
 		fault.Reject("a DILocation has no scope")
 	}
@@ -216,13 +247,13 @@ func (w *moduleWriter) writeMetadata() {
 		return
 	}
 	out.Enter(blockMetadataKinds, plainWidth)
-	for id, name := range w.kinds.names {
+	for id, name := range w.kinds.List {
 		w.textRecord(mdKind, name, uint64(id))
 	}
 	out.Leave()
 
 	out.Enter(blockMetadata, plainWidth)
-	writeStrings(out, t.strings.names)
+	writeStrings(out, t.strings.List)
 	for _, v := range t.values {
 		out.Record(mdValue, w.types.id(v.Type), w.constantNumber(v))
 	}
@@ -263,11 +294,17 @@ func writeStrings(out *bitstream.Writer, texts []string) {
 	for i, text := range texts {
 		lengths[i] = uint64(len(text))
 	}
-	blob := bitstream.PackNumbers(lengths)
-	offset := uint64(len(blob))
-	for _, text := range texts {
-		blob = append(blob, text...)
-	}
+	packed := bitstream.PackNumbers(lengths)
 	abbrev := out.Define(bitstream.Literal(mdStrings), bitstream.VBR(6), bitstream.VBR(6), bitstream.Blob())
-	out.Blob(abbrev, blob, uint64(len(texts)), offset)
+	out.Blob(abbrev, []uint64{uint64(len(texts)), uint64(len(packed))}, packed, texts...)
+}
+
+// size is about how many bytes the table takes.
+func (t *metadataTable) size() int {
+	const bytesPerNode = 24
+	size := bytesPerNode * (len(t.nodes) + len(t.values))
+	for _, text := range t.strings.List {
+		size += len(text) + 2
+	}
+	return size
 }

@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
@@ -126,7 +127,7 @@ func (p *constantPool) intern(v *ir.Value, args []reference, wideHash uint64) re
 			return p.first + reference(place)
 		}
 	}
-	p.list = append(doubled(p.list), pooledConstant{v, uint32(len(p.args)), hash})
+	p.list = intern.Append(p.list, pooledConstant{v, uint32(len(p.args)), hash})
 	p.args, p.slots[at] = append(p.args, args...), uint32(len(p.list))
 	if 2*len(p.list) > len(p.slots) {
 		p.grow()

@@ -174,9 +174,9 @@ func (n *numbering) of(key uint32) uint64 {
 	case toAttributes:
 		return w.attributes.id(n.draft.attributes[index])
 	case toSyncScope:
-		return w.syncScopes.ids[n.draft.syncScopes[index]]
+		return w.syncScopes.add(n.draft.syncScopes[index])
 	case toAttachmentKind:
-		return w.kinds.ids[n.draft.kinds[index]]
+		return w.kinds.add(n.draft.kinds[index])
 	}
 	d := n.draft.distances[index]
 	return encodeDistance(n.firstLocal+uint64(d.from), n.of(uint32(d.to)), d.signed)

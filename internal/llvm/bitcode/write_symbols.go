@@ -15,9 +15,9 @@ func (w *moduleWriter) writeSymbols() {
 	var sections nameTable
 	sections.add("")
 	section := func(s *ir.Symbol) uint64 {
-		known := len(sections.names)
+		known := len(sections.List)
 		id := sections.add(s.Section)
-		if len(sections.names) > known {
+		if len(sections.List) > known {
 			w.textRecord(moduleSection, s.Section)
 		}
 		return id

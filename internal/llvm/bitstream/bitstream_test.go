@@ -48,7 +48,7 @@ func TestKnownBytes(t *testing.T) {
 	want := []byte("TEST" + "\x5d\x0c\x00\x00" + "\x03\x00\x00\x00" + "\x12\x03\x94\x02" + "ab\x00\x00" + "\x00\x00\x00\x00")
 	w := NewWriter(testMagic, 0)
 	w.Enter(23, 3)
-	w.Blob(w.Define(Literal(1), Blob()), []byte("ab"))
+	w.Blob(w.Define(Literal(1), Blob()), nil, []byte("a"), "b")
 	w.Leave()
 	if !bytes.Equal(w.Bytes(), want) {
 		t.Errorf("got % x", w.Bytes())

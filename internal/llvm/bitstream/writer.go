@@ -303,15 +303,24 @@ func (w *Writer) scalar(operand Operand, value uint64) (fits bool) {
 	return value == operand.value
 }
 
-// Blob writes a record by an abbreviation that starts with the literal code and ends in [Blob].
-func (w *Writer) Blob(id AbbrevID, blob []byte, ops ...uint64) {
+// Blob writes a record by an abbreviation that starts with the literal code and ends in [Blob]. The blob is head and
+// then the texts.
+func (w *Writer) Blob(id AbbrevID, ops []uint64, head []byte, texts ...string) {
 	abbrev := w.abbrevs[id-firstAbbrevID]
 	if w.fixed(uint64(id), w.width); !w.operands(abbrev[1:len(abbrev)-1], ops) {
 		panic(fault.New(fault.Internal, "internal error: a record does not fit its abbreviation; please report it"))
 	}
-	w.vbr(uint64(len(blob)), 6)
+	size := len(head)
+	for _, text := range texts {
+		size += len(text)
+	}
+	w.vbr(uint64(size), 6)
 	w.align()
-	w.append(blob)
+	w.Grow(size)
+	w.append(head)
+	for _, text := range texts {
+		w.at += 8 * uint64(copy(w.data[w.size():], text))
+	}
 	w.align()
 }
 

@@ -1,6 +1,10 @@
 package text
 
-import "github.com/spirvbridge/spirvbridge/internal/ir"
+import (
+	"math"
+
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
 
 // debugConstant is a named number of DWARF or of LLVM's debug information.
 type debugConstant struct {
@@ -82,7 +86,7 @@ const (
 
 // fieldSpec describes one field of a specialized node.
 type fieldSpec struct {
-	name     string
+	name     ir.FieldKey
 	form     fieldForm
 	family   *debugFamily
 	required bool
@@ -90,106 +94,97 @@ type fieldSpec struct {
 	unstated uint64 // what it is when the text leaves it out
 }
 
+// onlyRead is the [fieldSpec.since] of a field that we never print.
+const onlyRead = math.MaxInt
+
 // The fields that several kinds of node have. The specs are literals throughout, so that they cost nothing at start-up.
 var (
-	nameField        = fieldSpec{name: "name", form: formString}
-	requiredName     = fieldSpec{name: "name", form: formString, required: true}
-	linkageField     = fieldSpec{name: "linkageName", form: formString}
-	scopeField       = fieldSpec{name: "scope"}
-	requiredScope    = fieldSpec{name: "scope", required: true}
-	fileField        = fieldSpec{name: "file"}
-	lineField        = fieldSpec{name: "line", form: formUnsigned}
-	columnField      = fieldSpec{name: "column", form: formUnsigned}
-	typeField        = fieldSpec{name: "type"}
-	requiredTag      = fieldSpec{name: "tag", form: formUnsigned, family: &tagFamily, required: true}
-	sizeField        = fieldSpec{name: "size", form: formSize}
-	alignField       = fieldSpec{name: "align", form: formUnsigned}
-	offsetField      = fieldSpec{name: "offset", form: formSize}
-	encodingField    = fieldSpec{name: "encoding", form: formUnsigned, family: &encodingFamily}
-	flagsField       = fieldSpec{name: "flags", form: formUnsigned, family: &flagFamily}
-	declarationField = fieldSpec{name: "declaration"}
-	elementsField    = fieldSpec{name: "elements"}
-	templateField    = fieldSpec{name: "templateParams"}
-	annotationsField = fieldSpec{name: "annotations"}
-	defaultedField   = fieldSpec{name: "defaulted", form: formBool}
+	nameField        = fieldSpec{name: ir.FieldName, form: formString}
+	requiredName     = fieldSpec{name: ir.FieldName, form: formString, required: true}
+	linkageField     = fieldSpec{name: ir.FieldLinkageName, form: formString}
+	scopeField       = fieldSpec{name: ir.FieldScope}
+	requiredScope    = fieldSpec{name: ir.FieldScope, required: true}
+	fileField        = fieldSpec{name: ir.FieldFile}
+	lineField        = fieldSpec{name: ir.FieldLine, form: formUnsigned}
+	columnField      = fieldSpec{name: ir.FieldColumn, form: formUnsigned}
+	typeField        = fieldSpec{name: ir.FieldType}
+	requiredTag      = fieldSpec{name: ir.FieldTag, form: formUnsigned, family: &tagFamily, required: true}
+	sizeField        = fieldSpec{name: ir.FieldSize, form: formSize}
+	alignField       = fieldSpec{name: ir.FieldAlign, form: formUnsigned}
+	offsetField      = fieldSpec{name: ir.FieldOffset, form: formSize}
+	encodingField    = fieldSpec{name: ir.FieldEncoding, form: formUnsigned, family: &encodingFamily}
+	flagsField       = fieldSpec{name: ir.FieldFlags, form: formUnsigned, family: &flagFamily}
+	declarationField = fieldSpec{name: ir.FieldDeclaration}
+	elementsField    = fieldSpec{name: ir.FieldElements}
+	templateField    = fieldSpec{name: ir.FieldTemplateParams}
+	annotationsField = fieldSpec{name: ir.FieldAnnotations}
+	defaultedField   = fieldSpec{name: ir.FieldDefaulted, form: formBool}
 
-	boundFields = []*fieldSpec{{name: "count", form: formBound}, {name: "lowerBound", form: formBound},
-		{name: "upperBound", form: formBound}, {name: "stride", form: formBound}}
+	boundFields = []*fieldSpec{{name: ir.FieldCount, form: formBound}, {name: ir.FieldLowerBound, form: formBound},
+		{name: ir.FieldUpperBound, form: formBound}, {name: ir.FieldStride, form: formBound}}
 )
 
-// nodeSpecs lists the fields that we write, in LLVM's order.
-var nodeSpecs = [...]struct {
-	kind   ir.MetadataKind
-	fields []*fieldSpec
-}{
-	{ir.DILocation, []*fieldSpec{{name: "line", form: formUnsigned, required: true}, &columnField, &requiredScope, {name: "inlinedAt"},
-		{name: "isImplicitCode", form: formBool}}},
-	{ir.DILocalVariable, []*fieldSpec{&nameField, {name: "arg", form: formUnsigned}, &requiredScope, &fileField, &lineField, &typeField,
-		&flagsField, &alignField, &annotationsField}},
-	{ir.DILexicalBlock, []*fieldSpec{&requiredScope, &fileField, &lineField, &columnField}},
-	{ir.DIDerivedType, []*fieldSpec{&requiredTag, &nameField, &scopeField, &fileField, &lineField, {name: "baseType", required: true},
-		&sizeField, &alignField, &offsetField, &flagsField, {name: "extraData"}, {name: "dwarfAddressSpace", form: formPresent},
-		&annotationsField}},
-	{ir.DISubprogram, []*fieldSpec{&nameField, &linkageField, &scopeField, &fileField, &lineField, &typeField,
-		{name: "scopeLine", form: formUnsigned}, {name: "containingType"}, {name: "virtualIndex", form: formUnsigned},
-		{name: "thisAdjustment", form: formSigned}, &flagsField,
-		{name: "spFlags", form: formUnsigned, family: &spFlagFamily, required: true}, {name: "unit"}, &templateField, &declarationField,
-		{name: "retainedNodes"}, {name: "thrownTypes"}, &annotationsField, {name: "targetFuncName", form: formString, since: 15}}},
-	{ir.DISubroutineType, []*fieldSpec{&flagsField, {name: "cc", form: formUnsigned, family: &conventionFamily},
-		{name: "types", required: true}}},
-	{ir.DIBasicType, []*fieldSpec{{name: "tag", form: formUnsigned, family: &tagFamily, unstated: 0x24}, &nameField, &sizeField,
-		&alignField, &encodingField, &flagsField}},
-	{ir.DICompositeType, []*fieldSpec{&requiredTag, &nameField, &scopeField, &fileField, &lineField, {name: "baseType"}, &sizeField,
-		&alignField, &offsetField, &flagsField, &elementsField, {name: "runtimeLang", form: formUnsigned, family: &languageFamily},
-		{name: "vtableHolder"}, &templateField, {name: "identifier", form: formString}, {name: "discriminator"}, {name: "dataLocation"},
-		{name: "associated"}, {name: "allocated"}, {name: "rank", form: formBound}, &annotationsField}},
-	{ir.DISubrange, boundFields},
-	{ir.DIGenericSubrange, boundFields},
-	{ir.DIEnumerator, []*fieldSpec{&requiredName, {name: "value", form: formSigned, required: true}, {name: "isUnsigned", form: formBool}}},
-	{ir.DIFile, []*fieldSpec{{name: "filename", form: formString, required: true}, {name: "directory", form: formString, required: true},
-		{name: "checksumkind", form: formUnsigned, family: &checksumFamily}, {name: "checksum", form: formString},
-		{name: "source", form: formString}}},
-	{ir.DICompileUnit, []*fieldSpec{{name: "language", form: formUnsigned, family: &languageFamily, required: true},
-		{name: "file", required: true}, {name: "producer", form: formString}, {name: "isOptimized", form: formBool, required: true},
-		{name: "flags", form: formString}, {name: "runtimeVersion", form: formUnsigned, required: true},
-		{name: "splitDebugFilename", form: formString},
-		{name: "emissionKind", form: formUnsigned, family: &emissionFamily, required: true}, {name: "enums"}, {name: "retainedTypes"},
-		{name: "globals"}, {name: "imports"}, {name: "macros"}, {name: "dwoId", form: formUnsigned},
-		{name: "splitDebugInlining", form: formBool, unstated: 1}, {name: "debugInfoForProfiling", form: formBool},
-		{name: "nameTableKind", form: formUnsigned, family: &nameTableFamily}, {name: "rangesBaseAddress", form: formBool},
-		{name: "sysroot", form: formString}, {name: "sdk", form: formString}}},
-	{ir.DIStringType, []*fieldSpec{{name: "tag", form: formUnsigned, family: &tagFamily, unstated: 0x12}, &nameField,
-		{name: "stringLength"}, {name: "stringLengthExpression"}, {name: "stringLocationExpression"}, &sizeField, &alignField,
-		&encodingField}},
-	{ir.DILexicalBlockFile, []*fieldSpec{&requiredScope, &fileField, {name: "discriminator", form: formUnsigned, required: true}}},
-	{ir.DINamespace, []*fieldSpec{&nameField, &requiredScope, {name: "exportSymbols", form: formBool}}},
-	{ir.DIModule, []*fieldSpec{&requiredScope, &requiredName, {name: "configMacros", form: formString},
-		{name: "includePath", form: formString}, {name: "apinotes", form: formString}, &fileField, &lineField,
-		{name: "isDecl", form: formBool}}},
-	{ir.DICommonBlock, []*fieldSpec{&requiredScope, &declarationField, &nameField, &fileField, &lineField}},
-	{ir.DITemplateTypeParameter, []*fieldSpec{&nameField, {name: "type", required: true}, &defaultedField}},
-	{ir.DITemplateValueParameter, []*fieldSpec{{name: "tag", form: formUnsigned, family: &tagFamily, unstated: 0x30}, &nameField,
-		&typeField, &defaultedField, {name: "value", required: true}}},
-	{ir.DIGlobalVariable, []*fieldSpec{&nameField, &linkageField, &scopeField, &fileField, &lineField, &typeField,
-		{name: "isLocal", form: formBool, required: true}, {name: "isDefinition", form: formBool, required: true, unstated: 1},
-		&declarationField, &templateField, &alignField, &annotationsField}},
-	{ir.DIGlobalVariableExpression, []*fieldSpec{{name: "var", required: true}, {name: "expr", required: true}}},
-	{ir.DILabel, []*fieldSpec{&requiredScope, &requiredName, {name: "file", required: true},
-		{name: "line", form: formUnsigned, required: true}}},
-	{ir.DIImportedEntity, []*fieldSpec{&requiredTag, &nameField, &requiredScope, {name: "entity"}, &fileField, &lineField, &elementsField}},
-	{ir.DIMacro, []*fieldSpec{{name: "type", form: formUnsigned, family: &macroFamily, required: true}, &lineField, &requiredName,
-		{name: "value", form: formString}}},
-	{ir.DIMacroFile, []*fieldSpec{{name: "type", form: formUnsigned, family: &macroFamily, unstated: 3}, &lineField,
-		{name: "file", required: true}, {name: "nodes"}}},
-	{ir.DIAssignID, nil},
-}
-
-// fieldsOf returns the fields of a kind of specialized node, and whether there is such a kind.
-func fieldsOf(kind ir.MetadataKind) ([]*fieldSpec, bool) {
-	for i := range nodeSpecs {
-		if nodeSpecs[i].kind == kind {
-			return nodeSpecs[i].fields, true
-		}
-	}
-	return nil, false
+// nodeSpecs lists the fields of each specialized kind, in LLVM's order.
+var nodeSpecs = [ir.MetadataKindCount][]*fieldSpec{
+	ir.DILocation: {{name: ir.FieldLine, form: formUnsigned, required: true}, &columnField, &requiredScope, {name: ir.FieldInlinedAt},
+		{name: ir.FieldIsImplicitCode, form: formBool}},
+	ir.DILocalVariable: {&nameField, {name: ir.FieldArg, form: formUnsigned}, &requiredScope, &fileField, &lineField, &typeField,
+		&flagsField, &alignField, &annotationsField},
+	ir.DILexicalBlock: {&requiredScope, &fileField, &lineField, &columnField},
+	ir.DIDerivedType: {&requiredTag, &nameField, &scopeField, &fileField, &lineField, {name: ir.FieldBaseType, required: true},
+		&sizeField, &alignField, &offsetField, &flagsField, {name: ir.FieldExtraData}, {name: ir.FieldDWARFAddressSpace, form: formPresent},
+		&annotationsField},
+	ir.DISubprogram: {&nameField, &linkageField, &scopeField, &fileField, &lineField, &typeField,
+		{name: ir.FieldScopeLine, form: formUnsigned}, {name: ir.FieldContainingType}, {name: ir.FieldVirtualIndex, form: formUnsigned},
+		{name: ir.FieldThisAdjustment, form: formSigned}, &flagsField,
+		{name: ir.FieldSPFlags, form: formUnsigned, family: &spFlagFamily, required: true}, {name: ir.FieldUnit}, &templateField, &declarationField,
+		{name: ir.FieldRetainedNodes}, {name: ir.FieldThrownTypes}, &annotationsField, {name: ir.FieldTargetFuncName, form: formString, since: 15}},
+	ir.DISubroutineType: {&flagsField, {name: ir.FieldCC, form: formUnsigned, family: &conventionFamily},
+		{name: ir.FieldTypes, required: true}},
+	ir.DIBasicType: {{name: ir.FieldTag, form: formUnsigned, family: &tagFamily, unstated: 0x24}, &nameField, &sizeField,
+		&alignField, &encodingField, &flagsField},
+	ir.DICompositeType: {&requiredTag, &nameField, &scopeField, &fileField, &lineField, {name: ir.FieldBaseType}, &sizeField,
+		&alignField, &offsetField, &flagsField, &elementsField, {name: ir.FieldRuntimeLang, form: formUnsigned, family: &languageFamily},
+		{name: ir.FieldVTableHolder}, &templateField, {name: ir.FieldIdentifier, form: formString}, {name: ir.FieldDiscriminator}, {name: ir.FieldDataLocation},
+		{name: ir.FieldAssociated}, {name: ir.FieldAllocated}, {name: ir.FieldRank, form: formBound}, &annotationsField},
+	ir.DISubrange:        boundFields,
+	ir.DIGenericSubrange: boundFields,
+	ir.DIEnumerator:      {&requiredName, {name: ir.FieldValue, form: formSigned, required: true}, {name: ir.FieldIsUnsigned, form: formBool}},
+	ir.DIFile: {{name: ir.FieldFilename, form: formString, required: true}, {name: ir.FieldDirectory, form: formString, required: true},
+		{name: ir.FieldChecksumKind, form: formUnsigned, family: &checksumFamily}, {name: ir.FieldChecksum, form: formString},
+		{name: ir.FieldSource, form: formString}},
+	ir.DICompileUnit: {{name: ir.FieldLanguage, form: formUnsigned, family: &languageFamily, required: true},
+		{name: ir.FieldFile, required: true}, {name: ir.FieldProducer, form: formString}, {name: ir.FieldIsOptimized, form: formBool, required: true},
+		{name: ir.FieldFlags, form: formString}, {name: ir.FieldRuntimeVersion, form: formUnsigned, required: true},
+		{name: ir.FieldSplitDebugFilename, form: formString},
+		{name: ir.FieldEmissionKind, form: formUnsigned, family: &emissionFamily, required: true}, {name: ir.FieldEnums}, {name: ir.FieldRetainedTypes},
+		{name: ir.FieldGlobals}, {name: ir.FieldImports}, {name: ir.FieldMacros}, {name: ir.FieldDWOID, form: formUnsigned},
+		{name: ir.FieldSplitDebugInlining, form: formBool, unstated: 1}, {name: ir.FieldDebugInfoForProfiling, form: formBool},
+		{name: ir.FieldNameTableKind, form: formUnsigned, family: &nameTableFamily}, {name: ir.FieldRangesBaseAddress, form: formBool},
+		{name: ir.FieldSysroot, form: formString}, {name: ir.FieldSDK, form: formString},
+		{name: ir.FieldSourceLanguageName, form: formUnsigned, since: onlyRead},
+		{name: ir.FieldSourceLanguageVersion, form: formUnsigned, since: onlyRead}},
+	ir.DIStringType: {{name: ir.FieldTag, form: formUnsigned, family: &tagFamily, unstated: 0x12}, &nameField,
+		{name: ir.FieldStringLength}, {name: ir.FieldStringLengthExpression}, {name: ir.FieldStringLocationExpression}, &sizeField, &alignField,
+		&encodingField},
+	ir.DILexicalBlockFile: {&requiredScope, &fileField, {name: ir.FieldDiscriminator, form: formUnsigned, required: true}},
+	ir.DINamespace:        {&nameField, &requiredScope, {name: ir.FieldExportSymbols, form: formBool}},
+	ir.DIModule: {&requiredScope, &requiredName, {name: ir.FieldConfigMacros, form: formString},
+		{name: ir.FieldIncludePath, form: formString}, {name: ir.FieldAPINotes, form: formString}, &fileField, &lineField,
+		{name: ir.FieldIsDecl, form: formBool}},
+	ir.DICommonBlock:           {&requiredScope, &declarationField, &nameField, &fileField, &lineField},
+	ir.DITemplateTypeParameter: {&nameField, {name: ir.FieldType, required: true}, &defaultedField},
+	ir.DITemplateValueParameter: {{name: ir.FieldTag, form: formUnsigned, family: &tagFamily, unstated: 0x30}, &nameField,
+		&typeField, &defaultedField, {name: ir.FieldValue, required: true}},
+	ir.DIGlobalVariable: {&nameField, &linkageField, &scopeField, &fileField, &lineField, &typeField,
+		{name: ir.FieldIsLocal, form: formBool, required: true}, {name: ir.FieldIsDefinition, form: formBool, required: true, unstated: 1},
+		&declarationField, &templateField, &alignField, &annotationsField},
+	ir.DIGlobalVariableExpression: {{name: ir.FieldVar, required: true}, {name: ir.FieldExpr, required: true}},
+	ir.DILabel: {&requiredScope, &requiredName, {name: ir.FieldFile, required: true},
+		{name: ir.FieldLine, form: formUnsigned, required: true}},
+	ir.DIImportedEntity: {&requiredTag, &nameField, &requiredScope, {name: ir.FieldEntity}, &fileField, &lineField, &elementsField},
+	ir.DIMacro: {{name: ir.FieldType, form: formUnsigned, family: &macroFamily, required: true}, &lineField, &requiredName,
+		{name: ir.FieldValue, form: formString}},
+	ir.DIMacroFile: {{name: ir.FieldType, form: formUnsigned, family: &macroFamily, unstated: 3}, &lineField,
+		{name: ir.FieldFile, required: true}, {name: ir.FieldNodes}},
 }

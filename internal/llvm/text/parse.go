@@ -46,7 +46,7 @@ type parser struct {
 	valueStack []*ir.Value
 	typeStack  []*ir.Type
 	nodeStack  []*ir.Metadata
-	fieldStack []ir.Field
+	nodeArena  ir.NodeArena
 
 	body
 }

@@ -81,10 +81,10 @@ func (p *parser) debugOperands(v *ir.Value, kind string, prefix func()) {
 // dereferenced returns an expression for the value at the address that expression gives.
 func dereferenced(expression *ir.Metadata) *ir.Metadata {
 	end := 0
-	for end < len(expression.Ints) && expression.Ints[end] != operationFragment {
-		end = min(end+1+operandCount(expression.Ints[end]), len(expression.Ints))
+	for end < len(expression.Steps()) && expression.Steps()[end] != operationFragment {
+		end = min(end+1+operandCount(expression.Steps()[end]), len(expression.Steps()))
 	}
-	return &ir.Metadata{Kind: ir.DIExpression, Ints: slices.Insert(slices.Clone(expression.Ints), end, operationDeref)}
+	return ir.NewExpression(slices.Insert(slices.Clone(expression.Steps()), end, operationDeref)...)
 }
 
 // debugLocations pushes the values that a debug instruction describes, and reports whether they were a list.

@@ -70,7 +70,7 @@ func (p *parser) metadataOrNull() *ir.Metadata {
 
 func (p *parser) nodeDefinition(n *ir.Metadata) {
 	p.enter()
-	n.Distinct = p.acceptWord("distinct")
+	distinct := p.acceptWord("distinct")
 	switch {
 	case p.accept(tokenTuple):
 		base := len(p.nodeStack)
@@ -78,60 +78,61 @@ func (p *parser) nodeDefinition(n *ir.Metadata) {
 			op := p.metadataOrNull()
 			p.nodeStack = append(p.nodeStack, op)
 		}
-		n.Kind, n.Ops = ir.MDTuple, append([]*ir.Metadata(nil), pop(&p.nodeStack, base)...)
+		*n = *ir.NewTuple(slices.Clone(pop(&p.nodeStack, base))...)
 	case p.kind != tokenMetadata || p.numbered:
 		p.unexpected("a metadata node")
-	case p.text == string(ir.DIExpression):
+	case p.text == ir.DIExpression.String():
 		p.next()
 		p.expect('(')
+		var steps []uint64
 		for i := 0; p.more(i, ')'); i++ {
-			n.Ints = append(n.Ints, p.debugNumber())
+			steps = append(steps, p.debugNumber())
 		}
-		n.Kind = ir.DIExpression
+		*n = *ir.NewExpression(steps...)
 	default:
 		p.specializedNode(n)
 	}
+	n.Distinct = distinct
 	p.leave()
 }
 
-// specializedNode keeps the fields that it does not know, so that those of a later LLVM do no harm.
+// specializedNode passes over the fields that it does not know, so that those of a later LLVM do no harm.
 func (p *parser) specializedNode(n *ir.Metadata) {
 	const maxFields = 64
-	n.Kind = ir.MetadataKind(p.text)
-	specs, known := fieldsOf(n.Kind)
+	kind, known := ir.SpecializedKind(p.text)
 	if !known {
 		p.refuse("the metadata node " + p.spelling())
 	}
+	p.nodeArena.Make(n, kind)
 	p.next()
 	p.expect('(')
-	base := len(p.fieldStack)
+	specs, oldFlags := nodeSpecs[kind], uint64(subprogramDefinition)
 	for i := 0; p.more(i, ')'); i++ {
 		if i == maxFields {
 			p.exceed("a metadata node may have at most %d fields", maxFields)
 		}
-		if field, present := p.field(specs); present {
-			p.fieldStack = append(p.fieldStack, field)
+		name := p.take(tokenLabel, "the name of a field").text
+		index := slices.IndexFunc(specs, func(spec *fieldSpec) bool { return spec.name.String() == name })
+		if index < 0 {
+			field, _ := p.field(nil)
+			oldFlags = withOldFlag(oldFlags, name, field.Int)
+		} else if field, present := p.field(specs[index]); present {
+			field.Name = specs[index].name
+			n.Set(field)
 		}
 	}
-	n.Fields = slices.Clone(pop(&p.fieldStack, base))
 	for _, spec := range specs {
-		if spec.unstated != 0 {
-			if _, stated := n.Field(spec.name); !stated {
-				n.Set(ir.Field{Name: spec.name, Int: spec.unstated})
-			}
+		if spec.unstated != 0 && !n.Has(spec.name) {
+			n.SetInt(spec.name, spec.unstated)
 		}
 	}
-	if n.Kind == ir.DISubprogram {
-		foldSubprogramFlags(n)
+	if kind == ir.DISubprogram && !n.Has(ir.FieldSPFlags) {
+		n.SetInt(ir.FieldSPFlags, oldFlags)
 	}
 }
 
-func (p *parser) field(specs []*fieldSpec) (field ir.Field, present bool) {
-	field.Name = p.take(tokenLabel, "the name of a field").text
-	var spec *fieldSpec
-	if index := slices.IndexFunc(specs, func(spec *fieldSpec) bool { return spec.name == field.Name }); index >= 0 {
-		spec = specs[index]
-	}
+// field reads the value of a field, whose spec may be nil.
+func (p *parser) field(spec *fieldSpec) (field ir.Field, present bool) {
 	isNumber := p.kind == tokenNumber || p.is("true") || p.is("false") || p.kind == tokenWord && p.text[0] >= 'A' && p.text[0] <= 'Z'
 	if spec != nil {
 		switch {
@@ -150,15 +151,15 @@ func (p *parser) field(specs []*fieldSpec) (field ir.Field, present bool) {
 		}
 		return field, true
 	case p.kind == tokenString:
-		field.Node = ir.NewString(p.quoted())
-		return field, field.Node.Text != ""
+		field.Node = p.nodeArena.String(p.quoted())
+		return field, field.Node.AsString() != ""
 	}
 	field.Node = p.metadataOrNull()
 	if value, isInt := field.Node.AsInt(); isInt && spec != nil && spec.form != formNode {
 		if spec.form == formBound {
-			value = uint64(field.Node.Value.Signed())
+			value = uint64(field.Node.AsValue().Signed())
 		}
-		return ir.Field{Name: field.Name, Int: value}, true
+		return ir.Field{Int: value}, true
 	}
 	return field, field.Node != nil
 }
@@ -194,16 +195,17 @@ func (p *parser) debugNumber() uint64 {
 	return 0
 }
 
-// foldSubprogramFlags replaces the fields that LLVM had before spFlags.
-func foldSubprogramFlags(n *ir.Metadata) {
-	if _, stated := n.Field("spFlags"); !stated {
-		flags := n.Int("virtuality") | n.Int("isLocal")*subprogramLocal | n.Int("isOptimized")*subprogramOptimized
-		if field, stated := n.Field("isDefinition"); !stated || field.Int != 0 {
-			flags |= subprogramDefinition
-		}
-		n.Set(ir.Field{Name: "spFlags", Int: flags})
+// withOldFlag adds to spFlags one of the fields that LLVM had before it.
+func withOldFlag(flags uint64, name string, value uint64) uint64 {
+	switch {
+	case name == "virtuality":
+		return flags | value
+	case name == "isLocal":
+		return flags | value*subprogramLocal
+	case name == "isOptimized":
+		return flags | value*subprogramOptimized
+	case name == "isDefinition" && value == 0:
+		return flags &^ subprogramDefinition
 	}
-	n.Fields = slices.DeleteFunc(n.Fields, func(field ir.Field) bool {
-		return field.Name == "virtuality" || field.Name == "isLocal" || field.Name == "isOptimized" || field.Name == "isDefinition"
-	})
+	return flags
 }

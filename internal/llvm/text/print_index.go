@@ -27,7 +27,7 @@ type index struct {
 	groupNames   map[setIdentity]string
 
 	nodes            []*ir.Metadata
-	numbers          map[*ir.Metadata]int
+	numbers          ir.NodeTable[int]
 	unknownSignature ir.Metadata
 	debugOps         [len(debugIntrinsics)]bool
 }
@@ -70,7 +70,7 @@ func (u *uniqueNames) take(wanted string) name {
 func newIndex(m *ir.Module, options Options) *index {
 	x := &index{module: m, oldest: cmp.Or(options.LLVMVersion, defaultLLVM), newest: cmp.Or(options.LLVMVersion, newestLLVM),
 		programSpace: m.LayoutSpace("P"), spellings: make([]string, m.Types.Count()), constants: map[*ir.Value]constantFacts{},
-		groupNumbers: map[string]int{}, groupNames: map[setIdentity]string{}, numbers: map[*ir.Metadata]int{}}
+		groupNumbers: map[string]int{}, groupNames: map[setIdentity]string{}}
 	if x.oldest < oldestLLVM {
 		fault.Refuse("LLVM %d is too old: the oldest whose text can be written is %d", x.oldest, oldestLLVM)
 	}
@@ -91,7 +91,7 @@ func newIndex(m *ir.Module, options Options) *index {
 	}
 	// Both lists grow as they are read, which keeps long chains off the stack.
 	for i := 0; i < len(x.nodes); i++ {
-		for _, op := range x.nodes[i].Ops {
+		for _, op := range x.nodes[i].Elements() {
 			x.visitNode(op)
 		}
 		x.visitFields(x.nodes[i])
@@ -231,24 +231,17 @@ func (x *index) visitNode(n *ir.Metadata) {
 	switch {
 	case n == nil || n.Kind == ir.MDString || n.Kind == ir.DIExpression:
 	case n.Kind == ir.MDValue:
-		x.visitOperand(n.Value)
+		x.visitOperand(n.AsValue())
 	default:
-		if _, seen := x.numbers[n]; !seen {
-			x.numbers[n], x.nodes = len(x.nodes), append(x.nodes, n)
+		if x.numbers.Find(n) == nil {
+			*x.numbers.At(n), x.nodes = len(x.nodes), append(x.nodes, n)
 		}
 	}
 }
 
 // visitFields goes in the order of printing, so that numbers do not depend on the order in which a node holds its fields.
 func (x *index) visitFields(n *ir.Metadata) {
-	if n.Kind == ir.MDTuple {
-		return
-	}
-	specs, known := fieldsOf(n.Kind)
-	if !known {
-		fault.Refuse("the metadata node %s cannot be written as text", n.Kind)
-	}
-	for _, spec := range specs {
+	for _, spec := range nodeSpecs[n.Kind] {
 		if spec.form == formNode || spec.form == formBound {
 			field, _ := x.fieldOf(n, spec)
 			x.visitNode(field.Node)

@@ -8,7 +8,7 @@ import (
 )
 
 // isPrinted leaves out the links of assignment tracking: the IR keeps the values that they led to as plain ones.
-func isPrinted(attachment ir.Attachment) bool { return attachment.Kind != string(ir.DIAssignID) }
+func isPrinted(attachment ir.Attachment) bool { return attachment.Kind != ir.DIAssignID.String() }
 
 func (p *printer) attachments(v *ir.Value, separator string) {
 	for _, each := range v.Attachments() {
@@ -39,16 +39,16 @@ func (p *printer) metadata(n *ir.Metadata) {
 		p.write("null")
 	case n.Kind == ir.MDString:
 		p.write("!")
-		p.quoted(n.Text)
+		p.quoted(n.AsString())
 		limitText(len(p.out))
 	case n.Kind == ir.MDValue:
-		p.typedValue(n.Value)
+		p.typedValue(n.AsValue())
 	case n.Kind == ir.DIExpression:
-		p.debugExpression(n.Ints)
+		p.debugExpression(n.Steps())
 		limitText(len(p.out))
 	default:
 		p.write("!")
-		p.number(uint64(p.numbers[n]))
+		p.number(uint64(*p.numbers.Find(n)))
 	}
 }
 
@@ -72,23 +72,22 @@ func (p *printer) nodeDefinition(number int) {
 	p.metadata(n)
 	p.write(" = ")
 	p.writeIf(n.Distinct || n.Kind == ir.DICompileUnit || n.Kind == ir.DIAssignID ||
-		n.Kind == ir.DISubprogram && n.Int("spFlags")&subprogramDefinition != 0, "distinct ")
+		n.Kind == ir.DISubprogram && n.Int(ir.FieldSPFlags)&subprogramDefinition != 0, "distinct ")
 	if n.Kind == ir.MDTuple {
 		p.write("!{")
-		for i, op := range n.Ops {
+		for i, op := range n.Elements() {
 			p.separate(i)
 			p.metadata(op)
 		}
 		p.write("}\n")
 		return
 	}
-	p.write("!", string(n.Kind), "(")
-	specs, _ := fieldsOf(n.Kind)
+	p.write("!", n.Kind.String(), "(")
 	count := 0
-	for _, spec := range specs {
+	for _, spec := range nodeSpecs[n.Kind] {
 		if field, present := p.fieldOf(n, spec); spec.since <= p.oldest && (spec.required || spec.isStated(field, present)) {
 			p.separate(count)
-			p.write(spec.name, ": ")
+			p.write(spec.name.String(), ": ")
 			p.field(n, spec, field)
 			count++
 		}
@@ -120,7 +119,7 @@ func (p *printer) field(n *ir.Metadata, spec *fieldSpec, field ir.Field) {
 		p.metadata(field.Node)
 	case spec.form == formBool:
 		p.out = strconv.AppendBool(p.out, field.Int != 0)
-	case spec.form == formBound || spec.form == formSigned && n.Int("isUnsigned") == 0:
+	case spec.form == formBound || spec.form == formSigned && n.Int(ir.FieldIsUnsigned) == 0:
 		p.out = strconv.AppendInt(p.out, int64(field.Int), 10)
 	case spec.family == nil || spec.family.flags && field.Int == 0:
 		p.number(field.Int)

@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/passes/legalize"
 )
 
@@ -344,7 +345,7 @@ func TestDebugInstructionsChangeNoCode(t *testing.T) {
 			if v.Op.IsDebug() {
 				locations = append(locations, len(v.Args))
 			} else {
-				code = append(code, fmt.Sprint(v.Op, v.Type, v.Loc.Int("line")))
+				code = append(code, fmt.Sprint(v.Op, v.Type, v.Loc.Int(ir.FieldLine)))
 			}
 		}
 		return code, locations

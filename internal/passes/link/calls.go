@@ -36,7 +36,7 @@ func fitCalls(m *ir.Module) {
 // locate gives a place to a call that lacks one, which LLVM demands between functions that have debug information.
 func locate(call *ir.Value, caller, callee *ir.Function) {
 	if scope := caller.Attached(ir.AttachDebug); call.Loc == nil && scope != nil && callee.Attached(ir.AttachDebug) != nil {
-		call.Loc = &ir.Metadata{Kind: ir.DILocation, Fields: []ir.Field{{Name: "line"}, {Name: "scope", Node: scope}}}
+		call.Loc = ir.NewNode(ir.DILocation, ir.Field{Name: ir.FieldScope, Node: scope})
 	}
 }
 

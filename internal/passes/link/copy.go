@@ -136,11 +136,9 @@ func (c *copier) node(n *ir.Metadata) *ir.Metadata {
 	switch {
 	case n == nil || c.nodes == nil:
 		return nil
-	case n.Kind == ir.MDString:
-		return n
 	case c.nodes[n] != nil:
 		return c.nodes[n]
-	case n.Value != nil && c.isLost(n.Value):
+	case n.Is(ir.MDValue) && c.isLost(n.AsValue()):
 		return nil
 	}
 	image := new(*n)
@@ -153,15 +151,6 @@ func (c *copier) completeNodes() {
 	for len(c.hollow) > 0 {
 		n := c.hollow[len(c.hollow)-1]
 		c.hollow = c.hollow[:len(c.hollow)-1]
-		n.Ops, n.Fields = slices.Clone(n.Ops), slices.Clone(n.Fields)
-		for i, op := range n.Ops {
-			n.Ops[i] = c.node(op)
-		}
-		for i, field := range n.Fields {
-			n.Fields[i].Node = c.node(field.Node)
-		}
-		if n.Value != nil {
-			n.Value = c.constant(n.Value)
-		}
+		n.Remap(c.node, c.constant)
 	}
 }

@@ -112,7 +112,7 @@ func (n namedMerger) add(list ir.NamedMetadata) {
 	}
 	for _, node := range list.Nodes {
 		key := [2]string{list.Name, keyOf(list.Name, node)}
-		aboutLost := slices.ContainsFunc(node.Elements(), func(op *ir.Metadata) bool { return op != nil && op.Value != nil && n.isLost(op.Value) })
+		aboutLost := slices.ContainsFunc(node.Elements(), func(op *ir.Metadata) bool { return op.Is(ir.MDValue) && n.isLost(op.AsValue()) })
 		if aboutLost || key[1] != "" && n.said[key] {
 			continue
 		}
@@ -133,7 +133,7 @@ func keyOf(list string, node *ir.Metadata) string {
 		if !isNumber && !op.Is(ir.MDString) {
 			return ""
 		}
-		fmt.Fprintf(&key, "%d%q", number, op.Text)
+		fmt.Fprintf(&key, "%d%q", number, op.AsString())
 	}
 	return key.String()
 }

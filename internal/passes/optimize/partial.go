@@ -156,7 +156,6 @@ func (u *unrolling) addRemainder() {
 }
 
 func noUnrolling() *ir.Metadata {
-	hints := &ir.Metadata{Kind: ir.MDTuple, Distinct: true}
-	hints.Ops = []*ir.Metadata{hints, ir.NewTuple(ir.NewString("llvm.loop.unroll.disable"))}
+	hints := ir.NewSelfTuple(ir.NewTuple(ir.NewString("llvm.loop.unroll.disable")))
 	return hints
 }

@@ -24,37 +24,28 @@ const (
 	opArg          = 0x1005
 )
 
-func node(kind ir.MetadataKind, fields ...ir.Field) *ir.Metadata {
-	return &ir.Metadata{Kind: kind, Fields: fields}
-}
+func number(name ir.FieldKey, value int) ir.Field   { return ir.Field{Name: name, Int: uint64(value)} }
+func ref(name ir.FieldKey, n *ir.Metadata) ir.Field { return ir.Field{Name: name, Node: n} }
 
-func distinct(n *ir.Metadata) *ir.Metadata {
-	n.Distinct = true
-	return n
-}
-
-func number(name string, value int) ir.Field   { return ir.Field{Name: name, Int: uint64(value)} }
-func ref(name string, n *ir.Metadata) ir.Field { return ir.Field{Name: name, Node: n} }
-
-func (d *debugInfo) named() ir.Field { return ref("name", ir.NewString(d.name())) }
-func (d *debugInfo) line() ir.Field  { return number("line", 1+d.upTo(70000)) }
-func (d *debugInfo) typed() ir.Field { return ref("type", pick(d.generator, d.sourceTypes...)) }
+func (d *debugInfo) named() ir.Field { return ref(ir.FieldName, ir.NewString(d.name())) }
+func (d *debugInfo) line() ir.Field  { return number(ir.FieldLine, 1+d.upTo(70000)) }
+func (d *debugInfo) typed() ir.Field { return ref(ir.FieldType, pick(d.generator, d.sourceTypes...)) }
 
 func newDebugInfo(g *generator) *debugInfo {
 	d := &debugInfo{generator: g, globals: ir.NewTuple()}
-	d.file = node(ir.DIFile, ref("filename", ir.NewString(g.text())), ref("directory", ir.NewString(g.text())))
-	d.unit = distinct(node(ir.DICompileUnit, number("language", languageOpenCL), ref("file", d.file), number("emissionKind", 1),
-		number("isOptimized", g.upTo(1)), number("splitDebugInlining", g.upTo(1)), ref("globals", d.globals)))
+	d.file = ir.NewNode(ir.DIFile, ref(ir.FieldFilename, ir.NewString(g.text())), ref(ir.FieldDirectory, ir.NewString(g.text())))
+	d.unit = distinct(ir.NewNode(ir.DICompileUnit, number(ir.FieldLanguage, languageOpenCL), ref(ir.FieldFile, d.file), number(ir.FieldEmissionKind, 1),
+		number(ir.FieldIsOptimized, g.upTo(1)), number(ir.FieldSplitDebugInlining, g.upTo(1)), ref(ir.FieldGlobals, d.globals)))
 
-	basic := node(ir.DIBasicType, number("tag", tagBasic), d.named(), number("size", 32), number("encoding", encodingSigned))
-	record := distinct(node(ir.DICompositeType, number("tag", tagStruct), d.named(), number("size", 128)))
-	pointer := node(ir.DIDerivedType, number("tag", tagPointer), ref("baseType", record), number("dwarfAddressSpace", g.upTo(1)))
-	record.Set(ref("elements", ir.NewTuple(node(ir.DIDerivedType, number("tag", tagMember), d.named(), ref("scope", record),
-		ref("baseType", pointer), number("size", 64), number("offset", 64)))))
-	array := node(ir.DICompositeType, number("tag", tagArray), ref("baseType", basic),
-		ref("elements", ir.NewTuple(node(ir.DISubrange, number("count", g.upTo(3)-1), number("lowerBound", -g.upTo(1))))))
-	enumeration := node(ir.DICompositeType, number("tag", tagEnumeration), ref("baseType", basic),
-		ref("elements", ir.NewTuple(node(ir.DIEnumerator, d.named(), number("value", int(g.bits())), number("isUnsigned", g.upTo(1))))))
+	basic := ir.NewNode(ir.DIBasicType, number(ir.FieldTag, tagBasic), d.named(), number(ir.FieldSize, 32), number(ir.FieldEncoding, encodingSigned))
+	record := distinct(ir.NewNode(ir.DICompositeType, number(ir.FieldTag, tagStruct), d.named(), number(ir.FieldSize, 128)))
+	pointer := ir.NewNode(ir.DIDerivedType, number(ir.FieldTag, tagPointer), ref(ir.FieldBaseType, record), number(ir.FieldDWARFAddressSpace, g.upTo(1)))
+	record.Set(ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DIDerivedType, number(ir.FieldTag, tagMember), d.named(), ref(ir.FieldScope, record),
+		ref(ir.FieldBaseType, pointer), number(ir.FieldSize, 64), number(ir.FieldOffset, 64)))))
+	array := ir.NewNode(ir.DICompositeType, number(ir.FieldTag, tagArray), ref(ir.FieldBaseType, basic),
+		ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DISubrange, number(ir.FieldCount, g.upTo(3)-1), number(ir.FieldLowerBound, -g.upTo(1))))))
+	enumeration := ir.NewNode(ir.DICompositeType, number(ir.FieldTag, tagEnumeration), ref(ir.FieldBaseType, basic),
+		ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DIEnumerator, d.named(), number(ir.FieldValue, int(g.bits())), number(ir.FieldIsUnsigned, g.upTo(1))))))
 	d.sourceTypes = []*ir.Metadata{basic, record, pointer, array, enumeration}
 
 	i32 := func(value int64) *ir.Metadata { return ir.NewConstant(ir.Int(g.types.I32, value)) }
@@ -64,49 +55,51 @@ func newDebugInfo(g *generator) *debugInfo {
 }
 
 func (d *debugInfo) describeGlobal(g *ir.Global) {
-	variable := distinct(node(ir.DIGlobalVariable, d.named(), ref("scope", d.unit), ref("file", d.file), d.line(), d.typed(),
-		number("isLocal", d.upTo(1)), number("isDefinition", 1)))
-	both := node(ir.DIGlobalVariableExpression, ref("var", variable), ref("expr", node(ir.DIExpression)))
+	variable := distinct(ir.NewNode(ir.DIGlobalVariable, d.named(), ref(ir.FieldScope, d.unit), ref(ir.FieldFile, d.file), d.line(), d.typed(),
+		number(ir.FieldIsLocal, d.upTo(1)), number(ir.FieldIsDefinition, 1)))
+	both := ir.NewNode(ir.DIGlobalVariableExpression, ref(ir.FieldVar, variable), ref(ir.FieldExpr, ir.NewExpression()))
 	g.SetAttachments(append([]ir.Attachment{{Kind: ir.AttachDebug, Node: both}}, g.Attachments()...))
-	d.globals.Ops = append(d.globals.Ops, both)
+	d.globals.Append(both)
 }
 
 // describeFunction returns the scope of f's instructions.
 func (d *debugInfo) describeFunction(f *ir.Function) *ir.Metadata {
 	const isDefinition = 8
-	signature := node(ir.DISubroutineType, ref("types", ir.NewTuple(nil, d.sourceTypes[0])))
-	subprogram := distinct(node(ir.DISubprogram, d.named(), ref("scope", d.file), ref("file", d.file), d.line(), ref("type", signature),
-		number("spFlags", isDefinition), ref("unit", d.unit)))
+	signature := ir.NewNode(ir.DISubroutineType, ref(ir.FieldTypes, ir.NewTuple(nil, d.sourceTypes[0])))
+	subprogram := distinct(ir.NewNode(ir.DISubprogram, d.named(), ref(ir.FieldScope, d.file), ref(ir.FieldFile, d.file), d.line(), ref(ir.FieldType, signature),
+		number(ir.FieldSPFlags, isDefinition), ref(ir.FieldUnit, d.unit)))
 	f.SetAttachments(append([]ir.Attachment{{Kind: ir.AttachDebug, Node: subprogram}}, f.Attachments()...))
 	if d.oneIn(2) {
 		return subprogram
 	}
-	return distinct(node(ir.DILexicalBlock, ref("scope", subprogram), ref("file", d.file), d.line(), number("column", d.upTo(99))))
+	return distinct(ir.NewNode(ir.DILexicalBlock, ref(ir.FieldScope, subprogram), ref(ir.FieldFile, d.file), d.line(), number(ir.FieldColumn, d.upTo(99))))
 }
 
 func (d *debugInfo) location(scope *ir.Metadata) *ir.Metadata {
 	d.names++ // as the column, it keeps locations apart
-	location := node(ir.DILocation, d.line(), number("column", d.names%60000), ref("scope", scope))
+	location := ir.NewNode(ir.DILocation, d.line(), number(ir.FieldColumn, d.names%60000), ref(ir.FieldScope, scope))
 	if d.oneIn(5) {
-		location.Set(ref("inlinedAt", distinct(d.location(scope))))
+		location.Set(ref(ir.FieldInlinedAt, distinct(d.location(scope))))
 	}
 	return location
 }
 
 func (d *debugInfo) describeValue(b *ir.Builder, v *ir.Value) {
-	scope := ref("scope", b.Loc.Node("scope"))
-	record := ir.DebugRecord{Variable: node(ir.DILocalVariable, d.named(), scope, d.line(), d.typed()), Expression: node(ir.DIExpression)}
+	scope := ref(ir.FieldScope, b.Loc.Node(ir.FieldScope))
+	record := ir.DebugRecord{Variable: ir.NewNode(ir.DILocalVariable, d.named(), scope, d.line(), d.typed()), Expression: ir.NewExpression()}
 	op, args := ir.OpDebugValue, []*ir.Value{v}
 	switch choice := d.upTo(5); {
 	case v.Op == ir.OpAlloca:
 		op = ir.OpDebugDeclare
 	case choice == 0:
-		op, args, record = ir.OpDebugLabel, nil, ir.DebugRecord{Variable: node(ir.DILabel, scope, d.named(), ref("file", d.file), d.line())}
+		op, args, record = ir.OpDebugLabel, nil, ir.DebugRecord{Variable: ir.NewNode(ir.DILabel, scope, d.named(), ref(ir.FieldFile, d.file), d.line())}
 	case choice == 1:
 		args = nil
 	case choice == 2:
 		args, record.List = append(args, d.number(d.types.I32)), true
-		record.Expression.Ints = []uint64{opArg, 0, opArg, 1, opPlus, opStackValue}
+		record.Expression = ir.NewExpression(opArg, 0, opArg, 1, opPlus, opStackValue)
 	}
 	b.Emit(op, d.types.Void, args...).SetDebugRecord(record)
 }
+
+var distinct = (*ir.Metadata).AsDistinct

@@ -299,14 +299,14 @@ func (g *generator) attributes(signature *ir.Type) *ir.Attributes {
 func (g *generator) tuple(depth int) *ir.Metadata {
 	n := ir.NewTuple()
 	if n.Distinct = g.oneIn(4); n.Distinct && g.oneIn(2) {
-		n.Ops = append(n.Ops, n)
+		n.Append(n)
 	}
 	for range g.upTo(3) {
 		op := pick(g, nil, ir.NewString(g.text()+pick(g, "", "\x00")), ir.NewConstant(g.constant(g.dataType(1))))
 		if depth > 0 && g.oneIn(3) {
 			op = g.tuple(depth - 1)
 		}
-		n.Ops = append(n.Ops, op)
+		n.Append(op)
 	}
 	return n
 }

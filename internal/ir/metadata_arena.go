@@ -1,0 +1,79 @@
+package ir
+
+// A NodeArena makes nodes for one goroutine, in few allocations. The zero value is ready to use.
+type NodeArena struct {
+	nodes      Slab[Metadata]
+	references Slab[*Metadata]
+	numbers    Slab[uint64]
+}
+
+func (a *NodeArena) add(model Metadata) *Metadata {
+	n := &a.nodes.Take(1)[0]
+	*n = model
+	return n
+}
+
+// Node returns a specialized node with no field yet.
+func (a *NodeArena) Node(kind MetadataKind) *Metadata {
+	n := &a.nodes.Take(1)[0]
+	a.Make(n, kind)
+	return n
+}
+
+// Make is [NodeArena.Node] in the place of a zero node, to which others may refer already.
+func (a *NodeArena) Make(n *Metadata, kind MetadataKind) {
+	n.Kind = kind
+	n.setNodeList(a.references.Take(len(shapes[kind].nodes)))
+	n.setNumberList(a.numbers.Take(len(shapes[kind].numbers)))
+}
+
+// Tuple returns a tuple whose elements are still nil.
+func (a *NodeArena) Tuple(length int) *Metadata {
+	n := a.add(Metadata{Kind: MDTuple, dataSize: uint32(length)})
+	n.setNodeList(a.references.Take(length))
+	return n
+}
+
+// String is [NewString].
+func (a *NodeArena) String(text string) *Metadata { return a.add(stringNode(text)) }
+
+// Value is [NewConstant].
+func (a *NodeArena) Value(v *Value) *Metadata { return a.add(valueNode(v)) }
+
+// A NodeTable holds a T for each node that it is asked about. It notes a node's place in the node, which is far faster
+// than a map. So it is only for the owner of a module, and forgets a node that another table has been asked about since.
+type NodeTable[T any] struct {
+	pages []*[nodePage]nodeEntry[T]
+	count uint32
+}
+
+const nodePage = 128
+
+type nodeEntry[T any] struct {
+	node  *Metadata
+	value T
+}
+
+// Find returns the T of a node that the table has, and otherwise nil.
+func (t *NodeTable[T]) Find(n *Metadata) *T {
+	if n != nil && n.place < t.count {
+		if entry := &t.pages[n.place/nodePage][n.place%nodePage]; entry.node == n {
+			return &entry.value
+		}
+	}
+	return nil
+}
+
+// At returns the T of a node, which is zero at first and never moves.
+func (t *NodeTable[T]) At(n *Metadata) *T {
+	if found := t.Find(n); found != nil {
+		return found
+	}
+	if t.count%nodePage == 0 {
+		t.pages = append(t.pages, new([nodePage]nodeEntry[T]))
+	}
+	entry := &t.pages[t.count/nodePage][t.count%nodePage]
+	entry.node, n.place = n, t.count
+	t.count++
+	return &entry.value
+}
