@@ -18,9 +18,8 @@ import (
 type debugInfo struct {
 	*shared
 	nodeMaker
-	nodes     []*ir.Metadata          // by id; see built
-	none      ir.Metadata             // stands in nodes for what is being built, or makes no node
-	texts     []*ir.Metadata          // as strings; nil for an empty one
+	words     []uint32                // the module's
+	entries   []debugEntry            // by id
 	files     map[string]*ir.Metadata // by path
 	units     []*ir.Metadata
 	linesOnly bool // the module has OpLine and nothing else
@@ -36,6 +35,30 @@ type debugInfo struct {
 	dwarfVersion uint64
 }
 
+// debugEntry is all that an operand usually needs of the id that it names, in one place.
+type debugEntry struct {
+	node   *ir.Metadata // nil while it is being built, and if it makes none
+	number uint32
+	class  entryClass
+}
+
+type entryClass uint8
+
+const (
+	unbuiltEntry   entryClass = iota
+	builtEntry                // or being built
+	parameterEntry            // likewise, of a DebugTypeTemplateParameter
+	stringEntry               // the node is nil for an empty one
+	numberEntry               // an OpConstant of one word
+)
+
+func (g *debugInfo) entry(id uint32) debugEntry {
+	if id >= uint32(len(g.entries)) {
+		return debugEntry{class: builtEntry}
+	}
+	return g.entries[id]
+}
+
 type nodeFacts struct {
 	unit *ir.Metadata // for what lies directly in a compile unit
 	// taken says of a definition that it has a function, and of a method's declaration that its record lists it.
@@ -49,13 +72,18 @@ func (g *debugInfo) factsOf(n *ir.Metadata) nodeFacts {
 	return nodeFacts{}
 }
 
-// debugInstruction is an instruction of a debug set. Its operands are counted from 0, and a missing one is 0.
+// debugInstruction is an instruction of a debug set. Its operands are counted from 0, and a missing one is 0. With no
+// more than four fields on each level, the compiler keeps it in registers.
 type debugInstruction struct {
 	*debugInfo
-	id       uint32
-	op       debuginfo.Op
-	set      debuginfo.Set
-	operands []uint32
+	op  debuginfo.Op
+	set debuginfo.Set
+	debugOperands
+}
+
+type debugOperands struct {
+	id           uint32
+	first, count uint32 // in the module's words
 }
 
 // readDebugInfo builds the metadata that is defined outside functions.
@@ -65,12 +93,10 @@ func (d *decoder) readDebugInfo() {
 		return
 	}
 	g := &debugInfo{
-		shared: d.shared, nodes: make([]*ir.Metadata, len(d.ids)), texts: make([]*ir.Metadata, len(d.strings)),
+		shared: d.shared, words: d.source.Words, entries: make([]debugEntry, len(d.ids)),
 		files: map[string]*ir.Metadata{}, definitions: map[recordKey]uint32{}, identified: map[uint32]uint32{},
 	}
-	for i, offset := range d.strings {
-		g.texts[i] = g.newText(literalString(d.instruction(offset)[2:]))
-	}
+	g.enterLiterals()
 	for in := range g.all {
 		in.survey()
 	}
@@ -85,22 +111,37 @@ func (d *decoder) readDebugInfo() {
 	}
 }
 
+func (g *debugInfo) enterLiterals() {
+	for _, offset := range g.strings {
+		in := g.instruction(offset)
+		g.entries[in[1]] = debugEntry{node: g.newText(literalString(in[2:])), class: stringEntry}
+	}
+	for _, offset := range g.topLevel {
+		if in := g.instruction(offset); in.Op() == spv.OpConstant && len(in) == 4 {
+			g.entries[in[2]] = debugEntry{number: in[3], class: numberEntry}
+		}
+	}
+}
+
 // all yields the debug instructions outside functions.
 func (g *debugInfo) all(yield func(debugInstruction) bool) {
 	for _, offset := range g.extended {
-		if in, ok := g.decode(g.instruction(offset)); ok && !yield(in) {
+		if in := g.decode(offset); in.id != 0 && !yield(in) {
 			return
 		}
 	}
 }
 
-func (g *debugInfo) decode(in spv.Instruction) (debugInstruction, bool) {
-	if in.Op() == spv.OpExtInst || in.Op() == spv.OpExtInstWithForwardRefsKHR {
+// decode returns the debug instruction at an offset, or else a DebugInfoNone whose id is 0.
+func (g *debugInfo) decode(offset uint32) debugInstruction {
+	const head = 5
+	if in := g.instruction(offset); in.Op() == spv.OpExtInst || in.Op() == spv.OpExtInstWithForwardRefsKHR {
 		if set := g.setOf(in); set >= firstDebugSet {
-			return debugInstruction{g, in[2], debuginfo.Op(in[4]), debuginfo.Set(set - firstDebugSet), in[5:]}, true
+			operands := debugOperands{in[2], offset - spv.HeaderWords + head, uint32(len(in) - head)}
+			return debugInstruction{g, debuginfo.Op(in[4]), debuginfo.Set(set - firstDebugSet), operands}
 		}
 	}
-	return debugInstruction{debugInfo: g}, false
+	return debugInstruction{debugInfo: g}
 }
 
 var noInstruction = spv.Instruction{uint32(spv.OpNop)}
@@ -115,8 +156,10 @@ func (g *debugInfo) global(id uint32) spv.Instruction {
 
 // lookUp returns the debug instruction that defines an id, or DebugInfoNone.
 func (g *debugInfo) lookUp(id uint32) debugInstruction {
-	in, _ := g.decode(g.global(id))
-	return in
+	if id >= uint32(len(g.ids)) || !g.ids[id].global {
+		return debugInstruction{debugInfo: g}
+	}
+	return g.decode(g.ids[id].offset)
 }
 
 // survey reads what other instructions need before they are built.
@@ -124,10 +167,10 @@ func (in debugInstruction) survey() {
 	switch in.op {
 	case spv.ShaderDebugCompilationUnit:
 		if in.holdsBases() {
-			in.nodes[in.id] = in.units[0]
+			in.entries[in.id] = debugEntry{node: in.units[0], class: builtEntry}
 			return
 		}
-		in.nodes[in.id], in.nonSemantic = in.compileUnit(), in.set.IsNonSemantic()
+		in.entries[in.id], in.nonSemantic = debugEntry{node: in.compileUnit(), class: builtEntry}, in.set.IsNonSemantic()
 	case spv.ShaderDebugTypeComposite:
 		in.noteDefinition()
 	}
@@ -158,34 +201,39 @@ func (g *debugInfo) later(work func()) { g.queue = append(g.queue, work) }
 
 // build returns the node for an id, or nil.
 func (g *debugInfo) build(id uint32) *ir.Metadata {
-	if id >= uint32(len(g.nodes)) || g.nodes[id] != nil || g.nesting >= debuginfo.MaxDepth {
-		return g.built(id)
+	if entry := g.entry(id); entry.class != unbuiltEntry || g.nesting >= debuginfo.MaxDepth {
+		return entry.node
 	}
-	g.nodes[id] = &g.none
-	g.nesting++
-	n := g.lookUp(id).toNode()
-	g.nesting--
-	g.nodes[id] = cmp.Or(n, &g.none)
-	return n
+	return g.lookUp(id).buildAs(&g.entries[id])
+}
+
+func (in debugInstruction) buildAs(entry *debugEntry) *ir.Metadata {
+	entry.class = builtEntry
+	if in.op == spv.ShaderDebugTypeTemplateParameter {
+		entry.class = parameterEntry
+	}
+	in.nesting++
+	entry.node = in.toNode()
+	in.nesting--
+	return entry.node
 }
 
 // built is build for an id that has had its turn.
-func (g *debugInfo) built(id uint32) *ir.Metadata {
-	if id >= uint32(len(g.nodes)) || g.nodes[id] == &g.none {
-		return nil
-	}
-	return g.nodes[id]
-}
+func (g *debugInfo) built(id uint32) *ir.Metadata { return g.entry(id).node }
+
+func (in debugInstruction) operandCount() int { return int(in.count) }
 
 func (in debugInstruction) operand(i int) uint32 {
-	if i >= len(in.operands) {
+	if i >= int(in.count) {
 		return 0
 	}
-	return in.operands[i]
+	return in.words[int(in.first)+i]
 }
 
 // from returns the operands from one on.
-func (in debugInstruction) from(i int) []uint32 { return in.operands[min(i, len(in.operands)):] }
+func (in debugInstruction) from(i int) []uint32 {
+	return in.words[in.first:][min(i, int(in.count)):in.count]
+}
 
 // node returns the node that an operand names, if it is of one of these kinds.
 func (in debugInstruction) node(i int, kinds ...ir.MetadataKind) *ir.Metadata {
@@ -197,11 +245,13 @@ func (in debugInstruction) node(i int, kinds ...ir.MetadataKind) *ir.Metadata {
 
 // constant returns the bits of an integer or boolean constant, and whether an operand names one.
 func (in debugInstruction) constant(i int) (bits uint64, ok bool) {
-	switch c := in.global(in.operand(i)); {
+	id := in.operand(i)
+	if entry := in.entry(id); entry.class == numberEntry {
+		return uint64(entry.number), true
+	}
+	switch c := in.global(id); {
 	case c.Op() == spv.OpConstant && len(c) > 4:
 		return uint64(c[3]) | uint64(c[4])<<32, true
-	case c.Op() == spv.OpConstant && len(c) == 4:
-		return uint64(c[3]), true
 	case c.Op() == spv.OpConstantTrue:
 		return 1, true
 	default:
@@ -233,10 +283,10 @@ func (in debugInstruction) scalar(i int) *ir.Metadata {
 
 // stringNode returns the OpString that an id names, unless it is empty, or nil.
 func (g *debugInfo) stringNode(id uint32) *ir.Metadata {
-	if g.global(id).Op() != spv.OpString {
-		return nil
+	if entry := g.entry(id); entry.class == stringEntry {
+		return entry.node
 	}
-	return g.texts[g.ids[id].index]
+	return nil
 }
 
 func (in debugInstruction) text(i int) string { return in.stringNode(in.operand(i)).AsString() }
@@ -285,13 +335,15 @@ func (g *debugInfo) file(id uint32) *ir.Metadata {
 		g.files[path] = g.newFile(path)
 	}
 	kind, sum := debuginfo.ParseChecksum(source.text(1))
-	if source.set == debuginfo.Shader200 && len(source.operands) >= 3 {
+	if source.set == debuginfo.Shader200 && source.operandCount() >= 3 {
 		kind, sum = source.integer(1)+1, source.text(2)
 	}
 	if debuginfo.IsChecksum(kind, sum) {
 		g.files[path].Set(intField(ir.FieldChecksumKind, kind)).Set(g.newTextField(ir.FieldChecksum, sum))
 	}
-	g.nodes[id] = g.files[path]
+	if source.op == spv.ShaderDebugSource {
+		g.entries[id] = debugEntry{node: g.files[path], class: builtEntry}
+	}
 	return g.files[path]
 }
 

@@ -51,7 +51,7 @@ func (d *decoder) readDebug(words spv.Instruction) {
 	if d.subprogram == nil {
 		return
 	}
-	switch in, _ := d.debug.decode(words); {
+	switch in := d.debug.decode(d.at); {
 	case words.Op() == spv.OpLine:
 		d.position = position{d.scope, d.position.call, words[1], words[2], words[3]}
 	case in.op == spv.ShaderDebugLine:

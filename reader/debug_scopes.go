@@ -158,10 +158,12 @@ func (g *debugInfo) findDefinition(f *function) {
 	if !f.hasBody() || f.wraps != nil {
 		return
 	}
-	for _, words := range spv.Instructions(g.source.Words[f.start-spv.HeaderWords:f.end-spv.HeaderWords], 0) {
-		if in, ok := g.decode(words); ok && !in.set.IsNonSemantic() {
+	for offset := f.start; offset < f.end; offset += uint32(len(g.instruction(offset))) {
+		in := g.decode(offset)
+		if in.id != 0 && !in.set.IsNonSemantic() {
 			return
-		} else if ok && in.op == spv.ShaderDebugFunctionDefinition {
+		}
+		if in.op == spv.ShaderDebugFunctionDefinition {
 			g.describe(f.id, in.built(in.operand(0)))
 			return
 		}
@@ -269,7 +271,7 @@ func (in debugInstruction) globalVariable() *ir.Metadata {
 }
 
 func (in debugInstruction) importedEntity() *ir.Metadata {
-	at := len(in.operands) - 5 // the Khronos translator may put one more operand after the tag
+	at := in.operandCount() - 5 // the Khronos translator may put one more operand after the tag
 	if at != 2 && at != 3 {
 		return nil
 	}
@@ -291,10 +293,10 @@ func (in debugInstruction) importedEntity() *ir.Metadata {
 // expression returns nil for one that LLVM cannot hold.
 func (in debugInstruction) expression() *ir.Metadata {
 	var ints []uint64
-	for _, id := range in.operands {
+	for _, id := range in.from(0) {
 		step := in.lookUp(id)
 		operation, known := debuginfo.OperationOfSPIRV(step.literal(0))
-		if !known || step.op != spv.ShaderDebugOperation || len(step.operands) != 1+operation.Operands {
+		if !known || step.op != spv.ShaderDebugOperation || step.operandCount() != 1+operation.Operands {
 			return nil
 		}
 		ints = append(ints, operation.DWARF)

@@ -57,10 +57,13 @@ func (in debugInstruction) newType() *ir.Metadata {
 
 // debugType returns the type that an operand names. Nil is void.
 func (in debugInstruction) debugType(i int) *ir.Metadata {
-	if named := in.lookUp(in.operand(i)); named.op == spv.ShaderDebugTypeTemplateParameter {
-		return named.node(1, ir.DIBasicType, ir.DICompositeType)
+	id := in.operand(i)
+	if class := in.entry(id).class; class == unbuiltEntry || class == parameterEntry {
+		if named := in.lookUp(id); named.op == spv.ShaderDebugTypeTemplateParameter {
+			return named.node(1, ir.DIBasicType, ir.DICompositeType)
+		}
 	}
-	n := in.node(i, ir.DIBasicType, ir.DIDerivedType, ir.DICompositeType, ir.DISubroutineType, ir.DIStringType)
+	n := in.node(i, ir.DIDerivedType, ir.DICompositeType, ir.DIBasicType, ir.DISubroutineType, ir.DIStringType)
 	if tag := n.Int(ir.FieldTag); tag == debuginfo.TagMember || tag == debuginfo.TagInheritance || tag == debuginfo.TagUnspecified && n.Str(ir.FieldName) == debuginfo.Void {
 		return nil
 	}
@@ -212,7 +215,7 @@ func (in debugInstruction) enumeration() *ir.Metadata {
 	base, size := in.debugType(1), in.integer(6)
 	unsigned := debuginfo.Underlying(base).Int(ir.FieldEncoding) != 0 && !debuginfo.IsSigned(base)
 	var enumerators []*ir.Metadata
-	for i := first; i+1 < len(in.operands); i += 2 {
+	for i := first; i+1 < in.operandCount(); i += 2 {
 		value := in.integer(i)
 		if !unsigned && base != nil && size == usualSize {
 			value = uint64(int32(value))
@@ -264,7 +267,7 @@ func (in debugInstruction) record() *ir.Metadata {
 	n.Distinct = flags&debuginfo.FlagForward == 0
 	in.later(func() {
 		in.placed(5, n)
-		for i := firstMember; i < len(in.operands); i++ {
+		for i := firstMember; i < in.operandCount(); i++ {
 			element := in.node(i, ir.DIDerivedType, ir.DISubprogram)
 			if tag := element.Int(ir.FieldTag); (tag == debuginfo.TagMember || tag == debuginfo.TagInheritance) && element.Node(ir.FieldScope) == nil {
 				appendTo(n, ir.FieldElements, element.Set(nodeField(ir.FieldScope, n)))
@@ -300,7 +303,7 @@ func (in debugInstruction) member() *ir.Metadata {
 
 func (in debugInstruction) inheritance() *ir.Metadata {
 	at := 0
-	if len(in.operands) > 4 { // it has a Child
+	if in.operandCount() > 4 { // it has a Child
 		at++
 	}
 	return in.derivedType(debuginfo.TagInheritance, in.someType(at), intField(ir.FieldOffset, in.integer(at+1)), intField(ir.FieldFlags, in.flags(at+3)))
@@ -319,7 +322,7 @@ func (in debugInstruction) template() *ir.Metadata {
 // templateParameters returns those among the operands from one on, as a tuple.
 func (in debugInstruction) templateParameters(first int) *ir.Metadata {
 	var parameters []*ir.Metadata
-	for i := first; i < len(in.operands); i++ {
+	for i := first; i < in.operandCount(); i++ {
 		if n := in.node(i, ir.DITemplateTypeParameter, ir.DITemplateValueParameter); n != nil {
 			parameters = append(parameters, n)
 		}

@@ -134,13 +134,16 @@ func (d *decoder) readKernels() {
 		d.deriveQualifiers(entry)
 	}
 	for _, d.at = range d.topLevel {
-		switch in := d.instruction(d.at); in.Op() {
-		case spv.OpExecutionMode, spv.OpExecutionModeId:
+		if in := d.instruction(d.at); in.Op() == spv.OpExecutionMode || in.Op() == spv.OpExecutionModeId {
 			for _, index := range d.functionOf(in[1]).entryPoints {
 				d.spend(1)
 				d.readExecutionMode(d.entryPoints[index].kernel.Kernel, spv.ExecutionMode(in[2]), in[3:])
 			}
-		case spv.OpString:
+		}
+	}
+	const kern = 'k' | 'e'<<8 | 'r'<<16 | 'n'<<24 // rules out the many strings of debug information
+	for _, d.at = range d.strings {
+		if in := d.instruction(d.at); in[2] == kern {
 			d.readArgumentString(literalString(in[2:]))
 		}
 	}

@@ -14,8 +14,7 @@ import (
 type definition struct {
 	offset uint32 // of the instruction that defines it; 0 if none does
 	notes  uint32 // its latest name or decoration; 0 if it has none
-	// index is a type's place in typeInfos, a function's in functions, a string's in strings, or the ID of a label's or
-	// a local value's block.
+	// index is a type's place in typeInfos, a function's in functions, or the ID of a label's or a local value's block.
 	index  uint32
 	global bool
 	flags  idFlags
@@ -154,7 +153,6 @@ func (d *decoder) scanTopLevel(in spv.Instruction, info *spv.InstructionInfo) *f
 		d.functions = append(d.functions, function{id: in[2], start: d.at})
 		return &d.functions[len(d.functions)-1]
 	case in.Op() == spv.OpString:
-		d.ids[in[1]].index = uint32(len(d.strings))
 		d.strings = append(d.strings, d.at)
 	case in.Op() == spv.OpExtInst, in.Op() == spv.OpExtInstWithForwardRefsKHR:
 		d.extended = append(d.extended, d.at)

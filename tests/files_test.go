@@ -34,7 +34,7 @@ func BenchmarkFiles(b *testing.B) {
 				if spirvmodule.IsBinary(input) {
 					toLLVM(b, input, translator.LLVMOptions{})
 				} else {
-					toSPIRV(b, input, translator.SPIRVOptions{})
+					toSPIRV(b, input, translator.SPIRVOptions{Extensions: []string{"+all"}, DebugInfo: translator.DebugShader200})
 				}
 			}
 		})

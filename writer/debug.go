@@ -40,8 +40,9 @@ type debugWriter struct {
 
 // nodeIDs is what has been written of a node, for each of a module's two writers.
 type nodeIDs struct {
-	ids  [2]uint32
-	open [2]bool // it is a scope that is being written
+	ids      [2]uint32
+	open     [2]bool // it is a scope that is being written
+	retained [2]bool
 	// other is, for an open record, the Parent of its forward declarations, and for a file its path.
 	other [2]uint32
 }

@@ -32,10 +32,24 @@ func (d *debugWriter) typedef(n *ir.Metadata) uint32 {
 
 // retain writes an entity that no variable may lead to. If it is a typedef, an import keeps readers from dropping it.
 func (d *debugWriter) retain(n *ir.Metadata) {
+	if !d.firstRetained(n) {
+		return
+	}
 	id := d.entity(n)
 	if isTypedef(n) && isBasic(behindTypedefs(n)) {
 		d.importAs("", debuginfo.TagImportedDecl, id, n)
 	}
+}
+
+// firstRetained reports whether n is a node that has not been retained before, and notes that it now is.
+func (d *debugWriter) firstRetained(n *ir.Metadata) bool {
+	if n == nil {
+		return false
+	}
+	retained := &d.nodes.At(n).retained[d.side()]
+	first := !*retained
+	*retained = true
+	return first
 }
 
 // isBasic reports whether t is written as a DebugTypeBasic, as void is.

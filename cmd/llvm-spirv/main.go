@@ -1,5 +1,10 @@
 // Command llvm-spirv translates the LLVM IR of OpenCL programs into SPIR-V, and back. It takes the flags of the Khronos
 // translator's command of the same name.
+//
+// The two settings spare a thread and some system calls at start, which a small translation notices.
+//
+//go:debug decoratemappings=0
+//go:debug updatemaxprocs=0
 package main
 
 import (

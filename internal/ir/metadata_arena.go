@@ -43,25 +43,30 @@ func (a *NodeArena) Value(v *Value) *Metadata { return a.add(valueNode(v)) }
 // A NodeTable holds a T for each node that it is asked about. It notes a node's place in the node, which is far faster
 // than a map. So it is only for the owner of a module, and forgets a node that another table has been asked about since.
 type NodeTable[T any] struct {
-	pages []*[nodePage]nodeEntry[T]
+	pages []*nodePage[T]
 	count uint32
 }
 
-const nodePage = 128
+const nodesInPage = 128
 
-type nodeEntry[T any] struct {
-	node  *Metadata
-	value T
+type nodePage[T any] struct {
+	nodes  [nodesInPage]*Metadata
+	values [nodesInPage]T
 }
 
 // Find returns the T of a node that the table has, and otherwise nil.
 func (t *NodeTable[T]) Find(n *Metadata) *T {
-	if n != nil && n.place < t.count {
-		if entry := &t.pages[n.place/nodePage][n.place%nodePage]; entry.node == n {
-			return &entry.value
+	if n != nil && n.place-1 < t.count {
+		if page, at := t.pages[(n.place-1)/nodesInPage], (n.place-1)%nodesInPage; page.nodes[at] == n {
+			return &page.values[at]
 		}
 	}
 	return nil
+}
+
+// Of is a quicker [NodeTable.Find] for a node that the table is known to have.
+func (t *NodeTable[T]) Of(n *Metadata) *T {
+	return &t.pages[(n.place-1)/nodesInPage].values[(n.place-1)%nodesInPage]
 }
 
 // At returns the T of a node, which is zero at first and never moves.
@@ -69,11 +74,16 @@ func (t *NodeTable[T]) At(n *Metadata) *T {
 	if found := t.Find(n); found != nil {
 		return found
 	}
-	if t.count%nodePage == 0 {
-		t.pages = append(t.pages, new([nodePage]nodeEntry[T]))
+	return t.Add(n)
+}
+
+// Add is a quicker [NodeTable.At] for a node that the table is known to lack.
+func (t *NodeTable[T]) Add(n *Metadata) *T {
+	if t.count%nodesInPage == 0 {
+		t.pages = append(t.pages, new(nodePage[T]))
 	}
-	entry := &t.pages[t.count/nodePage][t.count%nodePage]
-	entry.node, n.place = n, t.count
+	page, at := t.pages[t.count/nodesInPage], t.count%nodesInPage
 	t.count++
-	return &entry.value
+	page.nodes[at], n.place = n, t.count
+	return &page.values[at]
 }

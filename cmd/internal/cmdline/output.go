@@ -13,8 +13,11 @@ import (
 	"strconv"
 )
 
-// largeOutput is the size from which a write takes long enough to be prepared, and to be worth interrupting.
-const largeOutput = 256 << 10
+// The sizes from which a write takes long enough to be prepared, and to be worth interrupting.
+const (
+	largeOutput = 256 << 10
+	hugeOutput  = 16 << 20
+)
 
 // WriteOutput writes to the standard output, or makes or replaces a file in one step, so that a failure or a signal
 // leaves no part of it and keeps what was there. Links are followed. Devices, pipes and open descriptors are written to.
@@ -80,7 +83,7 @@ func writeAndClose(file *os.File, data []byte) error {
 // replaceFile puts a new file in the place of old, which may be nil.
 func replaceFile(path string, old fs.FileInfo, data []byte) error {
 	guard := Interruptibly
-	if len(data) < largeOutput {
+	if len(data) < hugeOutput {
 		guard = briefly
 	}
 	return guard(context.Background(), func(ctx context.Context) error {

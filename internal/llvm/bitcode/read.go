@@ -237,12 +237,13 @@ type scope struct {
 	early []*ir.Value
 
 	// locations holds a function's DILocations, for its instructions to share.
-	locations map[locationKey]*ir.Metadata
+	locations locationTable
 
 	constantSlab []ir.Value
 	arena        ir.NodeArena
 	// mayWait says that the block being read may yet define more nodes, and waits that a record has referred to one.
 	mayWait, waits bool
+	hasLocalNodes  bool // some node wraps a function's values
 }
 
 func (s *scope) valueCount() uint64 { return uint64(len(s.outerValues) + len(s.values)) }

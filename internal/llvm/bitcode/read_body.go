@@ -39,7 +39,7 @@ type attachmentKey struct {
 
 func newBodyReader(r *moduleReader) *bodyReader {
 	return &bodyReader{
-		scope:    scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, inFunction: true},
+		scope:    scope{moduleReader: r, outerValues: r.root.values, outerNodes: r.root.nodes, hasLocalNodes: true, inFunction: true},
 		carriers: map[attachmentKey]*ir.Value{}, sized: map[*ir.Attributes]*ir.Value{},
 	}
 }
@@ -49,7 +49,7 @@ func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
 	r.instrs, r.records, r.blockEnds, r.saved = r.instrs[:0], r.records[:0], r.blockEnds[:0], savedRecords{flat: r.saved.flat[:0]}
 	r.lastLocation, r.hasBundle = nil, false
-	r.locations = nil
+	r.locations.clear()
 	r.body.Open(block, r.info)
 }
 

@@ -1,6 +1,9 @@
 package bitcode
 
-import "github.com/spirvbridge/spirvbridge/internal/ir"
+import (
+	"github.com/spirvbridge/spirvbridge/internal/intern"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
 
 // debugRecord is a debug instruction that the stream holds after the instruction that it comes before.
 type debugRecord struct {
@@ -11,6 +14,26 @@ type debugRecord struct {
 // locationKey is [line, column, scope, inlined at, is implicit], with the nodes' numbers plus one.
 type locationKey [5]uint64
 
+type locationTable struct {
+	index intern.Index
+	keys  []locationKey
+	nodes []*ir.Metadata
+}
+
+// at returns where the node for a key is, or is to go.
+func (t *locationTable) at(key locationKey) **ir.Metadata {
+	place, isNew := t.index.Place(intern.HashOf(key[:]), len(t.keys), func(place int) bool { return t.keys[place] == key })
+	if isNew {
+		t.keys, t.nodes = intern.Append(t.keys, key), intern.Append(t.nodes, nil)
+	}
+	return &t.nodes[place]
+}
+
+func (t *locationTable) clear() {
+	t.index.Clear()
+	t.keys, t.nodes = t.keys[:0], t.nodes[:0]
+}
+
 func (r *bodyReader) lastInstruction() *ir.Value {
 	if len(r.instrs) == 0 {
 		damaged("debug information comes before any instruction")
@@ -20,12 +43,12 @@ func (r *bodyReader) lastInstruction() *ir.Value {
 
 func (r *bodyReader) location() {
 	key := locationKey{r.ops.next(), r.ops.next(), r.ops.next(), r.ops.next(), r.ops.optional()}
-	n := r.locations[key]
-	if n == nil {
-		n = r.arena.Node(ir.DILocation)
-		r.link(n, mdLocation, operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
+	n := r.locations.at(key)
+	if *n == nil {
+		*n = r.arena.Node(ir.DILocation)
+		r.linkSpecialized(*n, &nodeLayouts[mdLocation], operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
 	}
-	r.lastInstruction().Loc, r.lastLocation = n, n
+	r.lastInstruction().Loc, r.lastLocation = *n, *n
 }
 
 // debugRecord reads [location, variable, expression, what is described], or [location, label].

@@ -27,7 +27,7 @@ func (s *scope) readMetadata(block bitstream.Block) {
 	for in.Open(block, s.info); in.NextRecord(); {
 		s.metadataRecord(in.Code, in.Ops)
 	}
-	s.mayWait = false
+	s.mayWait, s.waits = false, false
 	name := ""
 	s.saved.drain(func(code uint64, place int, ops operands) {
 		switch code {
@@ -68,7 +68,7 @@ func (s *scope) metadataRecord(code uint64, ops operands) {
 		if v.Op == ir.OpInlineAsm {
 			damaged("inline assembly is used as metadata")
 		}
-		s.addNode(s.arena.Value(v))
+		s.hasLocalNodes = isLocal(s.addNode(s.arena.Value(v))) || s.hasLocalNodes
 		return
 	case mdExpression:
 		flags := ops.next()
@@ -90,6 +90,7 @@ func (s *scope) metadataRecord(code uint64, ops operands) {
 		s.addNode(s.arena.Tuple(len(ops))).Distinct = code == mdDistinctTuple
 	case mdArgList:
 		s.addNode(s.arena.Tuple(len(ops))).Kind = ir.DIArgList
+		s.hasLocalNodes = true
 	default:
 		s.addNode(s.arena.Node(specializedKind(code)))
 	}
@@ -166,7 +167,7 @@ func (s *scope) isLater(id uint64) bool {
 // node returns a node that other nodes may refer to.
 func (s *scope) node(id uint64) *ir.Metadata {
 	n := s.anyNode(id)
-	if isLocal(n) {
+	if s.hasLocalNodes && isLocal(n) {
 		damaged("a metadata node holds a value of a function")
 	}
 	return n
@@ -191,6 +192,9 @@ func (s *scope) nodeOfKind(id uint64, kind ir.MetadataKind) *ir.Metadata {
 
 // optionalNode takes a node's number plus one, or zero.
 func (s *scope) optionalNode(coded uint64) *ir.Metadata {
+	if index := coded - 1; !s.hasLocalNodes && index < uint64(len(s.nodes)) { // which is the module's scope
+		return s.nodes[index]
+	}
 	if coded == 0 || s.isLater(coded-1) {
 		return nil
 	}
@@ -223,11 +227,8 @@ func (s *scope) link(n *ir.Metadata, code uint64, ops operands) {
 	default:
 		s.linkSpecialized(n, &nodeLayouts[code], ops)
 	}
-	if code == mdLocation && s.inFunction && !n.Distinct {
-		if s.locations == nil {
-			s.locations = map[locationKey]*ir.Metadata{}
-		}
-		s.locations[locationKey{ops.at(1), ops.at(2), ops.at(3) + 1, ops.at(4), ops.at(5)}] = n
+	if code == mdLocation && s.inFunction && !n.Distinct && !s.waits {
+		*s.locations.at(locationKey{ops.at(1), ops.at(2), ops.at(3) + 1, ops.at(4), ops.at(5)}) = n
 	}
 }
 
@@ -249,8 +250,14 @@ func (s *scope) linkSpecialized(n *ir.Metadata, layout *nodeLayout, ops operands
 		n.SetInt(ir.FieldSourceLanguageVersion, ops.at(len(layout.fields)))
 	}
 	for i := first; i < len(fields); i++ {
-		if field := fields[i]; ops[i] != 0 || field.storage == asStated || field.storage == asScope {
-			s.linkField(n, field, ops[i], flags&layout.sizeFlag != 0)
+		switch field, coded := fields[i], ops[i]; {
+		case coded == 0 && field.storage != asStated && field.storage != asScope:
+		case field.storage == asNode:
+			n.SetNode(field.name, s.optionalNode(coded))
+		case field.storage == asNumber, field.storage == asStated, field.storage == asSize && flags&layout.sizeFlag == 0:
+			n.SetInt(field.name, coded)
+		default:
+			s.linkRareField(n, field, coded)
 		}
 	}
 }
@@ -268,12 +275,8 @@ func (s *scope) linkEnumerator(n *ir.Metadata, flags uint64, ops operands) {
 	n.SetInt(ir.FieldValue, value)
 }
 
-func (s *scope) linkField(n *ir.Metadata, field fieldLayout, coded uint64, sizesAreNodes bool) {
+func (s *scope) linkRareField(n *ir.Metadata, field fieldLayout, coded uint64) {
 	switch {
-	case field.storage == asNode:
-		n.SetNode(field.name, s.optionalNode(coded))
-	case field.storage == asNumber, field.storage == asStated, field.storage == asSize && !sizesAreNodes:
-		n.SetInt(field.name, coded)
 	case field.storage == asScope && !s.isLater(coded):
 		n.SetNode(field.name, s.properNode(coded))
 	case field.storage == asSigned:

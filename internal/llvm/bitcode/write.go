@@ -40,12 +40,15 @@ func WriteStream(ctx context.Context, stream *ir.Stream, options Options) (_ []b
 
 	w.types.addCommon(m)
 	drafts, writers := make([]draft, len(m.Functions)), make([]*bodyWriter, stream.Workers())
-	fault.Check(stream.Consume(ctx, func(worker int, f *ir.Function) {
-		if writers[worker] == nil {
-			writers[worker] = newBodyWriter(w)
-		}
-		writers[worker].write(f, &drafts[f.ID])
-	}))
+	described := debugRoots(m)
+	parallel.Both(min(len(writers), 1+len(described)), func() { w.metadata.addAll(described) }, func() {
+		fault.Check(stream.Consume(ctx, func(worker int, f *ir.Function) {
+			if writers[worker] == nil {
+				writers[worker] = newBodyWriter(w)
+			}
+			writers[worker].write(f, &drafts[f.ID])
+		}))
+	})
 	w.numberTables(drafts)
 
 	bodies, size := make([]bitstream.Piece, len(drafts)), 4096+w.metadata.size()
@@ -57,7 +60,7 @@ func WriteStream(ctx context.Context, stream *ir.Stream, options Options) (_ []b
 	}
 	fault.Check(parallel.For(ctx, 1+len(drafts), len(writers), func(_, index int) error {
 		if index == 0 {
-			w.writeTables(size)
+			w.writeTables(ctx, size)
 		} else if index--; !m.Functions[index].IsDeclaration() {
 			bodies[index] = (&numbering{w, &drafts[index], w.symbolCount() + uint64(len(w.constants.pool.list))}).fill()
 			drafts[index] = draft{}
@@ -111,10 +114,27 @@ func newModuleWriter(m *ir.Module, version int) *moduleWriter {
 	w.lost, w.noExpression = ir.NewTuple(), ir.NewExpression()
 	w.types, w.constants = typeTable{version: version}, newDrafter(w)
 	w.attributes = attributeTable{version: version, types: &w.types}
-	w.metadata = newMetadataTable(version, &w.constants.pool, m.Types.I64)
+	w.metadata = newMetadataTable(version, m.Types.I64)
 	w.syncScopes.add("singlethread")
 	w.syncScopes.add("")
 	return w
+}
+
+// debugRoots lists the debug information of a module's tables. No work on bodies changes it, so it can be numbered meanwhile.
+func debugRoots(m *ir.Module) (roots []*ir.Metadata) {
+	for _, named := range m.Named {
+		for _, n := range named.Nodes {
+			if n.Is(ir.DICompileUnit) {
+				roots = append(roots, n)
+			}
+		}
+	}
+	for _, f := range m.Functions {
+		if n := f.Attached(ir.AttachDebug); n.Is(ir.DISubprogram) {
+			roots = append(roots, n)
+		}
+	}
+	return roots
 }
 
 func (w *moduleWriter) numberTables(drafts []draft) {
@@ -126,9 +146,7 @@ func (w *moduleWriter) numberTables(drafts []draft) {
 		}
 	}
 	for _, named := range m.Named {
-		for _, n := range named.Nodes {
-			w.metadata.add(n)
-		}
+		w.metadata.addAll(named.Nodes)
 	}
 	for _, f := range w.functions {
 		w.addSymbol(&f.Symbol)
@@ -136,6 +154,7 @@ func (w *moduleWriter) numberTables(drafts []draft) {
 	for i := range drafts {
 		w.addNeeds(&drafts[i])
 	}
+	w.metadata.poolValues(&w.constants.pool)
 	w.constants.draftBlock(new(draft), blockConstants, plainWidth, w.constants.writeConstants)
 	w.addNeeds(w.constants.draft)
 }
@@ -212,7 +231,7 @@ func (w *moduleWriter) textRecord(code uint64, text string, first ...uint64) {
 }
 
 // writeTables writes all that comes before the bodies, and leaves the module's block open. Size is a guess at the whole file's.
-func (w *moduleWriter) writeTables(size int) {
+func (w *moduleWriter) writeTables(ctx context.Context, size int) {
 	m := w.module
 	w.out = bitstream.NewWriter(magic, size)
 	w.out.Enter(blockIdentification, plainWidth)
@@ -234,7 +253,7 @@ func (w *moduleWriter) writeTables(size int) {
 	if len(w.constants.pool.list) > 0 {
 		w.out.Add(w.constantNumbering().fill())
 	}
-	w.writeMetadata()
+	w.writeMetadata(ctx)
 
 	w.out.Enter(blockSyncScopes, plainWidth)
 	for _, name := range w.syncScopes.List {

@@ -1,31 +1,32 @@
 package bitcode
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 
 // metadataTable numbers all the metadata but for what wraps a function's values: strings, then constants, then nodes.
 // A node comes after those that it refers to, unless they lead back to it.
 type metadataTable struct {
-	version   int
-	constants *constantPool
-	i64       *ir.Type
-	codes     [ir.MetadataKindCount]uint8 // of the records that this version has
+	version int
+	i64     *ir.Type
+	codes   [ir.MetadataKindCount]uint8 // of the records that this version has
 	// unknownSignature, unless nil, is the type of a subprogram that has none. LLVM 23 requires one.
 	unknownSignature *ir.Metadata
 
-	strings     nameTable
-	values      []*ir.Value
-	valuePlaces map[reference]uint32
-	nodes       []*ir.Metadata
-	places      ir.NodeTable[uint32] // within the list for its kind
-	bounds      map[boundKey]*ir.Metadata
-	stack       []metadataVisit
+	strings  nameTable
+	values   []*ir.Value
+	unpooled []*ir.Metadata // the nodes that wrap values, until poolValues
+	nodes    []*ir.Metadata
+	places   ir.NodeTable[uint32] // within the list for its kind
+	bounds   map[boundKey]*ir.Metadata
+	stack    []metadataVisit
 }
 
 type boundKey struct {
@@ -44,7 +45,7 @@ func (t *metadataTable) count() uint64 {
 
 // id returns the number of a node, once all have been added.
 func (t *metadataTable) id(n *ir.Metadata) uint64 {
-	place := uint64(*t.places.Find(n))
+	place := uint64(*t.places.Of(n))
 	switch n.Kind {
 	case ir.MDString:
 		return place
@@ -59,6 +60,12 @@ func (t *metadataTable) optionalID(n *ir.Metadata) uint64 {
 		return 0
 	}
 	return t.id(n) + 1
+}
+
+func (t *metadataTable) addAll(roots []*ir.Metadata) {
+	for _, n := range roots {
+		t.add(n)
+	}
 }
 
 // add does not recurse, since chains of nodes can be very long.
@@ -82,26 +89,30 @@ func (t *metadataTable) push(n *ir.Metadata) {
 }
 
 func (t *metadataTable) expand(n *ir.Metadata) {
-	place := t.places.At(n)
+	place := t.places.Add(n)
 	switch n.Kind {
 	case ir.MDString:
 		*place = uint32(t.strings.add(n.AsString()))
 	case ir.MDValue:
-		*place = t.addValue(n.AsValue())
+		t.unpooled = append(t.unpooled, n)
 	default:
 		t.stack = append(t.stack, metadataVisit{n, place})
 		t.pushReferents(n)
 	}
 }
 
-func (t *metadataTable) addValue(v *ir.Value) uint32 {
-	ref := t.constants.add(v)
-	place, known := t.valuePlaces[ref]
-	if !known {
-		place = uint32(len(t.values))
-		t.values, t.valuePlaces[ref] = append(t.values, v), place
+// poolValues numbers the constants, once all nodes have been added.
+func (t *metadataTable) poolValues(pool *constantPool) {
+	places := map[reference]uint32{}
+	for _, n := range t.unpooled {
+		ref := pool.add(n.AsValue())
+		place, known := places[ref]
+		if !known {
+			place = uint32(len(t.values))
+			t.values, places[ref] = append(t.values, n.AsValue()), place
+		}
+		*t.places.Of(n) = place
 	}
-	return place
 }
 
 func (t *metadataTable) pushReferents(n *ir.Metadata) {
@@ -112,19 +123,24 @@ func (t *metadataTable) pushReferents(n *ir.Metadata) {
 			t.push(element)
 		}
 	case ir.DIEnumerator:
-		t.push(fieldNode(n, ir.FieldName))
+		t.push(unlessEmpty(n.Node(ir.FieldName)))
 	default:
 		fields := nodeLayouts[t.codeOf(n.Kind)].fields
 		for i := len(fields) - 1; i >= 0; i-- {
-			if fields[i].storage.refers() {
-				t.push(t.referent(n, fields[i]))
+			if !fields[i].storage.refers() {
+				continue
+			}
+			if node := n.Node(fields[i].name); node != nil {
+				t.push(unlessEmpty(node))
+			} else if fields[i].mayImply() {
+				t.push(t.implied(n, fields[i]))
 			}
 		}
 	}
 }
 
-func newMetadataTable(version int, constants *constantPool, i64 *ir.Type) metadataTable {
-	t := metadataTable{version: version, constants: constants, i64: i64, valuePlaces: map[reference]uint32{}, bounds: map[boundKey]*ir.Metadata{}}
+func newMetadataTable(version int, i64 *ir.Type) metadataTable {
+	t := metadataTable{version: version, i64: i64, bounds: map[boundKey]*ir.Metadata{}}
 	for code := range nodeLayouts {
 		if kind := nodeLayouts[code].kind; kind != ir.DIAssignID || version >= 16 {
 			t.codes[kind] = uint8(code)
@@ -144,22 +160,22 @@ func (t *metadataTable) refuse(kind ir.MetadataKind) {
 	fault.Refuse("debug information with a %s cannot be written as bitcode for LLVM %d: write text instead", kind, t.version)
 }
 
-// fieldNode returns the node in a field. LLVM holds an empty string there as null.
-func fieldNode(n *ir.Metadata, name ir.FieldKey) *ir.Metadata {
-	if node := n.Node(name); !node.Is(ir.MDString) || node.AsString() != "" {
-		return node
+// unlessEmpty returns a field's node as LLVM holds it: an empty string is null.
+func unlessEmpty(n *ir.Metadata) *ir.Metadata {
+	if n.Is(ir.MDString) && n.AsString() == "" {
+		return nil
 	}
-	return nil
+	return n
 }
 
-// referent returns the node to which an operand refers, if any.
-func (t *metadataTable) referent(n *ir.Metadata, layout fieldLayout) *ir.Metadata {
-	switch node := fieldNode(n, layout.name); {
-	case node != nil:
-		return node
+func (f fieldLayout) mayImply() bool { return f.storage == asBound || f.name == ir.FieldType }
+
+// implied returns the node, if any, to which an operand refers when its field holds none.
+func (t *metadataTable) implied(n *ir.Metadata, layout fieldLayout) *ir.Metadata {
+	switch {
 	case layout.storage == asBound && n.Has(layout.name):
 		return t.bound(boundKey{n.Kind == ir.DIGenericSubrange, n.Int(layout.name)})
-	case layout.name == ir.FieldType && n.Kind == ir.DISubprogram:
+	case n.Kind == ir.DISubprogram:
 		return t.unknownSignature
 	}
 	return nil
@@ -195,12 +211,10 @@ func (t *metadataTable) encode(n *ir.Metadata, ops []uint64) (uint64, []uint64) 
 		flags |= n.Int(layout.flagField) << 1
 	}
 	if code == mdEnumerator {
-		return mdEnumerator, append(ops, flags|enumeratorIsWide, 64, t.optionalID(fieldNode(n, ir.FieldName)), encodeSigned(n.Int(ir.FieldValue)))
+		return mdEnumerator, append(ops, flags|enumeratorIsWide, 64, t.optionalID(unlessEmpty(n.Node(ir.FieldName))), encodeSigned(n.Int(ir.FieldValue)))
 	}
 	ops = append(ops, flags)
-	for _, field := range layout.fields {
-		ops = append(ops, t.encodeField(n, field))
-	}
+	ops = t.appendFields(ops, n, layout.fields)
 	switch {
 	case layout.portable > 0:
 		ops = ops[:1+layout.portable]
@@ -221,16 +235,23 @@ func mustBeDistinct(n *ir.Metadata) bool {
 	return n.Kind == ir.DICompileUnit || n.Kind == ir.DIAssignID || n.Kind == ir.DISubprogram && n.Int(ir.FieldSPFlags)&subprogramIsDefinition != 0
 }
 
-func (t *metadataTable) encodeField(n *ir.Metadata, layout fieldLayout) uint64 {
-	switch layout.storage {
-	case asNode, asBound:
-		return t.optionalID(t.referent(n, layout))
-	case asScope:
-		return t.id(scopeOf(n))
-	case asOptional:
-		return n.Int(layout.name) + bit(n.Has(layout.name))
+func (t *metadataTable) appendFields(ops []uint64, n *ir.Metadata, fields []fieldLayout) []uint64 {
+	for _, field := range fields {
+		var op uint64
+		if !field.storage.refers() {
+			if op = n.Int(field.name); field.storage == asOptional && n.Has(field.name) {
+				op++
+			}
+		} else if node := n.Node(field.name); field.storage == asScope {
+			op = t.id(scopeOf(n))
+		} else if node != nil {
+			op = t.optionalID(unlessEmpty(node))
+		} else if field.mayImply() {
+			op = t.optionalID(t.implied(n, field))
+		}
+		ops = append(ops, op)
 	}
-	return n.Int(layout.name)
+	return ops
 }
 
 func scopeOf(location *ir.Metadata) *ir.Metadata {
@@ -241,7 +262,7 @@ func scopeOf(location *ir.Metadata) *ir.Metadata {
 	return scope
 }
 
-func (w *moduleWriter) writeMetadata() {
+func (w *moduleWriter) writeMetadata(ctx context.Context) {
 	t, out := &w.metadata, w.out
 	if t.count() == 0 && len(w.module.Named) == 0 {
 		return
@@ -257,11 +278,7 @@ func (w *moduleWriter) writeMetadata() {
 	for _, v := range t.values {
 		out.Record(mdValue, w.types.id(v.Type), w.constantNumber(v))
 	}
-	for _, n := range t.nodes {
-		var code uint64
-		code, w.ops = t.encode(n, w.ops[:0])
-		out.Record(code, w.ops...)
-	}
+	t.writeNodes(ctx, out)
 	for _, named := range w.module.Named {
 		w.textRecord(mdName, named.Name)
 		w.ops = w.ops[:0]
@@ -286,6 +303,30 @@ func (w *moduleWriter) writeMetadata() {
 	out.Leave()
 }
 
+// bytesPerNode is about what a node of debug information takes.
+const bytesPerNode = 24
+
+// writeNodes gives each worker an equal part. The first writes straight to out.
+func (t *metadataTable) writeNodes(ctx context.Context, out *bitstream.Writer) {
+	parts := make([]*bitstream.Writer, parallel.Workers(len(t.nodes), len(t.nodes)))
+	parts[0] = out
+	for i := 1; i < len(parts); i++ {
+		parts[i] = out.Fork(bytesPerNode * len(t.nodes) / len(parts))
+	}
+	fault.Check(parallel.For(ctx, len(parts), len(parts), func(_, i int) error {
+		var code uint64
+		ops := make([]uint64, 0, 32)
+		for _, n := range t.nodes[i*len(t.nodes)/len(parts) : (i+1)*len(t.nodes)/len(parts)] {
+			code, ops = t.encode(n, ops[:0])
+			parts[i].Record(code, ops...)
+		}
+		return nil
+	}))
+	for _, part := range parts[1:] {
+		out.Join(part)
+	}
+}
+
 func writeStrings(out *bitstream.Writer, texts []string) {
 	if len(texts) == 0 {
 		return
@@ -301,7 +342,6 @@ func writeStrings(out *bitstream.Writer, texts []string) {
 
 // size is about how many bytes the table takes.
 func (t *metadataTable) size() int {
-	const bytesPerNode = 24
 	size := bytesPerNode * (len(t.nodes) + len(t.values))
 	for _, text := range t.strings.List {
 		size += len(text) + 2

@@ -125,9 +125,7 @@ func (w *moduleWriter) addNeeds(d *draft) {
 	for _, attributes := range d.attributes {
 		w.attributes.add(attributes)
 	}
-	for _, n := range d.nodes {
-		w.metadata.add(n)
-	}
+	w.metadata.addAll(d.nodes)
 	for _, kind := range d.kinds {
 		w.kinds.add(kind)
 	}

@@ -2,11 +2,11 @@ package bitstream
 
 // A common record has a few small numbers, as nearly all instructions do. These read several from one window.
 const (
-	mostCommonOperands = 16
+	mostCommonOperands = 31
 	windowBits         = 57 // that are sure to be the stream's
 )
 
-// commonRecord reads the next entry if it is a common record. For anything else, damage too, it stays where it is.
+// commonRecord reads the next entry if it is a common record. For anything else it stays where it is.
 func (r *Reader) commonRecord() bool {
 	if cap(r.Ops) < mostCommonOperands {
 		return false
@@ -44,25 +44,12 @@ func (r *Reader) commonRecord() bool {
 
 // commonList reads the counted list that ends a record, after its first operands.
 func (r *Reader) commonList(first int, at uint64) bool {
-	word, used := window(r.block.data, at), uint64(6)
-	count := first + int(word&63) // a count in two chunks comes out too high
-	if word >>= 6; count > mostCommonOperands {
+	count := first + int(window(r.block.data, at)&63) // a count in two chunks comes out too high
+	if count > mostCommonOperands {
 		return false
 	}
 	ops := r.Ops[:count]
-	for i := first; i < count; i++ {
-		if used > windowBits-vbr6TooLong {
-			at, word, used = at+used, window(r.block.data, at+used), 0
-		}
-		value, size := word&63, uint64(6)
-		if value >= 32 {
-			if value, size = shortVBR6(word); size > vbr6TooLong {
-				return false
-			}
-		}
-		ops[i], word, used = value, word>>(size&63), used+size
-	}
-	return r.endCommon(ops, at+used)
+	return r.endCommon(ops, r.listVBR6(ops[first:], at+6))
 }
 
 func (r *Reader) endCommon(ops []uint64, at uint64) bool {

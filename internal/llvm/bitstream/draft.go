@@ -73,12 +73,9 @@ func (d *Draft) Fill(number func(key uint32) uint64) Piece {
 	for _, g := range d.gaps {
 		end := uint64(g.at)
 		w.Grow(int((end-at)/8) + 8) // with a short number
-		c := w.cursor
-		for at < end {
-			width := min(end-at, 56)
-			c, at = c.put(w.data, window(d.bits, at)&(1<<(width&63)-1), width), at+width
-		}
-		switch w.cursor = c; g.key {
+		c := w.copyBits(w.data, d.bits, at, end)
+		w.cursor, at = c, end
+		switch g.key {
 		case blockStart:
 			starts = append(starts, w.startContent(0))
 		case blockEnd:

@@ -104,8 +104,11 @@ const (
 // shortVBR6 returns the number at the start of a window, and its size in bits, which is past vbr6TooLong on failure.
 func shortVBR6(word uint64) (value, size uint64) {
 	ends := ^word & vbr6Marks
-	word &= (ends - 1) ^ ends
-	return word&31 | word>>1&(31<<5) | word>>2&(31<<10) | word>>3&(31<<15), uint64(bits.TrailingZeros64(ends)) + 1
+	return joinVBR6(word & ((ends - 1) ^ ends)), uint64(bits.TrailingZeros64(ends)) + 1
+}
+
+func joinVBR6(chunks uint64) uint64 {
+	return chunks&31 | chunks>>1&(31<<5) | chunks>>2&(31<<10) | chunks>>3&(31<<15)
 }
 
 func (r *Reader) align() { r.at = (r.at + 31) &^ 31 }
@@ -250,27 +253,48 @@ func (r *Reader) abbreviated(abbrev Abbrev) {
 
 // array appends a counted list of numbers to Ops.
 func (r *Reader) array(element Operand) {
-	data, count := r.block.data, r.vbr(6)
+	count := r.vbr(6)
 	r.need(count, element.value)
 	first := len(r.Ops)
 	r.Ops = slices.Grow(r.Ops, int(count))[:first+int(count)]
-	ops, at := r.Ops[first:], r.at
+	ops := r.Ops[first:]
 	if !element.isVBR6() {
 		for i := range ops {
 			ops[i] = r.scalar(element)
 		}
 		return
 	}
-	for i := range ops {
-		value, size := shortVBR6(window(data, at))
-		if size > vbr6TooLong {
-			r.at = at
-			value = r.vbr(6)
-			size = r.at - at
+	r.at = r.listVBR6(ops, r.at)
+}
+
+// listVBR6 fills ops from a position, and returns where they end. It finds where all of a window's numbers end at once,
+// so that none waits for the length of the one before it.
+func (r *Reader) listVBR6(ops []uint64, at uint64) uint64 {
+	const marks = 0x20820820820820 // of nine chunks
+	for i := 0; i < len(ops); {
+		word, start := window(r.block.data, at), uint64(0)
+		for ends := ^word & marks; ends != 0 && i < len(ops); ends &= ends - 1 {
+			end := uint64(bits.TrailingZeros64(ends)) + 1
+			if end-start > vbr6TooLong {
+				break
+			}
+			ops[i] = joinVBR6(word & (ends ^ (ends - 1)) >> (start & 63))
+			i, start = i+1, end
 		}
-		ops[i], at = value, at+size
+		if at += start; start == 0 {
+			ops[i], at = r.longVBR6(at)
+			i++
+		}
 	}
+	return at
+}
+
+func (r *Reader) longVBR6(at uint64) (value, end uint64) {
+	from := r.at
 	r.at = at
+	value = r.vbr(6)
+	end, r.at = r.at, from
+	return value, end
 }
 
 func (r *Reader) blob() {
@@ -304,9 +328,7 @@ func Numbers(data []byte, count uint64) []uint64 {
 	r := Reader{block: Block{data: padded(data), end: 8 * uint64(len(data))}}
 	r.need(count, 6)
 	numbers := make([]uint64, count)
-	for i := range numbers {
-		numbers[i] = r.vbr(6)
-	}
+	r.at = r.listVBR6(numbers, 0)
 	r.need(0, 0)
 	return numbers
 }

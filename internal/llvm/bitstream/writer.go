@@ -153,6 +153,26 @@ func (w *Writer) Leave() {
 	w.level, w.outer = w.outer[len(w.outer)-1], w.outer[:len(w.outer)-1]
 }
 
+// Fork returns a writer for records that are to go on in the open block, with room for size bytes. See [Writer.Join].
+func (w *Writer) Fork(size int) *Writer {
+	return &Writer{data: make([]byte, size+8), level: level{width: w.width}}
+}
+
+// Join adds the records of a fork.
+func (w *Writer) Join(fork *Writer) {
+	w.Grow(fork.size() + 8)
+	w.cursor = w.copyBits(w.data, fork.data, 0, fork.at)
+}
+
+// copyBits writes the bits between two positions of source. Data must have room for them and eight bytes.
+func (c cursor) copyBits(data, source []byte, from, to uint64) cursor {
+	for from < to {
+		width := min(to-from, 56)
+		c, from = c.put(data, window(source, from)&(1<<(width&63)-1), width), from+width
+	}
+	return c
+}
+
 // SetInfo writes the block that gives abbreviations to all later blocks.
 func (w *Writer) SetInfo(info Info) {
 	w.Enter(InfoBlockID, topWidth)

@@ -48,7 +48,7 @@ func (p *printer) metadata(n *ir.Metadata) {
 		limitText(len(p.out))
 	default:
 		p.write("!")
-		p.number(uint64(*p.numbers.Find(n)))
+		p.number(uint64(*p.numbers.Of(n)))
 	}
 }
 

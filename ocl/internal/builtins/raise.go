@@ -25,9 +25,9 @@ func Recognize(f *ir.Function) Raiser {
 		signature *mangling.Signature
 		misfit    Raiser
 	)
-	for each := range entries() {
+	for each := range entriesLike(name) {
 		var named binding
-		if !mayMatch(each.name, name) || !mangled && each.isMangled() || !named.matchName(each.name, name) {
+		if !mangled && each.isMangled() || !named.matchName(each.name, name) {
 			continue
 		}
 		if mangled && signature == nil {

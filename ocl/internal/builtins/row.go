@@ -12,6 +12,7 @@ package builtins
 import (
 	"iter"
 	"slices"
+	"sync"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
@@ -65,6 +66,31 @@ func entries() iter.Seq[entry] {
 				if !yield(entry{&families[i].rows[j], &families[i]}) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// byInitial lists the entries with the first byte of each one's pattern, which rules out most without a look at them.
+var byInitial = sync.OnceValues(func() (initials []byte, all []entry) {
+	count := 0
+	for i := range families {
+		count += len(families[i].rows)
+	}
+	initials, all = make([]byte, 0, count), make([]entry, 0, count)
+	for each := range entries() {
+		initials, all = append(initials, each.name[0]), append(all, each)
+	}
+	return initials, all
+})
+
+// entriesLike yields the entries whose patterns may match a name.
+func entriesLike(name string) iter.Seq[entry] {
+	return func(yield func(entry) bool) {
+		initials, all := byInitial()
+		for i, initial := range initials {
+			if name != "" && (initial == name[0] || initial == '{') && mayMatch(all[i].name, name) && !yield(all[i]) {
+				return
 			}
 		}
 	}
