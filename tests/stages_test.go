@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"bytes"
 	"context"
 	"testing"
 
@@ -38,7 +39,8 @@ var stages = []stage{
 	{"legalize", func(ctx context.Context, w *work) error { return legalize.Run(ctx, w.module, legalize.Options{}) }},
 	{"infer pointees", func(ctx context.Context, w *work) error { return pointers.Infer(ctx, w.module, pointers.ForSPIRV) }},
 	{"write SPIR-V", func(ctx context.Context, w *work) (err error) {
-		w.bytes, err = writer.Write(ctx, w.module, &target.SPIRV{MaxVersion: spirvmodule.Version16})
+		pieces, err := writer.Write(ctx, w.module, &target.SPIRV{MaxVersion: spirvmodule.Version16})
+		w.bytes = bytes.Join(pieces, nil)
 		return
 	}},
 	{"read SPIR-V", func(ctx context.Context, w *work) error {

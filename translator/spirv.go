@@ -1,6 +1,7 @@
 package translator
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"maps"
@@ -76,9 +77,19 @@ const (
 
 // ToSPIRV translates LLVM bitcode or text into a binary SPIR-V module.
 func ToSPIRV(ctx context.Context, input []byte, options SPIRVOptions) ([]byte, error) {
-	return attempt(func() []byte {
+	pieces, err := ToSPIRVPieces(ctx, input, options)
+	if err != nil {
+		return nil, err
+	}
+	return bytes.Join(pieces, nil), nil
+}
+
+// ToSPIRVPieces is [ToSPIRV] for a caller that writes the module out, one piece after another. That spares a copy, which
+// is a tenth of a translation's memory.
+func ToSPIRVPieces(ctx context.Context, input []byte, options SPIRVOptions) ([][]byte, error) {
+	return attempt(func() [][]byte {
 		to := options.target()
-		return options.write(ctx, fromLLVM(ctx, input, reading{}), to)
+		return options.writePieces(ctx, fromLLVM(ctx, input, reading{}), to)
 	})
 }
 
@@ -167,8 +178,12 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 	}
 }
 
-// write is the pipeline from canonical IR to SPIR-V.
 func (o *SPIRVOptions) write(ctx context.Context, m *ir.Module, to *target.SPIRV) []byte {
+	return bytes.Join(o.writePieces(ctx, m, to), nil)
+}
+
+// writePieces is the pipeline from canonical IR to SPIR-V.
+func (o *SPIRVOptions) writePieces(ctx context.Context, m *ir.Module, to *target.SPIRV) [][]byte {
 	pipeline := legalize.ForSPIRV(o.legalization(to), to)
 	if !to.Allows(untypedPointers) {
 		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForSPIRV), Leaves: ir.TypedForSPIRV()})

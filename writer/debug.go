@@ -49,14 +49,14 @@ type nodeIDs struct {
 
 // debugProgress is shared by the writers of one module.
 type debugProgress struct {
-	nodes          ir.NodeTable[nodeIDs]
-	noText, noFile ir.Metadata                      // stand for absent ones
-	integers       [1024]struct{ value, id uint32 } // a cache in front of the module's numbers
-	queue          []func()
-	spareWords     []uint32
-	next           int // in the queue
-	depth, work    int
-	cuts           []string // what passed a limit
+	nodes                     ir.NodeTable[nodeIDs]
+	noText, noFile            ir.Metadata                      // stand for absent ones
+	integers                  [1024]struct{ value, id uint32 } // a cache in front of the module's numbers
+	queue                     []func()
+	spareWords, spareOperands []uint32
+	next                      int // in the queue
+	depth, work               int
+	cuts                      []string // what passed a limit
 }
 
 func newDebugWriter(w *writer, set debuginfo.Set, progress *debugProgress) *debugWriter {
@@ -254,7 +254,8 @@ func (d *debugWriter) put(to *code, id uint32, op debuginfo.Op, operands ...uint
 
 // share declares an instruction, unless the module has an equal one.
 func (d *debugWriter) share(op debuginfo.Op, operands ...uint32) uint32 {
-	return uint32(d.declare(spv.OpExtInst, d.void, append(append(make([]uint32, 0, 16), d.setOf(op), uint32(op)), operands...)...))
+	d.spareOperands = append(append(d.spareOperands[:0], d.setOf(op), uint32(op)), operands...)
+	return uint32(d.declare(spv.OpExtInst, d.void, d.spareOperands...))
 }
 
 // setOf returns the set to take an instruction from. Version 200 lays out two instructions anew, and spirv-val holds

@@ -5,7 +5,6 @@
 package writer
 
 import (
-	"bytes"
 	"context"
 	"encoding/binary"
 	"errors"
@@ -59,7 +58,8 @@ type writer struct {
 }
 
 // Write encodes m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
-func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ []byte, err error) {
+// It returns the module in pieces, to be written one after another.
+func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ [][]byte, err error) {
 	defer fault.Recover(&err)
 	m.Renumber()
 	w := &writer{
@@ -170,7 +170,7 @@ func (w *writer) resolve() spv.Declarations {
 }
 
 // assemble joins the sections in the order that the specification gives.
-func (w *writer) assemble(kernels []entryPoint) []byte {
+func (w *writer) assemble(kernels []entryPoint) [][]byte {
 	w.needs.AddCapability(spv.CapabilityKernel)
 	w.needs.AddCapability(spv.CapabilityAddresses)
 	if len(kernels) == 0 {
@@ -203,22 +203,22 @@ func (w *writer) assemble(kernels []entryPoint) []byte {
 	if w.module.IsForAMD() {
 		header.Generator = ir.AMDGeneratorVersion
 	}
-	return join(header.Encode(), sections)
+	return inBytes(header.Encode(), sections)
 }
 
-// join puts the words after the header, in little-endian order.
-func join(header []byte, sections [][]uint32) []byte {
-	parts := append(make([][]byte, 0, 1+len(sections)), header)
+// inBytes returns the header and the sections as little-endian bytes, in the sections' own memory.
+func inBytes(header []byte, sections [][]uint32) [][]byte {
+	pieces := append(make([][]byte, 0, 1+len(sections)), header)
 	for _, words := range sections {
-		parts = append(parts, unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words)))
-	}
-	data := bytes.Join(parts, nil)
-	if binary.NativeEndian.Uint32(header) != spv.Magic {
-		for word := range slices.Chunk(data[len(header):], 4) {
-			slices.Reverse(word)
+		piece := unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words))
+		if binary.NativeEndian.Uint32(header) != spv.Magic {
+			for word := range slices.Chunk(piece, 4) {
+				slices.Reverse(word)
+			}
 		}
+		pieces = append(pieces, piece)
 	}
-	return data
+	return pieces
 }
 
 func (w *writer) appendSection(sections [][]uint32, which section) [][]uint32 {

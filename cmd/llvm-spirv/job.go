@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,18 @@ type action struct {
 	chosen bool
 	// extension is that of the default output file. With none, the output goes to the standard output.
 	extension string
-	do        func(context.Context, []byte) ([]byte, error)
+	do        work
+}
+
+// work makes the pieces of an output from an input.
+type work func(context.Context, []byte) ([][]byte, error)
+
+// whole is for work that makes its output in one piece.
+func whole(do func(context.Context, []byte) ([]byte, error)) work {
+	return func(ctx context.Context, input []byte) ([][]byte, error) {
+		output, err := do(ctx, input)
+		return [][]byte{output}, err
+	}
 }
 
 func (j *job) action() (action, error) {
@@ -51,11 +63,11 @@ func (j *job) action() (action, error) {
 	}
 	picked := action{extension: spirv, do: j.forward}
 	for _, each := range [...]action{
-		{"-r", j.reverse, llvm, j.backward},
-		{"-s", j.regularize, ".regularized.bc", j.regularized},
+		{"-r", j.reverse, llvm, whole(j.backward)},
+		{"-s", j.regularize, ".regularized.bc", whole(j.regularized)},
 		{"--to-text", j.toText, ".spt", converter((*spirvmodule.Module).EncodeText)},
 		{"--to-binary", j.toBinary, ".spv", converter(func(m *spirvmodule.Module) ([]byte, error) { return m.Encode(), nil })},
-		{"--spec-const-info", j.specConstInfo, "", listSpecConstants},
+		{"--spec-const-info", j.specConstInfo, "", whole(listSpecConstants)},
 		{"--spirv-print-report", j.report, "", converter(report)},
 	} {
 		if each.chosen && picked.chosen {
@@ -95,7 +107,7 @@ func (j *job) run(ctx context.Context, files []string) error {
 	if err != nil {
 		return located(path, err)
 	}
-	return cmdline.WriteOutput(j.outputFor(path, picked.extension), j.stdout, result)
+	return cmdline.WriteOutput(j.outputFor(path, picked.extension), j.stdout, result...)
 }
 
 func (j *job) outputFor(input, extension string) string {
@@ -127,13 +139,13 @@ func located(path string, err error) error {
 	return fmt.Errorf("%s: %w", path, err)
 }
 
-func (j *job) forward(ctx context.Context, input []byte) ([]byte, error) {
-	binary, err := translator.ToSPIRV(ctx, input, j.spirv)
+func (j *job) forward(ctx context.Context, input []byte) ([][]byte, error) {
+	binary, err := translator.ToSPIRVPieces(ctx, input, j.spirv)
 	switch {
 	case err == nil && j.spt:
-		return converter((*spirvmodule.Module).EncodeText)(ctx, binary)
+		return converter((*spirvmodule.Module).EncodeText)(ctx, bytes.Join(binary, nil))
 	case err == nil && j.assembly:
-		return converter((*spirvmodule.Module).Disassemble)(ctx, binary)
+		return converter((*spirvmodule.Module).Disassemble)(ctx, bytes.Join(binary, nil))
 	}
 	return binary, err
 }
@@ -153,12 +165,12 @@ func (j *job) regularized(ctx context.Context, input []byte) ([]byte, error) {
 }
 
 // converter makes an action of a function on a module in any form.
-func converter(convert func(*spirvmodule.Module) ([]byte, error)) func(context.Context, []byte) ([]byte, error) {
-	return func(_ context.Context, input []byte) ([]byte, error) {
+func converter(convert func(*spirvmodule.Module) ([]byte, error)) work {
+	return whole(func(_ context.Context, input []byte) ([]byte, error) {
 		module, err := spirvmodule.Parse(input)
 		if err != nil {
 			return nil, err
 		}
 		return convert(module)
-	}
+	})
 }

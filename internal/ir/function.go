@@ -169,11 +169,8 @@ func (f *Function) TakeBody(from *Function) {
 
 // Instructions yields every instruction, in the order of the blocks.
 func (f *Function) Instructions() iter.Seq[*Value] {
-	if f.defined && len(f.Blocks) == 0 {
-		panic(errPostponed())
-	}
 	return func(yield func(*Value) bool) {
-		for _, block := range f.Blocks {
+		for _, block := range f.body() {
 			for _, v := range block.Instrs {
 				if !yield(v) {
 					return
@@ -181,6 +178,14 @@ func (f *Function) Instructions() iter.Seq[*Value] {
 			}
 		}
 	}
+}
+
+//go:noinline
+func (f *Function) body() []*Block {
+	if f.defined && len(f.Blocks) == 0 {
+		panic(errPostponed())
+	}
+	return f.Blocks
 }
 
 // Terminator returns the last instruction of a complete block.

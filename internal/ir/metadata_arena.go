@@ -13,24 +13,30 @@ func (a *NodeArena) add(model Metadata) *Metadata {
 	return n
 }
 
-// Node returns a specialized node with no field yet.
-func (a *NodeArena) Node(kind MetadataKind) *Metadata {
+// Hollow returns a node to which others can refer before [NodeArena.Make] or [NodeArena.MakeTuple] gives it content.
+func (a *NodeArena) Hollow(kind MetadataKind) *Metadata {
 	n := &a.nodes.Take(1)[0]
-	a.Make(n, kind)
+	n.Kind = kind
 	return n
 }
 
-// Make is [NodeArena.Node] in the place of a zero node, to which others may refer already.
-func (a *NodeArena) Make(n *Metadata, kind MetadataKind) {
-	n.Kind = kind
-	n.setNodeList(a.references.Take(len(shapes[kind].nodes)))
-	n.setNumberList(a.numbers.Take(len(shapes[kind].numbers)))
+// Node returns a specialized node with no field yet.
+func (a *NodeArena) Node(kind MetadataKind) *Metadata { return a.Make(a.Hollow(kind)) }
+
+// Make gives a hollow specialized node the room for its usual fields, and returns it.
+func (a *NodeArena) Make(n *Metadata) *Metadata {
+	n.setNodeList(a.references.Take(len(shapes[n.Kind].nodes)))
+	n.setNumberList(a.numbers.Take(len(shapes[n.Kind].numbers)))
+	return n
 }
 
 // Tuple returns a tuple whose elements are still nil.
-func (a *NodeArena) Tuple(length int) *Metadata {
-	n := a.add(Metadata{Kind: MDTuple, dataSize: uint32(length)})
+func (a *NodeArena) Tuple(length int) *Metadata { return a.MakeTuple(a.Hollow(MDTuple), length) }
+
+// MakeTuple gives a hollow tuple or DIArgList elements that are still nil, and returns it.
+func (a *NodeArena) MakeTuple(n *Metadata, length int) *Metadata {
 	n.setNodeList(a.references.Take(length))
+	n.dataSize = uint32(length)
 	return n
 }
 

@@ -37,7 +37,7 @@ var shapes = [MetadataKindCount]nodeShape{
 		rareNodes: fields{FieldVTableHolder, FieldDiscriminator, FieldDataLocation, FieldAssociated, FieldAllocated, FieldRank,
 			FieldAnnotations, FieldSize, FieldOffset}, numbers: fields{FieldTag, FieldLine, FieldSize, FieldFlags},
 		rareNumbers: fields{FieldAlign, FieldOffset, FieldRuntimeLang, FieldRank}},
-	DISubroutineType: {name: "DISubroutineType", nodes: fields{FieldTypes}, rareNumbers: fields{FieldFlags, FieldCC}},
+	DISubroutineType: {name: "DISubroutineType", nodes: fields{FieldTypes}, numbers: fields{FieldFlags, FieldCC}},
 	DISubrange: {name: "DISubrange", rareNodes: fields{FieldCount, FieldLowerBound, FieldUpperBound, FieldStride},
 		numbers: fields{FieldCount}, rareNumbers: fields{FieldLowerBound, FieldUpperBound, FieldStride}},
 	DIGenericSubrange: {name: "DIGenericSubrange", nodes: fields{FieldCount, FieldLowerBound, FieldUpperBound, FieldStride},

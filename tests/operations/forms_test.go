@@ -1,6 +1,7 @@
 package operations
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"slices"
@@ -100,7 +101,8 @@ func (e example) asInstruction(ctx context.Context) (module []byte, err error) {
 	if !e.needsUntypedPointers() {
 		fault.Check(pointers.Infer(ctx, e.module, pointers.ForSPIRV))
 	}
-	return writer.Write(ctx, e.module, to)
+	pieces, err := writer.Write(ctx, e.module, to)
+	return bytes.Join(pieces, nil), err
 }
 
 const untypedPointers = "SPV_KHR_untyped_pointers"

@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"bufio"
 	"cmp"
 	"context"
 	"errors"
@@ -19,12 +20,30 @@ const (
 	hugeOutput  = 16 << 20
 )
 
+// pieces are the bytes of an output, one after another.
+type pieces [][]byte
+
+func (p pieces) size() (bytes int) {
+	for _, piece := range p {
+		bytes += len(piece)
+	}
+	return bytes
+}
+
+func (p pieces) writeTo(to io.Writer) error {
+	const mostBuffered = 128 << 10
+	buffer := bufio.NewWriterSize(to, min(p.size(), mostBuffered))
+	for _, piece := range p {
+		_, _ = buffer.Write(piece) // Flush tells
+	}
+	return buffer.Flush()
+}
+
 // WriteOutput writes to the standard output, or makes or replaces a file in one step, so that a failure or a signal
 // leaves no part of it and keeps what was there. Links are followed. Devices, pipes and open descriptors are written to.
-func WriteOutput(path string, stdout io.Writer, data []byte) error {
+func WriteOutput(path string, stdout io.Writer, data ...[]byte) error {
 	if path == Standard {
-		_, err := stdout.Write(data)
-		return err
+		return pieces(data).writeTo(stdout)
 	}
 	err := writeNamed(path, data)
 	if err != nil {
@@ -33,7 +52,7 @@ func WriteOutput(path string, stdout io.Writer, data []byte) error {
 	return nil
 }
 
-func writeNamed(path string, data []byte) error {
+func writeNamed(path string, data pieces) error {
 	const maxLinks = 40
 	for range maxLinks {
 		old, err := os.Lstat(path)
@@ -67,7 +86,7 @@ func beside(path, name string) string {
 	return folder + name
 }
 
-func appendTo(path string, data []byte) error {
+func appendTo(path string, data pieces) error {
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_APPEND, 0)
 	if err != nil {
 		return err
@@ -75,15 +94,14 @@ func appendTo(path string, data []byte) error {
 	return writeAndClose(file, data)
 }
 
-func writeAndClose(file *os.File, data []byte) error {
-	_, err := file.Write(data)
-	return cmp.Or(err, file.Close())
+func writeAndClose(file *os.File, data pieces) error {
+	return cmp.Or(data.writeTo(file), file.Close())
 }
 
 // replaceFile puts a new file in the place of old, which may be nil.
-func replaceFile(path string, old fs.FileInfo, data []byte) error {
+func replaceFile(path string, old fs.FileInfo, data pieces) error {
 	guard := Interruptibly
-	if len(data) < hugeOutput {
+	if data.size() < hugeOutput {
 		guard = briefly
 	}
 	return guard(context.Background(), func(ctx context.Context) error {
@@ -100,7 +118,7 @@ func replaceFile(path string, old fs.FileInfo, data []byte) error {
 }
 
 // create makes a file with the owner and the mode of old, if there is one.
-func create(path string, old fs.FileInfo, data []byte) error {
+func create(path string, old fs.FileInfo, data pieces) error {
 	mode := fs.FileMode(0o666)
 	if old != nil {
 		mode = old.Mode().Perm()
@@ -113,8 +131,8 @@ func create(path string, old fs.FileInfo, data []byte) error {
 		keepOwner(file, old)
 		_ = file.Chmod(old.Mode()) // undoes the umask; some file systems have no modes
 	}
-	if len(data) >= largeOutput {
-		reserveSpace(file, len(data))
+	if data.size() >= largeOutput {
+		reserveSpace(file, data.size())
 	}
 	return writeAndClose(file, data)
 }

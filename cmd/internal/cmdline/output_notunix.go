@@ -9,4 +9,4 @@ import (
 
 func keepOwner(*os.File, fs.FileInfo) {}
 
-func writeDescriptor(path string, data []byte) error { return appendTo(path, data) }
+func writeDescriptor(path string, data pieces) error { return appendTo(path, data) }

@@ -20,7 +20,7 @@ func keepOwner(file *os.File, old fs.FileInfo) {
 
 // writeDescriptor writes to one of the process's own descriptors itself, so that the shell's next command goes on where
 // this one ends. Linux would open the file anew, at its start.
-func writeDescriptor(path string, data []byte) error {
+func writeDescriptor(path string, data pieces) error {
 	var named, own syscall.Stat_t
 	number, err := strconv.Atoi(filepath.Base(path))
 	if err != nil || syscall.Stat(path, &named) != nil || syscall.Fstat(number, &own) != nil || named.Dev != own.Dev || named.Ino != own.Ino {

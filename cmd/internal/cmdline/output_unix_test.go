@@ -72,7 +72,7 @@ func TestADescriptorIsWrittenWhereItStands(t *testing.T) {
 		check(t, err)
 		_, err = log.WriteString("before ")
 		check(t, err, WriteOutput(fmt.Sprint("/dev/fd/", log.Fd()), nil, []byte("ours")))
-		check(t, writeAndClose(log, []byte(" after")))
+		check(t, writeAndClose(log, pieces{[]byte(" af"), []byte("ter")}))
 		wantFile(t, path, "before ours after", 1)
 	}
 }

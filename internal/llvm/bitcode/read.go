@@ -30,7 +30,7 @@ func Read(ctx context.Context, data []byte) (_ *ir.Module, err error) {
 	r := &moduleReader{module: ir.NewModule(), shortPaths: ir.TakesShortPaths(ctx)}
 	r.root = scope{moduleReader: r, budget: budgetFor(len(data))}
 	r.scanModule(r.scanFile(unwrap(data)))
-	r.readTables()
+	r.readTables(ctx)
 	if err := r.readBodies(ctx); err != nil {
 		return nil, err
 	}
@@ -170,7 +170,7 @@ func (r *moduleReader) moduleRecord(code uint64, ops operands) {
 	}
 }
 
-func (r *moduleReader) readTables() {
+func (r *moduleReader) readTables(ctx context.Context) {
 	r.readTypes()
 	r.readAttributes()
 	initializers := r.readSymbols()
@@ -186,7 +186,7 @@ func (r *moduleReader) readTables() {
 		}
 	})
 	for _, block := range r.blocks[blockMetadata] {
-		r.root.readMetadata(block)
+		r.root.readModuleMetadata(ctx, block)
 	}
 
 	r.eachRecordOf(blockSyncScopes, func(_ uint64, ops operands) { r.syncScopes = append(r.syncScopes, ops.text()) })
@@ -239,11 +239,10 @@ type scope struct {
 	// locations holds a function's DILocations, for its instructions to share.
 	locations locationTable
 
-	constantSlab []ir.Value
-	arena        ir.NodeArena
-	// mayWait says that the block being read may yet define more nodes, and waits that a record has referred to one.
-	mayWait, waits bool
-	hasLocalNodes  bool // some node wraps a function's values
+	constantSlab  []ir.Value
+	arena         ir.NodeArena
+	hollow        []hollowNode
+	hasLocalNodes bool // some node wraps a function's values
 }
 
 func (s *scope) valueCount() uint64 { return uint64(len(s.outerValues) + len(s.values)) }

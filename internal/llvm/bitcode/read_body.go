@@ -71,7 +71,7 @@ func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
 			}
 			r.readConstants(sub)
 		case blockMetadata:
-			r.readMetadata(sub)
+			r.readLocalMetadata(sub)
 		case blockAttachments:
 			r.readAttachments(sub)
 		case blockNames:

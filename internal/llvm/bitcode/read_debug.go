@@ -45,7 +45,7 @@ func (r *bodyReader) location() {
 	key := locationKey{r.ops.next(), r.ops.next(), r.ops.next(), r.ops.next(), r.ops.optional()}
 	n := r.locations.at(key)
 	if *n == nil {
-		*n = r.arena.Node(ir.DILocation)
+		*n = r.arena.Hollow(ir.DILocation)
 		r.linkSpecialized(*n, &nodeLayouts[mdLocation], operands{0, key[0], key[1], key[2] - 1, key[3], key[4]})
 	}
 	r.lastInstruction().Loc, r.lastLocation = *n, *n

@@ -1,12 +1,14 @@
 package bitcode
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 )
 
 func (r *moduleReader) addKind(ops operands) {
@@ -20,17 +22,37 @@ func (s *scope) addNode(n *ir.Metadata) *ir.Metadata {
 	return n
 }
 
-// readMetadata reads a block of metadata. The few records that refer to later ones are saved, and linked at the end.
-func (s *scope) readMetadata(block bitstream.Block) {
-	in := &s.in
-	s.mayWait = true
-	for in.Open(block, s.info); in.NextRecord(); {
-		s.metadataRecord(in.Code, in.Ops)
+// hollowNode is a node whose record is still to be linked. Nodes may refer to later ones, so they are all made first.
+type hollowNode struct {
+	node   *ir.Metadata
+	record bitstream.Place
+}
+
+func (s *scope) readLocalMetadata(block bitstream.Block) {
+	if len(s.skimMetadata(block)) > 0 {
+		damaged("a function holds the module's metadata")
 	}
-	s.mayWait, s.waits = false, false
+	s.linkAll(s.hollow)
+}
+
+func (s *scope) readModuleMetadata(ctx context.Context, block bitstream.Block) {
+	const batch = 512
+	others := s.skimMetadata(block)
+	batches := (len(s.hollow) + batch - 1) / batch
+	linkers := parallel.Apart[scope](parallel.Workers(batches, len(s.hollow)))
+	for _, each := range linkers {
+		each.moduleReader, each.nodes, each.hasLocalNodes, each.in = s.moduleReader, s.nodes, s.hasLocalNodes, s.in.Twin()
+	}
+	fault.Check(parallel.For(ctx, batches, len(linkers), func(worker, index int) error {
+		linkers[worker].linkAll(s.hollow[index*batch : min((index+1)*batch, len(s.hollow))])
+		return nil
+	}))
 	name := ""
-	s.saved.drain(func(code uint64, place int, ops operands) {
-		switch code {
+	for _, place := range others {
+		s.in.Revisit(place)
+		switch ops := operands(s.in.Ops); s.in.Code {
+		case mdKind:
+			s.addKind(ops)
 		case mdName:
 			name = ops.text()
 		case mdNamed:
@@ -45,23 +67,37 @@ func (s *scope) readMetadata(block bitstream.Block) {
 				damaged("metadata is attached to a constant")
 			}
 			symbol.SetAttachments(s.appendAttachments(symbol.Attachments(), ops))
-		default:
-			s.link(s.nodes[place], code, ops)
 		}
-	})
+	}
 }
 
-func (s *scope) metadataRecord(code uint64, ops operands) {
-	place := len(s.nodes)
+// skimMetadata makes the nodes of a block, lists the hollow ones, and returns the records that make no node.
+func (s *scope) skimMetadata(block bitstream.Block) (others []bitstream.Place) {
+	s.in.Open(block, s.info)
+	s.hollow = s.hollow[:0]
+	for place, found := s.in.Skim(); found; place, found = s.in.Skim() {
+		switch code := s.in.Code; code {
+		case mdIndexOffset, mdIndex:
+		case mdKind, mdName, mdNamed, mdSymbolAttachment:
+			others = append(others, place)
+		case mdStringOld, mdStrings, mdValue, mdExpression:
+			s.in.Revisit(place)
+			s.readLeaves(code, s.in.Ops)
+		default:
+			s.hollow = intern.Append(s.hollow, hollowNode{s.addNode(s.arena.Hollow(kindOfRecord(code))), place})
+			s.hasLocalNodes = s.hasLocalNodes || code == mdArgList
+		}
+	}
+	return others
+}
+
+// readLeaves reads a record of nodes that refer to no others.
+func (s *scope) readLeaves(code uint64, ops operands) {
 	switch code {
-	case mdIndexOffset, mdIndex:
-		return
 	case mdStringOld:
 		s.addNode(s.arena.String(ops.text()))
-		return
 	case mdStrings:
 		s.readStrings(ops.next(), ops.next(), s.in.Blob)
-		return
 	case mdValue:
 		t := expectKind(s.typeAt(ops.next()), isValue)
 		v := s.valueOfType(ops.next(), t)
@@ -69,41 +105,29 @@ func (s *scope) metadataRecord(code uint64, ops operands) {
 			damaged("inline assembly is used as metadata")
 		}
 		s.hasLocalNodes = isLocal(s.addNode(s.arena.Value(v))) || s.hasLocalNodes
-		return
 	case mdExpression:
 		flags := ops.next()
 		if len(ops) > 0 && flags&^1 != expressionVersion {
 			refuseOldDebugInfo(ir.DIExpression)
 		}
 		s.addNode(ir.NewExpression(slices.Clone(ops)...)).Distinct = flags&1 != 0
-		return
-	case mdKind, mdName, mdNamed, mdSymbolAttachment:
-		if s.inFunction {
-			damaged("a function holds the module's metadata")
-		} else if code == mdKind {
-			s.addKind(ops)
-		} else {
-			s.saved.add(code, place, ops)
-		}
-		return
-	case mdTuple, mdDistinctTuple:
-		s.addNode(s.arena.Tuple(len(ops))).Distinct = code == mdDistinctTuple
-	case mdArgList:
-		s.addNode(s.arena.Tuple(len(ops))).Kind = ir.DIArgList
-		s.hasLocalNodes = true
-	default:
-		s.addNode(s.arena.Node(specializedKind(code)))
-	}
-	s.waits = false
-	s.link(s.nodes[place], code, ops)
-	if s.waits {
-		s.saved.add(code, place, ops)
 	}
 }
 
-func specializedKind(code uint64) ir.MetadataKind {
+func (s *scope) linkAll(nodes []hollowNode) {
+	for _, each := range nodes {
+		s.in.Revisit(each.record)
+		s.link(each.node, s.in.Code, s.in.Ops)
+	}
+}
+
+func kindOfRecord(code uint64) ir.MetadataKind {
 	name := ""
 	switch code {
+	case mdTuple, mdDistinctTuple:
+		return ir.MDTuple
+	case mdArgList:
+		return ir.DIArgList
 	case mdGenericDebug:
 		name = "GenericDINode"
 	case mdObjCProperty:
@@ -132,7 +156,8 @@ func (s *scope) readStrings(count, offset uint64, blob []byte) {
 	}
 	text := string(blob[offset:])
 	lengths := bitstream.Numbers(blob[:offset], count)
-	s.nodes = slices.Grow(s.nodes, 3*len(lengths)) // debug information has about two more nodes for each
+	const nodesPerString = 3 // in debug information
+	s.nodes, s.hollow = slices.Grow(s.nodes, (1+nodesPerString)*len(lengths)), slices.Grow(s.hollow, nodesPerString*len(lengths))
 	for _, length := range lengths {
 		if length > uint64(len(text)) {
 			damaged("a metadata string lies outside its record")
@@ -155,13 +180,6 @@ func (s *scope) anyNode(id uint64) *ir.Metadata {
 func isLocal(n *ir.Metadata) bool {
 	v := n.AsValue()
 	return v != nil && (v.Op == ir.OpInvalid || !v.IsConstant()) || n.Kind == ir.DIArgList
-}
-
-// isLater reports whether a record has to wait for a node, and notes that.
-func (s *scope) isLater(id uint64) bool {
-	later := id >= uint64(len(s.outerNodes)+len(s.nodes)) && s.mayWait
-	s.waits = s.waits || later
-	return later
 }
 
 // node returns a node that other nodes may refer to.
@@ -195,7 +213,7 @@ func (s *scope) optionalNode(coded uint64) *ir.Metadata {
 	if index := coded - 1; !s.hasLocalNodes && index < uint64(len(s.nodes)) { // which is the module's scope
 		return s.nodes[index]
 	}
-	if coded == 0 || s.isLater(coded-1) {
+	if coded == 0 {
 		return nil
 	}
 	return s.node(coded - 1)
@@ -216,23 +234,25 @@ func (s *scope) appendAttachments(attached []ir.Attachment, pairs operands) []ir
 func (s *scope) link(n *ir.Metadata, code uint64, ops operands) {
 	switch code {
 	case mdTuple, mdDistinctTuple, mdArgList:
-		elements := n.Elements()
+		n.Distinct = code == mdDistinctTuple
+		elements := s.arena.MakeTuple(n, len(ops)).Elements()
 		for i, id := range ops {
 			if code != mdArgList {
 				elements[i] = s.optionalNode(id)
-			} else if !s.isLater(id) {
+			} else {
 				elements[i] = s.nodeOfKind(id, ir.MDValue)
 			}
 		}
 	default:
 		s.linkSpecialized(n, &nodeLayouts[code], ops)
 	}
-	if code == mdLocation && s.inFunction && !n.Distinct && !s.waits {
+	if code == mdLocation && s.inFunction && !n.Distinct {
 		*s.locations.at(locationKey{ops.at(1), ops.at(2), ops.at(3) + 1, ops.at(4), ops.at(5)}) = n
 	}
 }
 
 func (s *scope) linkSpecialized(n *ir.Metadata, layout *nodeLayout, ops operands) {
+	s.arena.Make(n)
 	flags := ops.next()
 	if n.Distinct = flags&1 != 0; flags&layout.version != layout.version {
 		refuseOldDebugInfo(n.Kind)
@@ -276,14 +296,14 @@ func (s *scope) linkEnumerator(n *ir.Metadata, flags uint64, ops operands) {
 }
 
 func (s *scope) linkRareField(n *ir.Metadata, field fieldLayout, coded uint64) {
-	switch {
-	case field.storage == asScope && !s.isLater(coded):
+	switch field.storage {
+	case asScope:
 		n.SetNode(field.name, s.properNode(coded))
-	case field.storage == asSigned:
+	case asSigned:
 		n.SetInt(field.name, uint64(int32(coded)))
-	case field.storage == asOptional:
+	case asOptional:
 		n.SetInt(field.name, coded-1)
-	case (field.storage == asBound || field.storage == asSize) && !s.isLater(coded-1):
+	case asBound, asSize:
 		node, number := numberOrNode(s.node(coded - 1))
 		n.Set(ir.Field{Name: field.name, Node: node, Int: number})
 	}

@@ -99,6 +99,9 @@ func (r *Reader) vbr(width uint64) uint64 {
 const (
 	vbr6Marks   = 0b100000_100000_100000_100000
 	vbr6TooLong = 24
+
+	windowChunks = 9
+	windowMarks  = 0x20820820820820
 )
 
 // shortVBR6 returns the number at the start of a window, and its size in bits, which is past vbr6TooLong on failure.
@@ -270,10 +273,9 @@ func (r *Reader) array(element Operand) {
 // listVBR6 fills ops from a position, and returns where they end. It finds where all of a window's numbers end at once,
 // so that none waits for the length of the one before it.
 func (r *Reader) listVBR6(ops []uint64, at uint64) uint64 {
-	const marks = 0x20820820820820 // of nine chunks
 	for i := 0; i < len(ops); {
 		word, start := window(r.block.data, at), uint64(0)
-		for ends := ^word & marks; ends != 0 && i < len(ops); ends &= ends - 1 {
+		for ends := ^word & windowMarks; ends != 0 && i < len(ops); ends &= ends - 1 {
 			end := uint64(bits.TrailingZeros64(ends)) + 1
 			if end-start > vbr6TooLong {
 				break

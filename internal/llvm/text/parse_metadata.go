@@ -103,7 +103,8 @@ func (p *parser) specializedNode(n *ir.Metadata) {
 	if !known {
 		p.refuse("the metadata node " + p.spelling())
 	}
-	p.nodeArena.Make(n, kind)
+	n.Kind = kind
+	p.nodeArena.Make(n)
 	p.next()
 	p.expect('(')
 	specs, oldFlags := nodeSpecs[kind], uint64(subprogramDefinition)
