@@ -2,6 +2,7 @@ package tests
 
 import (
 	"context"
+	"flag"
 	"math"
 	"runtime"
 	"runtime/debug"
@@ -39,6 +40,16 @@ var routes = []route{
 			return nil, err
 		}
 		return source.Text, nil
+	}},
+	{"link", "", func(ctx context.Context, input []byte) ([]byte, error) {
+		unit, err := translator.Load(ctx, input, translator.LoadOptions{})
+		if err == nil {
+			unit, err = translator.Link(ctx, []*translator.Module{unit}, translator.LinkOptions{Libraries: []*translator.Module{unit}})
+		}
+		if err != nil {
+			return nil, err
+		}
+		return unit.ToSPIRV(ctx, translator.SPIRVOptions{DebugInfo: translator.DebugShader200})
 	}},
 	{"AMDGPU", "", func(ctx context.Context, input []byte) ([]byte, error) {
 		return translator.ToAMDGPU(ctx, input, translator.AMDGPUOptions{Target: "gfx90a", Format: translator.AMDGPUBitcode})
@@ -90,13 +101,16 @@ func TestAllocationGrowsWithTheInput(t *testing.T) {
 	}
 }
 
-// BenchmarkGrowth reports how many times the time and the allocated bytes grow with ten times the input. Each is the
+var factor = flag.Int("factor", 10, "how many times larger BenchmarkGrowth makes each input")
+
+// BenchmarkGrowth reports how many times the time and the allocated bytes grow with -factor times the input. Each is the
 // least of b.N runs on one core, with garbage collected between the runs only. Use -benchtime 5x.
 func BenchmarkGrowth(b *testing.B) {
 	for _, s := range shapes {
 		b.Run(s.name, func(b *testing.B) {
-			small, _ := s.follow(b, s.base)
-			large, _ := s.follow(b, 10*s.base)
+			base := min(s.base, s.largest() / *factor)
+			small, _ := s.follow(b, base)
+			large, _ := s.follow(b, *factor*base)
 			for _, r := range routes {
 				b.Run(r.name, func(b *testing.B) { r.compare(b, small[r.after], large[r.after]) })
 			}

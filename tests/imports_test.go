@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/ir", "internal/target"},
 	{"internal/parallel", "internal/clang"},
 	{"internal/fault", "internal/opencl", "internal/version"},
-	{"spirvmodule", "mangling", "internal/prefault"},
+	{"spirvmodule", "mangling", "internal/prefault", "internal/intern"},
 	{"internal/extension"},
 }
 

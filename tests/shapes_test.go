@@ -13,6 +13,15 @@ type shape struct {
 	generate func(n int) string
 }
 
+// largest is the greatest size to try. SPIR-V limits some shapes to about ten times their base.
+func (s *shape) largest() int {
+	switch s.name {
+	case "phi width", "switch cases", "type depth", "array depth", "struct members", "constants", "globals":
+		return 10 * s.base
+	}
+	return 100 * s.base
+}
+
 // repeat writes pattern for each number from 1 to n, with THIS as that number, LAST as the one before and NEXT the one after.
 func repeat(n int, pattern string) string {
 	var text strings.Builder
@@ -127,12 +136,57 @@ var shapes = []shape{
 		return kernel(repeat(n, "%xTHIS = mul i32 %xLAST, 3, !note !THIS\n"), numbered(n, "%xTHIS")) + "!0 = !{}\n" + repeat(n, "!THIS = !{!\"node THIS\", !LAST}\n")
 	}},
 	{"debug info", 1000, func(n int) string {
-		return strings.Replace(kernel(repeat(n, "%xTHIS = mul i32 %xLAST, 3, !dbg !DILocation(line: THIS, scope: !10THIS)\n"+
-			"#dbg_value(i32 %xTHIS, !20THIS, !DIExpression(), !DILocation(line: THIS, scope: !10THIS))\n"), numbered(n, "%xTHIS")), ") {", ") !dbg !100 {", 1) +
-			debugUnit + repeat(n, `!10THIS = distinct !DILexicalBlock(scope: !100, file: !1, line: THIS)
+		return describedKernel(repeat(n, "%xTHIS = mul i32 %xLAST, 3, !dbg !DILocation(line: THIS, scope: !10THIS)\n"+
+			"#dbg_value(i32 %xTHIS, !20THIS, !DIExpression(), !DILocation(line: THIS, scope: !10THIS))\n"), numbered(n, "%xTHIS")) +
+			repeat(n, `!10THIS = distinct !DILexicalBlock(scope: !100, file: !1, line: THIS)
 				!20THIS = !DILocalVariable(name: "vTHIS", scope: !10THIS, file: !1, type: !30THIS)
 				!30THIS = !DIDerivedType(tag: DW_TAG_typedef, name: "tTHIS", file: !1, baseType: !300)
 			`)
+	}},
+	{"described classes", 300, func(n int) string {
+		return describedKernel(repeat(n, "#dbg_value(i32 %x0, !20THIS, !DIExpression(), !DILocation(line: THIS, scope: !100))\n"), "%x0") +
+			"!400 = distinct !DICompositeType(tag: DW_TAG_class_type, name: \"c0\", size: 32)\n" +
+			repeat(n, `!20THIS = !DILocalVariable(name: "vTHIS", scope: !100, file: !1, type: !40THIS)
+				!40THIS = distinct !DICompositeType(tag: DW_TAG_class_type, name: "cTHIS", file: !1, size: 96, identifier: "_ZTScTHIS",
+					elements: !{!50THIS, !60THIS, !70THIS}, templateParams: !{!DITemplateTypeParameter(name: "T", type: !40LAST)})
+				!50THIS = !DIDerivedType(tag: DW_TAG_inheritance, scope: !40THIS, baseType: !400)
+				!60THIS = !DIDerivedType(tag: DW_TAG_member, name: "m", scope: !40THIS, size: 64, offset: 32, baseType: !80THIS)
+				!70THIS = !DISubprogram(name: "get", scope: !40THIS, type: !DISubroutineType(types: !{!300, !80THIS}), spFlags: 0)
+				!80THIS = !DIDerivedType(tag: DW_TAG_pointer_type, baseType: !40LAST, size: 64)
+			`)
+	}},
+	{"described functions", 300, func(n int) string {
+		return describedKernel(repeat(n, "%xTHIS = call spir_func i32 @fTHIS(i32 %xLAST), !dbg !DILocation(line: THIS, scope: !100)\n"), numbered(n, "%xTHIS")) +
+			repeat(n, `define spir_func i32 @fTHIS(i32 %x) !dbg !40THIS {
+				#dbg_value(i32 %x, !20THIS, !DIExpression(), !DILocation(line: THIS, scope: !40THIS))
+				%y = mul i32 %x, THIS, !dbg !DILocation(line: 1, scope: !100, inlinedAt: distinct !DILocation(line: THIS, scope: !40THIS))
+				ret i32 %y }
+				!40THIS = distinct !DISubprogram(name: "fTHIS", file: !DIFile(filename: "fTHIS.h", directory: "/"),
+					type: !DISubroutineType(types: !{!300, !300}), spFlags: DISPFlagDefinition, unit: !0, retainedNodes: !{!20THIS})
+				!20THIS = !DILocalVariable(name: "x", arg: 1, scope: !40THIS, type: !300)
+			`)
+	}},
+	{"functions to merge", 300, func(n int) string {
+		return repeat(n, `%sTHIS = type { i32, [THIS x i8] }
+			@tTHIS = linkonce_odr addrspace(2) constant i32 THIS
+			define linkonce_odr spir_func i32 @fTHIS(ptr addrspace(1) %p, i32 %x) {
+			%at = getelementptr %sTHIS, ptr addrspace(1) %p, i32 %x
+			%y = load i32, ptr addrspace(2) @tTHIS
+			store i32 %y, ptr addrspace(1) %at
+			ret i32 %y }
+		`) + kernel(repeat(n, "%xTHIS = call spir_func i32 @fTHIS(ptr addrspace(1) %p0, i32 %xLAST)\n"), numbered(n, "%xTHIS"))
+	}},
+	{"loops with two entries", 300, func(n int) string { // which OpenCL C can only say with goto
+		return kernel(repeat(n, `%cTHIS = load volatile i1, ptr addrspace(1) %p0
+			br i1 %cTHIS, label %lTHIS, label %rTHIS
+			lTHIS: %yTHIS = phi i32 [%xLAST, %bLAST], [%xTHIS, %rTHIS]
+			%zTHIS = add i32 %yTHIS, THIS
+			br label %rTHIS
+			rTHIS: %xTHIS = phi i32 [%xLAST, %bLAST], [%zTHIS, %lTHIS]
+			%dTHIS = icmp ult i32 %xTHIS, %x0
+			br i1 %dTHIS, label %lTHIS, label %bTHIS
+			bTHIS:
+		`), numbered(n, "%xTHIS"))
 	}},
 	{"pointer chain", 2000, func(n int) string {
 		return kernel(repeat(n, `%qTHIS = getelementptr i8, ptr addrspace(1) %pLAST, i32 4
@@ -147,6 +201,10 @@ var shapes = []shape{
 		return kernel("%q0 = addrspacecast ptr addrspace(1) %p0 to ptr addrspace(4)\n"+repeat(n,
 			"%qTHIS = getelementptr i32, ptr addrspace(4) %qLAST, i32 %x0\nstore i32 THIS, ptr addrspace(4) %qTHIS\n"), "%x0")
 	}},
+}
+
+func describedKernel(body, result string) string {
+	return strings.Replace(kernel(body, result), ") {", ") !dbg !100 {", 1) + debugUnit
 }
 
 // debugUnit describes the subprogram !100, in the file !1, and has the type !300.

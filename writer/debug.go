@@ -43,6 +43,7 @@ type nodeIDs struct {
 	ids      [2]uint32
 	open     [2]bool // it is a scope that is being written
 	retained [2]bool
+	isType   bool // noted along with an id, which spares later uses a look at the node's fields
 	// other is, for an open record, the Parent of its forward declarations, and for a file its path.
 	other [2]uint32
 }

@@ -37,7 +37,7 @@ func (d *debugWriter) record(n *ir.Metadata) uint32 {
 	}
 	id := d.add(spv.ShaderDebugTypeComposite, operands...)
 	d.depth--
-	state.open[side], state.ids[side] = false, id
+	state.open[side], state.ids[side], state.isType = false, id, true
 	d.template(id, n)
 	if !d.typesOnly {
 		d.later(func() { d.methodTypes(n) })
@@ -49,7 +49,7 @@ func (d *debugWriter) record(n *ir.Metadata) uint32 {
 // declaration, so a function itself is written only where it is defined.
 func (d *debugWriter) methodTypes(record *ir.Metadata) {
 	for _, method := range d.list(record, ir.FieldElements) {
-		if !method.Is(ir.DISubprogram) {
+		if !method.Is(ir.DISubprogram) || !d.firstRetained(method.Node(ir.FieldType).Node(ir.FieldTypes)) {
 			continue
 		}
 		for _, t := range d.list(method.Node(ir.FieldType), ir.FieldTypes) {

@@ -19,24 +19,29 @@ func isDebugType(n *ir.Metadata) bool {
 }
 
 func isMember(n *ir.Metadata) bool {
+	if !n.Is(ir.DIDerivedType) {
+		return false
+	}
 	tag := n.Int(ir.FieldTag)
-	return n.Is(ir.DIDerivedType) && (tag == debuginfo.TagMember || tag == debuginfo.TagVariable || tag == debuginfo.TagInheritance)
+	return tag == debuginfo.TagMember || tag == debuginfo.TagVariable || tag == debuginfo.TagInheritance
 }
 
 // isRecord reports whether n is a class, a struct or a union.
 func isRecord(n *ir.Metadata) bool {
+	if !n.Is(ir.DICompositeType) {
+		return false
+	}
 	_, ok := debuginfo.Composites.ToSPIRV(n.Int(ir.FieldTag))
-	return ok && n.Is(ir.DICompositeType)
+	return ok
 }
 
 // debugType always returns a type: spirv-val takes DebugInfoNone in the place of none.
 func (d *debugWriter) debugType(n *ir.Metadata) uint32 {
-	if !isDebugType(n) {
+	switch known := d.nodes.Find(n); {
+	case known != nil && known.isType && known.ids[d.side()] != 0:
+		return known.ids[d.side()]
+	case !isDebugType(n):
 		return d.basicType(debuginfo.Void, 0, 0)
-	}
-	switch id := d.written(n); {
-	case id != 0:
-		return id
 	case isRecord(n):
 		return d.record(n)
 	case d.depth >= debuginfo.MaxDepth:
@@ -46,6 +51,7 @@ func (d *debugWriter) debugType(n *ir.Metadata) uint32 {
 	d.depth++
 	id := d.newType(n)
 	d.depth--
+	d.nodes.At(n).isType = true
 	return d.note(n, id)
 }
 

@@ -84,6 +84,9 @@ func (t Table) ToLLVM(spirv uint32) (uint64, bool) {
 
 // MaskToSPIRV translates each bit that the table has.
 func (t Table) MaskToSPIRV(llvm uint64) (mask spv.DebugInfoFlags) {
+	if llvm == 0 {
+		return 0
+	}
 	for _, row := range t {
 		if llvm&row.llvm != 0 {
 			mask |= spv.DebugInfoFlags(row.spirv)

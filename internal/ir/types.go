@@ -14,6 +14,7 @@ type Types struct {
 	Half, Float, Double          *Type
 
 	pointers  [SpaceCode + 1]*Type
+	vectors   [basicTypes][17]atomic.Pointer[Type] // by ID and lanes, which spares the usual ones the lock
 	mutex     sync.RWMutex
 	interned  map[typeKey]*Type
 	all       []*Type // by ID
@@ -21,6 +22,9 @@ type Types struct {
 	bfloat    *Type
 	anyBFloat atomic.Bool
 }
+
+// basicTypes counts those that a table starts with, but for pointers.
+const basicTypes = 13
 
 type typeKey struct {
 	kind   Kind
@@ -33,7 +37,7 @@ type typeKey struct {
 // NewTypes returns a table that holds only the basic types.
 func NewTypes() *Types {
 	ts := &Types{interned: map[typeKey]*Type{}, all: make([]*Type, 0, 64)}
-	slab := make([]Type, 0, 13+len(ts.pointers))
+	slab := make([]Type, 0, basicTypes+len(ts.pointers))
 	basic := func(t Type) *Type {
 		slab = append(slab, t)
 		return ts.list(&slab[len(slab)-1])
@@ -139,6 +143,17 @@ func (ts *Types) PointerTo(pointee *Type, space Space) *Type {
 
 // Vector returns a vector type.
 func (ts *Types) Vector(elem *Type, lanes int) *Type {
+	if elem.ID >= basicTypes || uint(lanes) >= uint(len(ts.vectors[0])) {
+		return ts.vector(elem, lanes)
+	}
+	known := &ts.vectors[elem.ID][lanes]
+	if known.Load() == nil {
+		known.Store(ts.vector(elem, lanes))
+	}
+	return known.Load()
+}
+
+func (ts *Types) vector(elem *Type, lanes int) *Type {
 	return ts.intern(typeKey{kind: KindVector, size: uint64(lanes), elem: elem},
 		Type{Kind: KindVector, Elem: elem, Len: uint64(lanes)})
 }

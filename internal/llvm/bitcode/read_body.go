@@ -47,7 +47,7 @@ func newBodyReader(r *moduleReader) *bodyReader {
 func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.f, r.budget = f, budgetFor(block.Size())
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
-	r.instrs, r.records, r.blockEnds, r.saved = r.instrs[:0], r.records[:0], r.blockEnds[:0], savedRecords{flat: r.saved.flat[:0]}
+	r.records, r.blockEnds, r.saved = r.records[:0], r.blockEnds[:0], savedRecords{flat: r.saved.flat[:0]}
 	r.lastLocation, r.hasBundle = nil, false
 	r.locations.clear()
 	r.body.Open(block, r.info)
@@ -135,7 +135,12 @@ func (r *bodyReader) add(op ir.Op, t *ir.Type, args ...*ir.Value) *ir.Value {
 func (r *bodyReader) makeRoom() {
 	const leastBytesPerInstruction = 4
 	room := min(r.body.Left()/leastBytesPerInstruction, 1<<16) + len(r.instrs)/2 + 16
-	r.instrs, r.values = slices.Grow(r.instrs, room), slices.Grow(r.values, room)
+	if len(r.instrs) == cap(r.instrs) {
+		r.instrs = slices.Grow(r.instrs, room)
+	}
+	if len(r.values) == cap(r.values) {
+		r.values = slices.Grow(r.values, room)
+	}
 }
 
 // endBlock follows a terminator.
@@ -153,7 +158,10 @@ func (r *bodyReader) fillBlocks() []*ir.Value {
 	if len(r.blockEnds) != len(r.f.Blocks) || len(r.blockEnds) == 0 || r.blockEnds[len(r.blockEnds)-1] != len(r.instrs) {
 		damaged("a block has no terminator")
 	}
-	all, records, next := make([]*ir.Value, 0, len(r.instrs)+len(r.records)), r.records, 0
+	all, records, next := r.instrs[:0], r.records, 0
+	if len(records) > 0 {
+		all = make([]*ir.Value, 0, len(r.instrs)+len(records))
+	}
 	for i, end := range r.blockEnds {
 		start := len(all)
 		for ; len(records) > 0 && records[0].before < end; records = records[1:] {
@@ -162,6 +170,11 @@ func (r *bodyReader) fillBlocks() []*ir.Value {
 		}
 		all, next = append(all, r.instrs[next:end]...), end
 		r.f.Blocks[i].Instrs = all[start:len(all):len(all)]
+	}
+	if len(r.records) > 0 {
+		r.instrs = r.instrs[:0]
+	} else {
+		r.instrs = r.instrs[len(r.instrs):] // the blocks keep their part of the list
 	}
 	return all
 }

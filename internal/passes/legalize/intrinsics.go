@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/spirvmodule"
 )
@@ -30,7 +31,7 @@ func (w *worker) expandIntrinsics(f *ir.Function) {
 	for v := range f.Instructions() {
 		stackMoves = stackMoves || v.Op == ir.OpAlloca && !isVariable(v)
 		if callee := v.Callee(); callee != nil && callee.Intrinsic != "" || w.isMissingBitReverse(v) || w.mustDerive(v) {
-			found = append(found, v)
+			found = intern.Append(found, v)
 		}
 	}
 	forgetDeclaredScopes(f, found)

@@ -1,6 +1,9 @@
 package pointers
 
-import "github.com/spirvbridge/spirvbridge/internal/ir"
+import (
+	"github.com/spirvbridge/spirvbridge/internal/intern"
+	"github.com/spirvbridge/spirvbridge/internal/ir"
+)
 
 // gatherer collects the evidence in one function.
 type gatherer struct {
@@ -29,7 +32,7 @@ func (t *typer) gather(f *ir.Function) {
 			g.classes[v.ID] = g.define(v)
 		}
 		if !t.shortPaths || mayTell(v) {
-			telling = append(telling, v)
+			telling = intern.Append(telling, v)
 		}
 	}
 	t.telling = telling

@@ -3,6 +3,7 @@ package pointers
 import (
 	"slices"
 
+	"github.com/spirvbridge/spirvbridge/internal/intern"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 )
 
@@ -15,7 +16,7 @@ func (t *typer) typeBody(f *ir.Function) {
 		if t.typeAsItStands(f, v, classes[v.ID]) && t.shortPaths {
 			continue
 		}
-		unsettled = append(unsettled, v)
+		unsettled = intern.Append(unsettled, v)
 		if v.Op == ir.OpPhi {
 			phis = append(phis, v)
 		}
