@@ -16,7 +16,7 @@ type shape struct {
 // largest is the greatest size to try. SPIR-V limits some shapes to about ten times their base.
 func (s *shape) largest() int {
 	switch s.name {
-	case "phi width", "switch cases", "type depth", "array depth", "struct members", "constants", "globals":
+	case "phi width", "switch cases", "cases of one block", "type depth", "array depth", "struct members", "constants", "globals":
 		return 10 * s.base
 	}
 	return 100 * s.base
@@ -111,6 +111,9 @@ var shapes = []shape{
 	{"switch cases", 1500, func(n int) string {
 		return kernel("switch i32 %x0, label %end ["+repeat(n, " i32 THIS, label %bTHIS\n")+"]\n"+repeat(n, "bTHIS: br label %end\n")+
 			"end: %y = phi i32 [0, %b0]"+repeat(n, ", [-THIS, %bTHIS]"), "%y")
+	}},
+	{"cases of one block", 1500, func(n int) string {
+		return kernel("switch i32 %x0, label %end ["+repeat(n, " i32 THIS7, label %b1\n")+"]\nb1: store volatile i32 1, ptr addrspace(1) %p0\nbr label %end\nend:", "%x0")
 	}},
 	{"type depth", 90, func(n int) string {
 		return "%t0 = type { i32 }\n" + repeat(n, "%tTHIS = type { i8, [1 x %tLAST] }\n") + kernel(repeat(n,

@@ -56,3 +56,25 @@ func (e *PhiEdges) findEdges() {
 		}
 	}
 }
+
+// PhiValues finds what phis take from their predecessors, in a time that does not grow with their width. The phis must not
+// change meanwhile. The zero value is ready to use.
+type PhiValues struct{ wide map[*Value]map[*Block]*Value }
+
+// From returns the value of a phi when it is reached from a block.
+func (p *PhiValues) From(phi *Value, from *Block) *Value {
+	const narrow = 32
+	if len(phi.Args) <= narrow {
+		return phi.Args[slices.Index(phi.Incoming(), from)]
+	}
+	if p.wide == nil {
+		p.wide = map[*Value]map[*Block]*Value{}
+	}
+	if p.wide[phi] == nil {
+		p.wide[phi] = make(map[*Block]*Value, len(phi.Args))
+		for i, block := range phi.Incoming() {
+			p.wide[phi][block] = phi.Args[i]
+		}
+	}
+	return p.wide[phi][from]
+}

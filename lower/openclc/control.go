@@ -146,22 +146,22 @@ func (p *printer) switchOn(block *ir.Block, at position) {
 	v := block.Terminator()
 	s := statement{kind: switchOn, condition: p.plain(v.Args[0]), loc: v.Loc}
 	var targets []*ir.Block
-	labels := map[*ir.Block]string{}
+	labels := map[*ir.Block][]byte{}
 	for i, target := range block.Succs[1:] {
 		if target == block.Succs[0] {
 			continue
 		}
-		if labels[target] == "" {
+		if labels[target] == nil {
 			targets = append(targets, target)
 		}
-		labels[target] += "case " + p.plain(v.Args[1+i]).loosely().text + ": "
+		labels[target] = append(labels[target], "case "+p.plain(v.Args[1+i]).loosely().text+": "...)
 	}
-	labels[block.Succs[0]] = "default: "
+	labels[block.Succs[0]] = []byte("default: ")
 	inside := position{repeat: at.repeat, leave: at.next, nesting: at.nesting + 2}
 	for _, target := range append(targets, block.Succs[0]) {
 		body := p.collect(func() { p.edge(block, target, inside) })
 		if target != block.Succs[0] || len(body) != 1 || body[0].text != "break;" {
-			s.body = append(s.body, statement{kind: switchCase, text: labels[target], body: body})
+			s.body = append(s.body, statement{kind: switchCase, text: string(labels[target]), body: body})
 		}
 	}
 	p.add(s)
@@ -220,7 +220,7 @@ func (p *printer) setPhis(from, to *ir.Block) {
 		}
 	}
 	for i, phi := range phis {
-		sources[i] = phi.Args[slices.Index(phi.Incoming(), from)]
+		sources[i] = p.phiValues.From(phi, from)
 		noteReads(sources[i], i)
 	}
 	var postponed []string

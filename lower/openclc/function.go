@@ -21,6 +21,7 @@ type printer struct {
 	shared       map[*ir.Global]expr
 	labels       []string // by block ID
 	placed       []placement
+	phiValues    ir.PhiValues
 	hasPlace     []bool   // by block ID: it has been written, or will be after what is being written
 	declarations []string // at the start of the body
 	out          []statement
