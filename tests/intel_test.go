@@ -179,6 +179,7 @@ func TestInstructionsOfIntel(t *testing.T) {
 		return fmt.Sprintf("declare %s @%s(%s)\ndefine %[1]s @f(%[4]s) {\n  %%r = call %[1]s @%[2]s(%[5]s)\n  ret %[1]s %%r }", result, name, strings.Join(declared, ", "), own, strings.Join(passed, ", "))
 	}
 	floats, shorts, nibbles := fmt.Sprintf(matrix, "float"), fmt.Sprintf(matrix, "i16"), fmt.Sprintf(matrix, "i4")
+	factors := matrixOf("i16, 3, 8, 8, 0") + "; " + matrixOf("i16, 3, 8, 8, 1")
 	const joint = `target("spirv.JointMatrixINTEL", float, 8, 8, 3, 3, 2)`
 	runFeatures(t, []feature{
 		{name: "predicated load", source: call("<2 x i32>", "__spirv_PredicatedLoadINTEL", "gptr; i8; <2 x i32>", "2 8"), options: allowing("predicated_io"), unknownToValidator: true,
@@ -187,8 +188,10 @@ func TestInstructionsOfIntel(t *testing.T) {
 			spirv: []string{"OpCapability SigmoidINTEL", "OpFSigmoidINTEL"}, back: []string{"__spirv_FSigmoidINTELDh"}},
 		{name: "8-bit floats in a product", source: call("float", "__spirv_SubgroupMatrixMultiplyAccumulateINTEL", "i32; i16; <8 x i32>; float", "49152"),
 			options: allowing("subgroup_matrix_multiply_accumulate subgroup_matrix_multiply_accumulate_float8"), unknownToValidator: true, spirv: []string{`accumulate_float8"`}},
-		{name: "product of bfloat as bits", source: call(floats, "__spirv_CooperativeMatrixMulAddKHR", shorts+"; "+shorts+"; "+floats, "64"),
+		{name: "product of bfloat as bits", source: call(floats, "__spirv_CooperativeMatrixMulAddKHR", factors+"; "+floats, "64"),
 			options: allowing("joint_matrix SPV_KHR_cooperative_matrix"), unknownToValidator: true, spirv: []string{"MatrixAAndBBFloat16ComponentsINTEL", "SPV_INTEL_joint_matrix"}},
+		{name: "a layout that is computed", source: call(floats, "__spirv_CooperativeMatrixLoadKHR", "gptr; i32; i64", ""),
+			options: allowing("joint_matrix SPV_KHR_cooperative_matrix"), unknownToValidator: true, spirv: []string{"OpCooperativeMatrixLoadKHR"}},
 		{name: "tf32", source: call(floats, "__spirv_RoundFToTF32INTEL", floats, ""), options: allowing("joint_matrix tensor_float32_rounding SPV_KHR_cooperative_matrix"),
 			unknownToValidator: true, spirv: []string{"CooperativeMatrixTF32ComponentTypeINTEL"}},
 		{name: "matrix of int4", source: call(nibbles, "__spirv_CompositeConstruct", "i4", ""), options: allowing("int4 SPV_KHR_cooperative_matrix"),

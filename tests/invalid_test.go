@@ -65,8 +65,47 @@ func TestWhatWouldBeInvalidIsAnError(t *testing.T) {
 	}
 }
 
+func matrixOf(parameters string) string {
+	return `target("spirv.CooperativeMatrixKHR", ` + parameters + ")"
+}
+
+func TestInvalidMatricesAreErrors(t *testing.T) {
+	a, b, sum := matrixOf("float, 3, 8, 8, 0"), matrixOf("float, 3, 8, 8, 1"), matrixOf("float, 3, 8, 8, 2")
+	declared := func(parameters string) string { return "declare void @g(" + matrixOf(parameters) + ")\n" }
+	for _, each := range []struct{ source, want string }{
+		{declared("float, 0, 8, 8, 2"), "has the scope CrossDevice"},
+		{declared("float, 3, 0, 8, 2"), "has no components"},
+		{declared("float, 3, 8, 8, 3"), "an unknown use"},
+		{declared("i1, 3, 8, 8, 2"), "does not hold numbers"},
+		{declared("<2 x float>, 3, 8, 8, 2"), "does not hold numbers"},
+		{declared("float, 2, 8, 8, 2") + "define spir_kernel void @k() { ret void }", `the kernel "k" needs a constant reqd_work_group_size`},
+		{"@g = addrspace(3) global {i32, [2 x " + sum + "]} undef", `"g" holds a cooperative matrix`},
+		{friendly(sum, "CooperativeMatrixMulAddKHR", b, a, sum), "for use as A"},
+		{friendly(a, "CooperativeMatrixMulAddKHR", a, b, sum), "for use as A"},
+		{friendly(sum, "CooperativeMatrixMulAddKHR", matrixOf("float, 2, 8, 8, 0"), b, sum), "of one scope"},
+		{friendly(sum, "FAdd", sum, a), "one scope, size and use"},
+		{friendly(sum, "FConvert", matrixOf("half, 3, 8, 16, 2")), "one scope, size and use"},
+		{friendly(sum, "FConvert", sum), "two widths"},
+		{friendly(sum, "Bitcast", matrixOf("i16, 3, 8, 8, 2")), "one width"},
+		{friendly("float", "VectorExtractDynamic", sum, "i32"), "SPV_INTEL_joint_matrix"},
+		{friendly(sum, "CooperativeMatrixLoadKHR", globalPointer, "i32", "i32=8"), "a constant layout"},
+		{friendly("void", "CooperativeMatrixStoreKHR", globalPointer, sum, "i32=4202", "i32=1"), "by rows or by columns"},
+		{friendly(sum, "CooperativeMatrixLoadKHR", globalPointer, "i32=0", "i32=8", "i32=32"), "the memory operands NonPrivatePointer"},
+	} {
+		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+each.source), allowing("SPV_KHR_cooperative_matrix"))
+		if err == nil || !strings.Contains(err.Error(), each.want) {
+			t.Errorf("got %v, want %q, for:\n%s", err, each.want, each.source)
+		}
+	}
+}
+
 func TestWhatIsNearlyValidIsMended(t *testing.T) {
+	matrix, matrices := matrixOf("float, 3, 8, 8, 2"), allowing("SPV_KHR_cooperative_matrix")
 	for _, each := range []feature{
+		{name: "a matrix's length in 64 bits", source: friendly("i64", "CooperativeMatrixLengthKHR", matrix), options: matrices, spirv: []string{"OpUConvert"}},
+		{name: "an alignment of 0", source: friendly("void", "CooperativeMatrixStoreKHR", globalPointer, matrix, "i32=0", "i32=8", "i32=2", "i32=0"),
+			options: matrices, spirv: []string{"Aligned 1"}},
+		{name: "a read of level 0", source: friendly("<4 x float>", "ImageRead", image2D, "<2 x i32>", "i32=2", "i32=0"), spirv: []string{"not Lod"}},
 		{name: "a store that acquires", source: friendly("void", "AtomicStore", globalPointer, "i32=1", "i32=514", "i32"), spirv: []string{" 528\n", "not  514\n"}},
 		{name: "a scalar among vectors", source: friendly("<2 x float>", "ocl_fmax", "<2 x float>", "float"), back: []string{"@_Z4fmaxDv2_fS_("}},
 		{name: "a narrow offset", source: friendly("float", "ocl_vload_half", "i32", globalPointer), spirv: []string{"OpUConvert"}},

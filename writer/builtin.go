@@ -19,6 +19,14 @@ func (e *encoder) builtin(v *ir.Value) {
 			e.untypedAccessChain(v)
 			return
 		}
+	case spv.OpCooperativeMatrixLengthKHR:
+		if !v.Args[0].Type.Is(ir.CooperativeMatrixType) {
+			fault.Reject("%s needs a cooperative matrix", b)
+		}
+		if v.Type.Bits != 32 {
+			e.matrixLength(v)
+			return
+		}
 	case spv.OpSpecConstantComposite: // some member is computed
 		b.Op = spv.OpCompositeConstruct
 	}
@@ -29,7 +37,7 @@ func (e *encoder) builtin(v *ir.Value) {
 		b = ir.Core(spv.OpFmaKHR)
 	}
 	args := e.fitImageOperands(b.Op, v.Args)
-	args = fitAlignment(b.Op, fitScope(b.Op, fitSemantics(b.Op, args)))
+	args = fitMemoryAccess(b.Op, fitScope(b.Op, fitSemantics(b.Op, args)))
 	e.byGrammar(v, b, args)
 	e.checkBuiltin(v, b, args)
 	e.operandNeeds(v, b, args)
@@ -130,6 +138,7 @@ func imageMaskAt(op spv.Op) int {
 
 // fitImageOperands leaves out the signedness of texels where it would only raise the version. The image's format
 // decides how they are read; the mark keeps read_imageui apart from read_imagei, which is what no mark stands for.
+// It also leaves out a read's or a write's level 0: that is the default, and spirv-val takes no level there.
 func (e *encoder) fitImageOperands(op spv.Op, args []*ir.Value) []*ir.Value {
 	at := imageMaskAt(op)
 	if at == 0 || at >= len(args) || args[at].Op != ir.OpConstInt {
@@ -139,10 +148,13 @@ func (e *encoder) fitImageOperands(op spv.Op, args []*ir.Value) []*ir.Value {
 	if e.w.target.MaxVersion < spv.Version14 {
 		mask &^= spv.ImageOperandsZeroExtend
 	}
+	args = slices.Clone(args)
+	if op != spv.OpImageSampleExplicitLod && mask&spv.ImageOperandsLod != 0 && len(args) == at+2 && args[at+1].IsZero() {
+		mask, args = mask&^spv.ImageOperandsLod, args[:at+1]
+	}
 	if mask == 0 {
 		return args[:at]
 	}
-	args = slices.Clone(args)
 	args[at] = ir.FromBits(args[at].Type, uint64(mask))
 	return args
 }

@@ -7,17 +7,6 @@ import (
 
 // This file holds what bfloat, 4-bit integers and 16-bit atomics need, which depends on types and so is in no grammar.
 
-// matrixNeeds records what a matrix of such components needs.
-func (w *writer) matrixNeeds(t *ir.Type) {
-	switch component := t.Component(); {
-	case !t.Is(ir.CooperativeMatrixType):
-	case component.Brain:
-		w.needs.AddCapability(spv.CapabilityBFloat16CooperativeMatrixKHR)
-	case component.IsInt() && component.Bits == 4:
-		w.needs.AddCapability(spv.CapabilityInt4CooperativeMatrixINTEL)
-	}
-}
-
 // narrowAtomicNeeds records what an atomic on a cell of 16 bits needs, and reports whether that is all.
 func (e *encoder) narrowAtomicNeeds(op spv.Op, cell *ir.Type) bool {
 	moves := op == spv.OpAtomicLoad || op == spv.OpAtomicStore || op == spv.OpAtomicExchange

@@ -30,6 +30,8 @@ func (e *encoder) checkBuiltin(v *ir.Value, b ir.Builtin, args []*ir.Value) {
 		needs = subgroupRule(op, args)
 	case b.IsStd(spv.OpenCLStdPrefetch) && e.w.storageClass(args[0].Type) != spv.StorageClassCrossWorkgroup:
 		needs = "a global pointer"
+	case v.Type.Component() != nil, op == spv.OpCooperativeMatrixStoreKHR, op == spv.OpVectorExtractDynamic:
+		needs = e.matrixRule(v, op, args)
 	}
 	if needs != "" {
 		fault.Reject("%s needs %s", b, needs)
@@ -196,10 +198,18 @@ func fitScope(op spv.Op, args []*ir.Value) []*ir.Value {
 	return args
 }
 
-// fitAlignment makes a power of two of the alignment among an operation's memory operands, which then promises no more.
-func fitAlignment(op spv.Op, args []*ir.Value) []*ir.Value {
+// fitMemoryAccess makes a power of two of the alignment among an operation's memory operands, which then promises no more.
+func fitMemoryAccess(op spv.Op, args []*ir.Value) []*ir.Value {
+	const forKernels = spv.MemoryAccessVolatile | spv.MemoryAccessAligned | spv.MemoryAccessNontemporal
 	at := slices.IndexFunc(op.Info().Operands, func(o spv.Operand) bool { return o.Kind == spv.KindMemoryAccess })
-	if at < 0 || at+1 >= len(args) || spv.MemoryAccess(args[at].Imm)&spv.MemoryAccessAligned == 0 || args[at+1].Op != ir.OpConstInt {
+	if at < 0 || at >= len(args) || args[at].Op != ir.OpConstInt {
+		return args
+	}
+	mask := spv.MemoryAccess(args[at].Imm)
+	if mask&^forKernels != 0 {
+		fault.Refuse("%s cannot have the memory operands %s in a kernel", op, mask&^forKernels)
+	}
+	if at+1 == len(args) || mask&spv.MemoryAccessAligned == 0 || args[at+1].Op != ir.OpConstInt {
 		return args
 	}
 	args, stated := slices.Clone(args), args[at+1]

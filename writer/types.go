@@ -225,6 +225,6 @@ func (w *writer) handleType(t *ir.Type) ref {
 	if err != nil || (t.Is(ir.CooperativeMatrixType) || t.Is(ir.JointMatrixType)) && len(t.Fields) != 1 {
 		fault.Reject("%s does not have the parameters of %s", t, op)
 	}
-	w.matrixNeeds(t)
+	w.declareMatrix(t)
 	return w.declare(op, 0, in[2:]...)
 }

@@ -50,6 +50,7 @@ type writer struct {
 	late          map[*ir.Value]bool // composites that hold an address or a specialization constant
 	lacksNull     map[*ir.Type]bool  // structs that hold a handle that has no null
 	nesting       map[*ir.Type]int   // of structs
+	matrices      []*ir.Type         // the cooperative ones
 
 	units []unit // by function ID
 
@@ -94,6 +95,7 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ [][]byte, err
 	w.bfloatNeeds()
 	w.preserveAuxData()
 	w.checkVariableCounts(encoders)
+	w.checkMatrices()
 	kernels := w.declareKernels(ctx)
 	if w.debug {
 		w.addDebugInfo(ctx)
