@@ -23,7 +23,7 @@ func amdgpuBackEnd() backEnd {
 				CorrectlyRounded: c.Bool("correctly-rounded"), FlushDenormals: c.Bool("flush-denormals"), Tuning: tuning(c),
 				Clang: c.String("clang"), ROCmPath: c.String("rocm-path"),
 			}
-			err = cmdline.Interruptibly(c.Context, func(ctx context.Context) error { // the linker reads a temporary file
+			err = cmdline.Interruptibly(c.Context, func(ctx context.Context) error { // on Windows, the linker reads a temporary file
 				code, err = m.ToAMDGPU(ctx, options)
 				return err
 			})

@@ -3,6 +3,7 @@ package main
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/spirvbridge/spirvbridge/internal/testing/testtool"
@@ -11,6 +12,9 @@ import (
 func TestLowerToAMDGPU(t *testing.T) {
 	t.Setenv("ROCM_PATH", testtool.CUDA.Path(t))
 	source := write(t, "wave.cl", []byte("kernel void wave(global float *x) { *x = exp(*x); }"))
+	if runtime.GOOS != "windows" { // a temporary file could outlast a signal
+		t.Setenv("TMPDIR", filepath.Join(t.TempDir(), "absent"))
+	}
 	output := func(name string) string { return filepath.Join(filepath.Dir(source), name) }
 	for name, want := range map[string][]string{
 		"wave.hsaco": {"\x7fELF", "wave.kd", "amdhsa--gfx1100"},

@@ -39,7 +39,7 @@ func (l *Lowered) Assembly(ctx context.Context, tools Tools) ([]byte, error) {
 }
 
 // CodeObject has clang compile the module, and lld link it. Left to call lld itself, clang would take two processes.
-func (l *Lowered) CodeObject(ctx context.Context, tools Tools) (code []byte, err error) {
+func (l *Lowered) CodeObject(ctx context.Context, tools Tools) ([]byte, error) {
 	c, err := tools.findClang(ctx)
 	if err != nil {
 		return nil, err
@@ -52,6 +52,16 @@ func (l *Lowered) CodeObject(ctx context.Context, tools Tools) (code []byte, err
 	if err != nil {
 		return nil, err
 	}
+	return linkObject(ctx, linker, object)
+}
+
+// linkObject gives lld the object through a pipe, which no signal can leave behind, or a file where pipes have no name.
+func linkObject(ctx context.Context, linker string, object []byte) (code []byte, err error) {
+	const pipe = "/dev/stdin"
+	args := []string{"-shared", "--no-undefined", "--threads=1", "-o", "-"}
+	if exists(pipe) {
+		return clang.Run(ctx, object, nil, linker, append(args, pipe)...)
+	}
 	folder, err := os.MkdirTemp("", "spirvbridge-")
 	if err != nil {
 		return nil, err
@@ -61,7 +71,7 @@ func (l *Lowered) CodeObject(ctx context.Context, tools Tools) (code []byte, err
 	if err := os.WriteFile(path, object, 0o600); err != nil {
 		return nil, err
 	}
-	return clang.Run(ctx, nil, nil, linker, "-shared", "--no-undefined", "--threads=1", "-o", "-", path)
+	return clang.Run(ctx, nil, nil, linker, append(args, path)...)
 }
 
 func (l *Lowered) compile(ctx context.Context, c compiler, tools Tools, stage string) ([]byte, error) {
