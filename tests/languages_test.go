@@ -217,3 +217,62 @@ func TestAddressSpacesTakeAConsumersNumbers(t *testing.T) {
 		mustHold(t, string(back), c.want...)
 	}
 }
+
+func TestAnExitHandlerIsDroppedOnlyIfItCannotBeMissed(t *testing.T) {
+	const program = `@object = internal addrspace(1) global {i32, ptr addrspace(1)} zeroinitializer
+		@format = internal addrspace(2) constant [2 x i8] c"!\00"
+		declare i32 @__cxa_atexit(ptr, ptr addrspace(1), ptr addrspace(1))
+		declare i32 @printf(ptr addrspace(2), ...)
+		declare spir_func void @imported()
+		define internal spir_func void @work(ptr addrspace(1) %this) {
+			BODY
+			ret void }
+		define internal spir_func void @destroy(ptr addrspace(1) %this) { call spir_func void @work(ptr addrspace(1) %this)  ret void }
+		define spir_kernel void @k() { call i32 @__cxa_atexit(ptr @destroy, ptr addrspace(1) @object, ptr addrspace(1) null)  ret void }
+		`
+	const clearsItself = `%slot = alloca ptr addrspace(1)
+		store ptr addrspace(1) %this, ptr %slot
+		%own = load ptr addrspace(1), ptr %slot
+		store i32 0, ptr addrspace(1) %own`
+	with := func(body string) string { return strings.Replace(program, "BODY", body, 1) }
+	mustHold(t, disassemble(t, toSPIRV(t, []byte(triple+with(clearsItself)), translator.SPIRVOptions{})), "not __cxa_atexit")
+	for name, source := range map[string]string{
+		"prints":              with("call i32 (ptr addrspace(2), ...) @printf(ptr addrspace(2) @format)"),
+		"calls an import":     with("call spir_func void @imported()"),
+		"writes to a buffer":  with("%buffer = load ptr addrspace(1), ptr addrspace(1) %this\nstore i32 1, ptr addrspace(1) %buffer"),
+		"precedes finalizers": with(clearsItself) + constructors,
+	} {
+		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+source), translator.SPIRVOptions{})
+		if err == nil || !strings.Contains(err.Error(), `the destructor "destroy"`) {
+			t.Errorf("one that %s gives %v", name, err)
+		}
+	}
+}
+
+func TestAnAliasThatALinkCouldGetWrongIsRefused(t *testing.T) {
+	const (
+		ofVariable = "@v = addrspace(1) global i8 0\n@w = alias i8, ptr addrspace(1) @v\n" + emptyKernel
+		weak       = "@w = weak alias void (), ptr @f\ndefine spir_func void @f() { ret void }"
+		ofWeak     = "@w = alias void (), ptr @f\ndefine weak spir_func void @f() { ret void }"
+	)
+	ctx := irtest.Verifying(t)
+	for _, source := range []string{ofVariable, weak, ofWeak} {
+		_, err := translator.ToSPIRV(ctx, []byte(triple+source), allowing("SPV_AMD_weak_linkage"))
+		if err == nil || !strings.Contains(err.Error(), `the alias "w"`) {
+			t.Errorf("got %v for:\n%s", err, source)
+		}
+	}
+	mustHold(t, disassemble(t, toSPIRV(t, []byte(triple+weak), translator.SPIRVOptions{})), `"w" Export`)
+
+	// Nothing is linked to a whole program.
+	m, err := translator.Load(ctx, []byte(triple+ofVariable), translator.LoadOptions{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if m, err = m.Executable(ctx, translator.ExecutableOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	if _, err := m.ToSPIRV(ctx, translator.SPIRVOptions{}); err != nil {
+		t.Error(err)
+	}
+}

@@ -153,6 +153,7 @@ func (m *Module) Executable(ctx context.Context, options ExecutableOptions) (*Mo
 		}
 		executable := m.derive(ctx, func(ctx context.Context, how reading) *ir.Module {
 			whole, roots := m.closed(ctx, how), map[*ir.Value]bool{}
+			hideAliases(whole)
 			for _, root := range link.Exports(whole) {
 				roots[root] = true
 			}
@@ -162,6 +163,18 @@ func (m *Module) Executable(ctx context.Context, options ExecutableOptions) (*Mo
 		link.RefuseUndefined(missing, func(symbol string) string { return m.files[symbol] })
 		return executable
 	})
+}
+
+// hideAliases makes internal the aliases of a whole program, but for those by which alone a driver can find a variable.
+func hideAliases(m *ir.Module) {
+	for _, g := range m.Globals {
+		if !g.Alias {
+			continue
+		}
+		if variable := g.Init.Global(); variable == nil || !variable.Linkage.IsLocal() {
+			g.Linkage, g.Visibility = ir.Internal, ir.Visible
+		}
+	}
 }
 
 // hideBuiltinNames renames the declarations that another module defines, so that none is taken for the builtin of that

@@ -170,7 +170,6 @@ func (o *SPIRVOptions) legalization(to *target.SPIRV) legalize.Options {
 		FunctionPointers:     to.Allows("SPV_INTEL_function_pointers"),
 		FloatAtomicAdd:       legalize.FloatWidths{Half: to.Allows("SPV_EXT_shader_atomic_float16_add"), BFloat: add && atomicBFloat, Float: add, Double: add},
 		FloatAtomicMinMax:    legalize.FloatWidths{Half: minMax, BFloat: minMax && atomicBFloat, Float: minMax, Double: minMax},
-		Warn:                 o.Warn,
 		KeepIntrinsic: func(name string) bool {
 			return to.Allows("SPV_KHR_abort") && ir.IsTrapName(name) ||
 				slices.ContainsFunc(o.UnknownIntrinsics, func(prefix string) bool { return strings.HasPrefix(name, prefix) })

@@ -26,7 +26,7 @@ func (m *Module) WithPlainStructors(ctx context.Context) (*Module, Structors, er
 	plain, err := attempt(func() *Module {
 		return m.derive(ctx, func(ctx context.Context, how reading) *ir.Module {
 			own := m.take(ctx, how)
-			names := unmarkStructors(own)
+			names := unmarkStructors(ctx, own)
 			if found == nil { // later builds, which may be concurrent, find the same
 				found = &names
 			}
@@ -39,8 +39,8 @@ func (m *Module) WithPlainStructors(ctx context.Context) (*Module, Structors, er
 	return plain, *found, nil
 }
 
-func unmarkStructors(m *ir.Module) Structors {
-	abi.AddStructorKernels(m, abi.Options{})
+func unmarkStructors(ctx context.Context, m *ir.Module) Structors {
+	abi.SettleStructors(ctx, m, abi.Options{})
 	take := func(mode spirvmodule.ExecutionMode) (kernels []string) {
 		for _, f := range m.Functions {
 			if _, has := f.Kernel.Mode(mode); has {

@@ -27,8 +27,7 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "pack variable arguments", Run: packVariadics},
 		{Name: "move printf's strings", Run: movePrintfStrings},
 		{Name: "settle aborts", Run: func(ctx context.Context, m *ir.Module) { settleAborts(ctx, m, options) }},
-		{Name: "drop what would run at exit", Run: dropExitHandlers},
-		{Name: "call constructors from a kernel", Run: func(_ context.Context, m *ir.Module) { AddStructorKernels(m, options) }},
+		{Name: "call constructors from a kernel", Run: func(ctx context.Context, m *ir.Module) { SettleStructors(ctx, m, options) }},
 	}.Run(ctx, m, ir.Canonical())
 }
 

@@ -7,13 +7,18 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
-	"github.com/spirvbridge/spirvbridge/internal/passes/link"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// AddStructorKernels turns LLVM's lists of constructors and destructors into an Initializer and a Finalizer kernel.
+// SettleStructors leaves kernels as the only code that runs when a program is loaded and released.
+func SettleStructors(ctx context.Context, m *ir.Module, options Options) {
+	dropExitHandlers(ctx, m)
+	addStructorKernels(m, options)
+}
+
+// addStructorKernels turns LLVM's lists of constructors and destructors into an Initializer and a Finalizer kernel.
 // SPIR-V gives several such kernels no order, so there is one of each, which calls the others.
-func AddStructorKernels(m *ir.Module, options Options) {
+func addStructorKernels(m *ir.Module, options Options) {
 	for _, kind := range ir.Structors {
 		at := slices.IndexFunc(m.Globals, func(g *ir.Global) bool { return g.Name == kind.List })
 		if at < 0 {
@@ -69,30 +74,4 @@ func addCallingKernel(m *ir.Module, mode spv.ExecutionMode, functions []*ir.Func
 		b.Call(f)
 	}
 	b.Return()
-}
-
-// dropExitHandlers removes the calls by which C++ registers the destructors of static objects, unless the module defines
-// what they call. A device's program never exits, and clang does not even pass the object in C++ for OpenCL.
-func dropExitHandlers(ctx context.Context, m *ir.Module) {
-	at := slices.IndexFunc(m.Functions, func(f *ir.Function) bool { return f.Name == "__cxa_atexit" && f.IsDeclaration() && f.Result().IsInt() })
-	if at < 0 {
-		return
-	}
-	register := m.Functions[at]
-	fault.Check(m.ForEachBody(ctx, func(_ int, f *ir.Function) {
-		f.Rewrite(func(_ *ir.Builder, v *ir.Value) *ir.Value {
-			if v.Callee() == register && v.Type.IsInt() {
-				return ir.Null(v.Type)
-			}
-			return v
-		})
-	}))
-	// A driver would look for these two in vain.
-	used := map[*ir.Symbol]bool{}
-	for _, each := range link.Undefined(m) {
-		used[each.Symbol] = true
-	}
-	m.Functions = slices.DeleteFunc(m.Functions, func(f *ir.Function) bool { return f == register && !used[&f.Symbol] })
-	m.Globals = slices.DeleteFunc(m.Globals, func(g *ir.Global) bool { return g.Name == "__dso_handle" && g.Init == nil && !used[&g.Symbol] })
-	m.Renumber()
 }

@@ -27,6 +27,7 @@ type Options struct {
 	FunctionPointers     bool // keep indirect and mismatched calls, and the constructors of a library in their list
 	Derive               bool // replace the operations that only SPIR-V has: see [ir.Derived]
 	Freeze               bool // keep freeze
+	Linkable             bool // other modules may still be linked to it, so an export that it cannot keep is refused
 	FillWithStores       bool // never turn llvm.memset into a copy of constant memory
 
 	BFloat            BFloatSupport
@@ -36,8 +37,6 @@ type Options struct {
 	// KeepIntrinsic, if set, gets the full name of an intrinsic that this package does not know, or of a trap, and says
 	// whether its calls stay. It is called in parallel.
 	KeepIntrinsic func(name string) bool
-	// Warn, if set, is told of what has a meaning but no translation. It is not called in parallel.
-	Warn func(message string)
 }
 
 // FloatWidths is a set of floating-point types.
@@ -120,10 +119,4 @@ func Run(ctx context.Context, m *ir.Module, options Options) error {
 		{Name: "hold bfloat as bits", Run: l.holdBFloatAsBits},
 		{Name: "remove unused symbols", Run: passes.OnTables(w.removeUnusedSymbols), Leaves: options.Stage()},
 	}.Run(ctx, m, ir.Canonical())
-}
-
-func (l *legalizer) warn(message string) {
-	if l.Warn != nil {
-		l.Warn(message)
-	}
 }

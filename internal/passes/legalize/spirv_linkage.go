@@ -6,7 +6,29 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/target"
 )
+
+// admitAliases refuses an alias if a link may replace it or what it stands for. It would part the two, which are one
+// symbol in our output.
+func admitAliases(m *ir.Module, to *target.SPIRV) {
+	if !to.Allows("SPV_AMD_weak_linkage") { // a second definition then fails to link
+		return
+	}
+	seen := map[*ir.Value]bool{}
+	for _, g := range m.Globals {
+		if !g.Alias {
+			continue
+		}
+		admit := func(symbol *ir.Value) {
+			if s := symbolOf(symbol); s.Linkage == ir.WeakAny || s.Linkage == ir.LinkOnceAny {
+				fault.Refuse("SPIR-V has no aliases, so it cannot keep the alias %q while %q is weak", g.Name, s.Name)
+			}
+		}
+		admit(&g.Value)
+		g.Init.References(seen, admit)
+	}
+}
 
 // settleLinkage deals with the kinds of linkage that SPIR-V lacks, where an import or a copy would mean something else.
 func settleLinkage(_ context.Context, m *ir.Module) {

@@ -315,15 +315,6 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
-func TestWarnings(t *testing.T) {
-	var got []string
-	legalizedWith(t, "@v = addrspace(1) global i8 0\n@w = alias i8, gptr @v\n"+inFunction("", "call void @llvm.trap()"),
-		legalize.Options{Warn: func(message string) { got = append(got, message) }})
-	if len(got) != 1 || !strings.Contains(got[0], `"w" is not exported`) {
-		t.Errorf("got %q", got)
-	}
-}
-
 func TestDebugInstructionsChangeNoCode(t *testing.T) {
 	const source = `define void @f(gptr %p, i24 %narrow, i128 %wide) {
   #dbg_value(i24 %narrow, !1, !DIExpression(), !2)

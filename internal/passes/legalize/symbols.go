@@ -2,7 +2,6 @@ package legalize
 
 import (
 	"context"
-	"fmt"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -65,7 +64,9 @@ func (l *legalizer) exportAlias(alias *ir.Global, symbol *ir.Value) {
 	}
 	target := symbol.Function()
 	if target == nil || target.Signature().Variadic {
-		l.warn(fmt.Sprintf("the alias %q is not exported, as SPIR-V has no aliases: let other modules use what it stands for", alias.Name))
+		if l.Linkable { // left out, its name could be bound to another module's weak definition
+			fault.Refuse("the alias %q cannot be exported, as SPIR-V has no aliases: make it internal, and let other modules use what it stands for", alias.Name)
+		}
 		return
 	}
 	f := l.m.AddFunction(alias.Name, target.Signature())

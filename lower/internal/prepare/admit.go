@@ -1,6 +1,7 @@
 package prepare
 
 import (
+	"context"
 	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -10,11 +11,11 @@ import (
 	"github.com/spirvbridge/spirvbridge/lower/internal/expand"
 )
 
-func (t *Target) admitModule(m *ir.Module) {
+func (t *Target) admitModule(ctx context.Context, m *ir.Module) {
 	if m.Layout.PointerBits != 64 && !t.Takes32Bits {
 		fault.Refuse("the module has 32-bit addresses, and %s has 64-bit ones: compile with -target spir64", t.Name)
 	}
-	abi.AddStructorKernels(m, abi.Options{}) // legalization would leave those of a library in their list
+	abi.SettleStructors(ctx, m, abi.Options{}) // legalization would leave those of a library in their list
 }
 
 // admitImports lists what nothing defines.

@@ -59,7 +59,7 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 		optimizer.Effort = optimize.Required
 	}
 	return passes.Pipeline{
-		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
+		{Name: "admit the module", Run: t.admitModule},
 		{Name: "make indirect calls direct", Run: t.dispatch},
 		legalize.Pass(t.legal()),
 		Prune(),
@@ -78,7 +78,7 @@ func (t *Target) Pipeline(options lower.Options) passes.Pipeline {
 // shape of its code and its debug information.
 func (t *Target) OpenPipeline() passes.Pipeline {
 	return passes.Pipeline{
-		{Name: "admit the module", Run: passes.OnTables(t.admitModule)},
+		{Name: "admit the module", Run: t.admitModule},
 		legalize.Pass(t.legal()),
 		{Name: "initialize local variables", Run: passes.OnTables(locals.Initialize)},
 		{Name: "admit the bodies", Run: passes.OnBodies(t.admitBody)},
