@@ -192,6 +192,8 @@ func TestInstructionsOfIntel(t *testing.T) {
 			options: allowing("joint_matrix SPV_KHR_cooperative_matrix"), unknownToValidator: true, spirv: []string{"MatrixAAndBBFloat16ComponentsINTEL", "SPV_INTEL_joint_matrix"}},
 		{name: "a layout that is computed", source: call(floats, "__spirv_CooperativeMatrixLoadKHR", "gptr; i32; i64", ""),
 			options: allowing("joint_matrix SPV_KHR_cooperative_matrix"), unknownToValidator: true, spirv: []string{"OpCooperativeMatrixLoadKHR"}},
+		{name: "a matrix's length as a size_t", source: call("i64", "__spirv_CooperativeMatrixLengthKHR", floats, ""),
+			options: allowing("joint_matrix SPV_KHR_cooperative_matrix"), unknownToValidator: true, spirv: []string{"not OpUConvert"}},
 		{name: "tf32", source: call(floats, "__spirv_RoundFToTF32INTEL", floats, ""), options: allowing("joint_matrix tensor_float32_rounding SPV_KHR_cooperative_matrix"),
 			unknownToValidator: true, spirv: []string{"CooperativeMatrixTF32ComponentTypeINTEL"}},
 		{name: "matrix of int4", source: call(nibbles, "__spirv_CompositeConstruct", "i4", ""), options: allowing("int4 SPV_KHR_cooperative_matrix"),

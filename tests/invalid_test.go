@@ -89,7 +89,7 @@ func TestInvalidMatricesAreErrors(t *testing.T) {
 		{friendly(sum, "Bitcast", matrixOf("i16, 3, 8, 8, 2")), "one width"},
 		{friendly("float", "VectorExtractDynamic", sum, "i32"), "SPV_INTEL_joint_matrix"},
 		{friendly(sum, "CooperativeMatrixLoadKHR", globalPointer, "i32", "i32=8"), "a constant layout"},
-		{friendly("void", "CooperativeMatrixStoreKHR", globalPointer, sum, "i32=4202", "i32=1"), "by rows or by columns"},
+		{friendly("void", "CooperativeMatrixStoreKHR", globalPointer, sum, "i32=4202", "i32=1"), "not one of Arm's"},
 		{friendly(sum, "CooperativeMatrixLoadKHR", globalPointer, "i32=0", "i32=8", "i32=32"), "the memory operands NonPrivatePointer"},
 	} {
 		_, err := translator.ToSPIRV(irtest.Verifying(t), []byte(triple+each.source), allowing("SPV_KHR_cooperative_matrix"))

@@ -20,11 +20,7 @@ func (e *encoder) builtin(v *ir.Value) {
 			return
 		}
 	case spv.OpCooperativeMatrixLengthKHR:
-		if !v.Args[0].Type.Is(ir.CooperativeMatrixType) {
-			fault.Reject("%s needs a cooperative matrix", b)
-		}
-		if v.Type.Bits != 32 {
-			e.matrixLength(v)
+		if e.widenMatrixLength(v) {
 			return
 		}
 	case spv.OpSpecConstantComposite: // some member is computed

@@ -19,7 +19,7 @@ const (
 	matrixUse
 )
 
-// jointMatrix stands for Intel's drivers, which take two forms of DPC++ that the Khronos extension lacks.
+// jointMatrix stands for Intel's drivers, which take some forms of DPC++ that the Khronos extension lacks.
 const jointMatrix = "SPV_INTEL_joint_matrix"
 
 // declareMatrix checks a matrix type that has the right number of parameters, and records what it needs.
@@ -113,12 +113,11 @@ func (e *encoder) matrixRule(v *ir.Value, op spv.Op, args []*ir.Value) string {
 }
 
 func (e *encoder) matrixAccessRule(matrix *ir.Type, layout *ir.Value) string {
-	const lastLayout = 3 // Intel's packed and dynamic ones follow rows and columns
 	switch {
 	case !matrix.Is(ir.CooperativeMatrixType):
 		return "a cooperative matrix"
-	case layout.Op == ir.OpConstInt && layout.Imm > lastLayout:
-		return "a layout by rows or by columns"
+	case layout.IsInt(uint64(spv.CooperativeMatrixLayoutRowBlockedInterleavedARM)), layout.IsInt(uint64(spv.CooperativeMatrixLayoutColumnBlockedInterleavedARM)):
+		return "a layout that is not one of Arm's"
 	case layout.Op != ir.OpConstInt && !e.w.target.Allows(jointMatrix): // DPC++ computes it unless it optimizes
 		return "a constant layout"
 	}
@@ -140,8 +139,15 @@ func matrixProductRule(matrices ...*ir.Type) string {
 	return ""
 }
 
-// matrixLength writes a length that is asked for in another width than SPIR-V's 32 bits, as DPC++ does.
-func (e *encoder) matrixLength(v *ir.Value) {
+// widenMatrixLength writes a length that is asked for in another width than SPIR-V's 32 bits, and reports whether it did.
+func (e *encoder) widenMatrixLength(v *ir.Value) bool {
+	if !v.Args[0].Type.Is(ir.CooperativeMatrixType) {
+		fault.Reject("%s needs a cooperative matrix", v.Builtin())
+	}
+	if v.Type.Bits == 32 || e.w.target.Allows(jointMatrix) { // Intel's reader takes the length for a size_t, and fails on a conversion
+		return false
+	}
 	length := e.temporary(spv.OpCooperativeMatrixLengthKHR, e.w.module.Types.I32, e.typeID(v.Args[0].Type))
 	e.result(spv.OpUConvert, v).id(length).end()
+	return true
 }
