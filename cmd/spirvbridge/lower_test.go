@@ -44,6 +44,17 @@ func TestLowerToOpenCLC(t *testing.T) {
 	}
 }
 
+func TestLowerSparesTheOriginalSource(t *testing.T) {
+	source := write(t, "k.cl", []byte("kernel void k() {}"))
+	module := strings.TrimSuffix(source, ".cl") + ".spv"
+	succeed(t, "compile", source)
+	if _, err := spirvbridge(t, "lower --target cl1.2", module); err == nil || !strings.Contains(err.Error(), "did not write") {
+		t.Errorf("got %v", err)
+	}
+	succeed(t, "lower --target cl1.2", module, "-o", source)
+	succeed(t, "lower --target cl2.0", module) // over our own
+}
+
 func TestBuildOptionsReachTheTarget(t *testing.T) {
 	source := write(t, "k.cl", []byte("kernel void k(global float *y, global uint *n) { y[0] /= y[1]; *n /= 7; }"))
 	module := strings.TrimSuffix(source, ".cl") + ".spv"

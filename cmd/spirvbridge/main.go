@@ -43,7 +43,7 @@ func execute(ctx context.Context, args []string, stdout, stderr io.Writer) error
 		Name:                      "spirvbridge",
 		HelpName:                  "spirvbridge",
 		Usage:                     "compile, inspect and run OpenCL kernels by way of SPIR-V",
-		Description:               "A FILE is OpenCL C (.cl), LLVM IR (.ll, .bc) or SPIR-V (.spv, .spvasm, .spt).",
+		Description:               "A FILE is OpenCL C (.cl), C++ for OpenCL (.clcpp), LLVM IR (.ll, .bc) or SPIR-V (.spv, .spvasm, .spt).",
 		Version:                   version.String(),
 		Commands:                  commands(),
 		Writer:                    stdout,

@@ -25,7 +25,7 @@ func launchFlags() []cli.Flag {
 		&cli.StringFlag{Name: "route", Usage: "load the module by `ROUTE`: il, source, spir, ptx, cuda or amdgpu", DefaultText: "the first of the device's that can take it"},
 		&cli.StringFlag{Name: "build-options", Usage: "build it with these `OPTIONS` of clBuildProgram, beside any -cl-* flags"},
 		&cli.StringFlag{Name: "global", Usage: "launch `X[,Y,Z]` work-items"},
-		&cli.StringFlag{Name: "local", Usage: "in work-groups of `X[,Y,Z]`", DefaultText: "the driver's choice"},
+		&cli.StringFlag{Name: "local", Usage: "in work-groups of `X[,Y,Z]`", DefaultText: "the kernel's required size, or the driver's choice"},
 		&cli.StringFlag{Name: "offset", Usage: "start the global ids at `X[,Y,Z]`"},
 		&cli.StringSliceFlag{Name: "arg", KeepSpace: true, Usage: "the next argument's `VALUE`: a number, [a,list], FILE.npy, zeros:N or local:BYTES"},
 	}
