@@ -119,17 +119,6 @@ func (d *Device) Load(source []byte) (module *Module, err error) {
 	return p.module, nil
 }
 
-// Kernels lists the entry points in the order of the source.
-func (m *Module) Kernels() []Kernel {
-	var kernels []Kernel
-	for _, f := range m.functions {
-		if f.isEntry && f.code != nil {
-			kernels = append(kernels, f.Kernel)
-		}
-	}
-	return kernels
-}
-
 // Kernel describes one entry point.
 func (m *Module) Kernel(name string) (Kernel, error) {
 	f, err := m.entry(name)

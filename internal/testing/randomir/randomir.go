@@ -45,16 +45,6 @@ const (
 // FeatureNames are those of the bits of [Features], from the lowest.
 var FeatureNames = [...]string{"types", "poison", "traps", "scopes", "names", "flat", "stack", "layout"}
 
-func (f Features) String() string {
-	var names []string
-	for i, name := range FeatureNames {
-		if f&(1<<i) != 0 {
-			names = append(names, name)
-		}
-	}
-	return strings.Join(names, ",")
-}
-
 // Kernel returns the name of a program's kernel.
 func Kernel(seed uint64) string { return fmt.Sprint("p", seed) }
 
