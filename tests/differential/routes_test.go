@@ -143,6 +143,11 @@ func (p *program) run(t *testing.T, runtime testtool.Prefix, route conformance.R
 	if len(wanted) == 0 {
 		return nil
 	}
+	if route == conformance.OpenCLC && runtime == testtool.Khronos && p.openCLC == "2.0" { // which PoCL does not compile
+		later := *p
+		later.openCLC = "3.0"
+		p = &later
+	}
 	var outcomes []outcome
 	code, err := p.code(t, route)
 	switch {
