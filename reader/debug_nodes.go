@@ -19,6 +19,13 @@ func (m *nodeMaker) newNode(kind ir.MetadataKind, fields ...ir.Field) *ir.Metada
 	return n
 }
 
+// newTuple copies the elements.
+func (m *nodeMaker) newTuple(elements []*ir.Metadata) *ir.Metadata {
+	n := m.arena.Tuple(len(elements))
+	copy(n.Elements(), elements)
+	return n
+}
+
 // newText returns nil for an empty string.
 func (m *nodeMaker) newText(text string) *ir.Metadata {
 	if text == "" {

@@ -267,14 +267,18 @@ func (in debugInstruction) record() *ir.Metadata {
 	n.Distinct = flags&debuginfo.FlagForward == 0
 	in.later(func() {
 		in.placed(5, n)
+		elements := make([]*ir.Metadata, 0, 16)
 		for i := firstMember; i < in.operandCount(); i++ {
 			element := in.node(i, ir.DIDerivedType, ir.DISubprogram)
 			if tag := element.Int(ir.FieldTag); (tag == debuginfo.TagMember || tag == debuginfo.TagInheritance) && element.Node(ir.FieldScope) == nil {
-				appendTo(n, ir.FieldElements, element.Set(nodeField(ir.FieldScope, n)))
+				elements = append(elements, element.Set(nodeField(ir.FieldScope, n)))
 			} else if element.Is(ir.DISubprogram) && !element.Distinct {
-				appendTo(n, ir.FieldElements, element)
+				elements = append(elements, element)
 				in.facts.At(element).taken = true
 			}
+		}
+		if len(elements) > 0 {
+			n.SetNode(ir.FieldElements, in.newTuple(elements))
 		}
 	})
 	return n
@@ -321,13 +325,13 @@ func (in debugInstruction) template() *ir.Metadata {
 
 // templateParameters returns those among the operands from one on, as a tuple.
 func (in debugInstruction) templateParameters(first int) *ir.Metadata {
-	var parameters []*ir.Metadata
+	parameters := make([]*ir.Metadata, 0, 8)
 	for i := first; i < in.operandCount(); i++ {
 		if n := in.node(i, ir.DITemplateTypeParameter, ir.DITemplateValueParameter); n != nil {
 			parameters = append(parameters, n)
 		}
 	}
-	return ir.NewTuple(parameters...)
+	return in.newTuple(parameters)
 }
 
 // packOrTemplate reads a pack of arguments, or one that is a template. The operands tell which, since the Khronos

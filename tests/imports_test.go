@@ -24,7 +24,7 @@ var layers = [][]string{
 	{"internal/ir", "internal/target"},
 	{"internal/parallel", "internal/clang"},
 	{"internal/fault", "internal/opencl", "internal/version"},
-	{"spirvmodule", "mangling", "internal/prefault", "internal/intern"},
+	{"spirvmodule", "mangling", "internal/prefault", "internal/intern", "internal/slab"},
 	{"internal/extension"},
 }
 

@@ -30,7 +30,7 @@ type marker struct {
 }
 
 func (e *encoder) startMarks(f *ir.Function) {
-	e.marker = marker{definedIn: append(e.definedIn[:0], make([]*ir.Block, f.ValueCount())...), parameters: e.parameters[:0]}
+	e.marker = marker{definedIn: append(e.definedIn[:0], make([]*ir.Block, f.ValueCount())...), parameters: e.parameters[:0], marks: e.marks[:0]}
 	for _, param := range f.Params {
 		e.parameters = append(e.parameters, e.value(param))
 	}

@@ -2,6 +2,7 @@ package writer
 
 import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/slab"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -23,6 +24,8 @@ type encoder struct {
 	spare     int // the size of the latest buffer for small functions
 	std       ref
 	scratch   []ref
+	wishSlab  slab.Slab[ref]
+	markSlab  slab.Slab[mark]
 	specSized map[*ir.Value]ref // the array behind each alloca of such a size
 	usedBy    []*ir.Function    // by id, the latest function that mentioned each symbol
 

@@ -68,7 +68,7 @@ func (e *encoder) reserve(words int) {
 
 // finish hands over what e has written. The body stays where it is, and the other sections join it.
 func (e *encoder) finish() unit {
-	u := unit{locals: e.localCount, from: e, traits: e.traits, wishes: slices.Clone(e.wished), marks: e.marks}
+	u := unit{locals: e.localCount, from: e, traits: e.traits, wishes: e.wishSlab.Clone(e.wished), marks: e.markSlab.Clone(e.marks)}
 	for which := range sectionCount {
 		if which != body {
 			e.body.extend(&e.sections[which])
@@ -76,7 +76,7 @@ func (e *encoder) finish() unit {
 		u.ends[which] = uint32(len(e.body.words))
 	}
 	u.words, u.large = slices.Clip(e.body.words), slices.Clone(e.body.large)
-	e.body.words, e.body.large, e.marks, e.wished = e.body.words[len(u.words):], e.body.large[:0], nil, e.wished[:0]
+	e.body.words, e.body.large, e.marks, e.wished = e.body.words[len(u.words):], e.body.large[:0], e.marks[:0], e.wished[:0]
 	return u
 }
 

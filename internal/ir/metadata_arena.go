@@ -1,10 +1,12 @@
 package ir
 
+import "github.com/spirvbridge/spirvbridge/internal/slab"
+
 // A NodeArena makes nodes for one goroutine, in few allocations. The zero value is ready to use.
 type NodeArena struct {
-	nodes      Slab[Metadata]
-	references Slab[*Metadata]
-	numbers    Slab[uint64]
+	nodes      slab.Slab[Metadata]
+	references slab.Slab[*Metadata]
+	numbers    slab.Slab[uint64]
 }
 
 func (a *NodeArena) add(model Metadata) *Metadata {

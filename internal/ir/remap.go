@@ -203,12 +203,17 @@ func (tm *TypeMap) remapBody(f *Function, constants *ConstantMap) {
 				tm.retype(v)
 			}
 			for i, arg := range v.Args {
-				if arg.IsConstant() && (len(arg.Args) > 0 || !tm.keeps(arg.Type)) {
+				if arg.IsConstant() && (!tm.keeps(arg.Type) || len(arg.Args) > 0 && !isFlat(arg)) {
 					v.Args[i] = constants.Of(arg)
 				}
 			}
 		}
 	}
+}
+
+// isFlat reports whether a constant is an aggregate whose members have no operands, such as a shuffle's mask.
+func isFlat(c *Value) bool {
+	return c.Op == OpConstAggregate && !slices.ContainsFunc(c.Args, func(member *Value) bool { return len(member.Args) > 0 })
 }
 
 // RemapSymbols is the rest of [Module.RemapTypes].

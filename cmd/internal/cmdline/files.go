@@ -1,6 +1,7 @@
 package cmdline
 
 import (
+	"bytes"
 	"fmt"
 	"io"
 	"os"
@@ -15,29 +16,35 @@ const Standard = "-"
 // expect the size as soon as that is known.
 func ReadInput(path string, stdin io.Reader, limit int64, expect func(size int)) ([]byte, error) {
 	tooLarge := func() error { return fmt.Errorf("%s is larger than the limit of %d MiB", path, limit>>20) }
+	var data bytes.Buffer
+	isRegular := false
 	if path != Standard {
-		info, err := os.Stat(path)
-		if err != nil {
-			return nil, err
-		} else if info.Size() > limit {
-			return nil, tooLarge()
-		} else if info.Mode().IsRegular() {
-			expect(int(info.Size()))
-			return os.ReadFile(path)
-		}
-		file, err := os.Open(path)
+		file, err := openFile(path, os.O_RDONLY, 0)
 		if err != nil {
 			return nil, err
 		}
 		defer func() { _ = file.Close() }()
-		stdin = file
+		info, err := file.Stat()
+		if err != nil {
+			return nil, err
+		}
+		if info.Size() > limit {
+			return nil, tooLarge()
+		}
+		stdin, isRegular = file, info.Mode().IsRegular()
+		if isRegular {
+			expect(int(info.Size()))
+			data.Grow(int(info.Size()) + bytes.MinRead)
+		}
 	}
-	data, err := io.ReadAll(io.LimitReader(stdin, limit+1))
-	if int64(len(data)) > limit {
+	size, err := data.ReadFrom(io.LimitReader(stdin, limit+1))
+	if size > limit {
 		return nil, tooLarge()
 	}
-	expect(len(data))
-	return data, err
+	if !isRegular {
+		expect(int(size))
+	}
+	return data.Bytes(), err
 }
 
 // Extension returns the ending of a file's name, with its dot, in small letters.

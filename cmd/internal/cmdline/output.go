@@ -123,7 +123,7 @@ func create(path string, old fs.FileInfo, data pieces) error {
 	if old != nil {
 		mode = old.Mode().Perm()
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
+	file, err := openFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 	if err != nil {
 		return err
 	}

@@ -10,3 +10,5 @@ import (
 func keepOwner(*os.File, fs.FileInfo) {}
 
 func writeDescriptor(path string, data pieces) error { return appendTo(path, data) }
+
+var openFile = os.OpenFile

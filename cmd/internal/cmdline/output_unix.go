@@ -3,6 +3,7 @@
 package cmdline
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -31,4 +32,17 @@ func writeDescriptor(path string, data pieces) error {
 		return err
 	}
 	return writeAndClose(os.NewFile(uintptr(copied), path), data)
+}
+
+// openFile is [os.OpenFile] without its attempt to poll the file, which takes a twentieth of a small translation.
+func openFile(path string, flags int, mode fs.FileMode) (*os.File, error) {
+	for {
+		descriptor, err := syscall.Open(path, flags|syscall.O_CLOEXEC, uint32(mode.Perm()))
+		if err == nil {
+			return os.NewFile(uintptr(descriptor), path), nil
+		}
+		if !errors.Is(err, syscall.EINTR) {
+			return nil, &fs.PathError{Op: "open", Path: path, Err: err}
+		}
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
+	"github.com/spirvbridge/spirvbridge/internal/slab"
 )
 
 // Is reports whether data starts as bitcode does, bare or in its wrapper.
@@ -239,7 +240,7 @@ type scope struct {
 	// locations holds a function's DILocations, for its instructions to share.
 	locations locationTable
 
-	constantSlab  []ir.Value
+	constantSlab  slab.Slab[ir.Value]
 	arena         ir.NodeArena
 	hollow        []hollowNode
 	hasLocalNodes bool // some node wraps a function's values

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/slab"
 )
 
 // bodyReader reads one function's body after another, and keeps its buffers between them.
@@ -27,9 +28,9 @@ type bodyReader struct {
 	lastCarrier *ir.Value
 	sized       map[*ir.Attributes]*ir.Value // carriers for calls of lifetime markers
 	indices     [16]*ir.Value
-	valueSlab   []ir.Value
-	operandSlab []*ir.Value
-	blockSlab   []*ir.Block
+	valueSlab   slab.Slab[ir.Value]
+	operandSlab slab.Slab[*ir.Value]
+	blockSlab   slab.Slab[*ir.Block]
 }
 
 type attachmentKey struct {
@@ -104,13 +105,10 @@ func (r *bodyReader) newValue(op ir.Op, t *ir.Type, args []*ir.Value) *ir.Value 
 
 // blank is newValue with the operands still to be set.
 func (r *bodyReader) blank(op ir.Op, t *ir.Type, operands int) *ir.Value {
-	if len(r.valueSlab) == 0 {
-		r.valueSlab = make([]ir.Value, min(64+2*len(r.values), 1024))
-	}
-	v := r.f.Adopt(&r.valueSlab[0])
-	v.Op, v.Type, r.valueSlab = op, t, r.valueSlab[1:]
+	v := r.f.Adopt(&r.valueSlab.Take(1)[0])
+	v.Op, v.Type = op, t
 	if operands > 0 {
-		v.Args = carve(&r.operandSlab, operands, min(64+2*len(r.values), 2048))
+		v.Args = r.operandSlab.Take(operands)
 	}
 	return v
 }
@@ -151,7 +149,7 @@ func (r *bodyReader) endBlock(succs []*ir.Block) {
 
 func (r *bodyReader) block(id uint64) *ir.Block { return entry(r.f.Blocks, id, "block") }
 
-func (r *bodyReader) blockList(count int) []*ir.Block { return carve(&r.blockSlab, count, 64) }
+func (r *bodyReader) blockList(count int) []*ir.Block { return r.blockSlab.Take(count) }
 
 // fillBlocks deals the instructions, and the debug records before them, to their blocks. It returns them all.
 func (r *bodyReader) fillBlocks() []*ir.Value {

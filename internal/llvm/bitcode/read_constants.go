@@ -65,7 +65,7 @@ func constantDepth(v *ir.Value, level int) int32 {
 }
 
 func (s *scope) newConstant(op ir.Op, t *ir.Type, bits uint64) *ir.Value {
-	v := &carve(&s.constantSlab, 1, min(16+len(s.values), 256))[0]
+	v := &s.constantSlab.Take(1)[0]
 	v.Op, v.Type, v.Imm = op, t, bits
 	return v
 }

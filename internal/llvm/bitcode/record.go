@@ -148,13 +148,3 @@ func (b *budget) spend(words uint64) {
 	}
 	*b -= budget(words)
 }
-
-// carve takes count elements from a slab, which it renews with at least chunk.
-func carve[T any](slab *[]T, count, chunk int) []T {
-	if count > len(*slab) {
-		*slab = make([]T, max(count, chunk))
-	}
-	part := (*slab)[:count:count]
-	*slab = (*slab)[count:]
-	return part
-}

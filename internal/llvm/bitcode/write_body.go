@@ -25,6 +25,7 @@ type bodyWriter struct {
 	args                   []reference // the operands of the instruction being written
 	described              []reference // for each debug instruction with a variable, the node that holds its operands
 	lastLocation           *ir.Metadata
+	debugTypes             [debugOpCount]*ir.Type // of the intrinsics, once they are needed
 
 	hasNames, hasPhis, hasAttachments, hasDebug bool
 
@@ -252,7 +253,10 @@ func (w *bodyWriter) debugCall(v *ir.Value) {
 		fault.Reject("a %s lacks its variable", v.Op)
 	}
 	w.draft.debugOps[kind] = true
-	w.push(0, callExplicitType, w.typeOf(debugSignature(w.f.Module.Types, v.Op)), w.distance(toDebugCallee.plus(kind)))
+	if w.debugTypes[kind] == nil {
+		w.debugTypes[kind] = debugSignature(w.f.Module.Types, v.Op)
+	}
+	w.push(0, callExplicitType, w.typeOf(w.debugTypes[kind]), w.distance(toDebugCallee.plus(kind)))
 	if v.Op == ir.OpDebugLabel {
 		w.push(w.distance(w.node(record.Variable)))
 	} else {

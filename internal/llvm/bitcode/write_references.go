@@ -6,6 +6,7 @@ import (
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/llvm/bitstream"
+	"github.com/spirvbridge/spirvbridge/internal/slab"
 )
 
 // A reference stands for a number that is not known until every body has been drafted. It is a kind plus an index.
@@ -81,9 +82,11 @@ type drafter struct {
 	draft    *draft
 	numbered *typeTable
 	// These become the draft's.
-	types     []*ir.Type
-	distances []distance
-	lastUser  []*draft // by type ID
+	types        []*ir.Type
+	distances    []distance
+	typeSlab     slab.Slab[*ir.Type]
+	distanceSlab slab.Slab[distance]
+	lastUser     []*draft // by type ID
 }
 
 func newDrafter(tables *moduleWriter) drafter {
@@ -94,7 +97,7 @@ func newDrafter(tables *moduleWriter) drafter {
 func (w *drafter) draftBlock(into *draft, id uint32, width int, write func()) {
 	w.draft, w.types, w.distances = into, w.types[:0], w.distances[:0]
 	into.Draft = w.out.Draft(id, width, write)
-	into.types, into.distances, into.newSymbols = slices.Clone(w.types), slices.Clone(w.distances), w.pool.newSymbols
+	into.types, into.distances, into.newSymbols = w.typeSlab.Clone(w.types), w.distanceSlab.Clone(w.distances), w.pool.newSymbols
 }
 
 func (w *drafter) push(ops ...uint64) { w.ops = append(w.ops, ops...) }

@@ -2,7 +2,6 @@ package bitstream
 
 import (
 	"math"
-	"slices"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 )
@@ -47,7 +46,7 @@ func (w *Writer) Draft(id uint32, width int, write func()) Draft {
 		fault.Exceed("one block of bitcode would be larger than the limit of %d MiB", largest>>20)
 	}
 	w.Grow(0)
-	return Draft{id, width, slices.Clone(w.data[:w.size()+8]), slices.Clone(w.gaps)}
+	return Draft{id, width, w.draftBytes.Clone(w.data[:w.size()+8]), w.draftGaps.Clone(w.gaps)}
 }
 
 func (w *Writer) leaveGap(key uint32) { w.gaps = append(w.gaps, gap{uint32(w.at), key}) }

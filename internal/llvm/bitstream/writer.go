@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
+	"github.com/spirvbridge/spirvbridge/internal/slab"
 )
 
 // AbbrevID names an abbreviation within a block.
@@ -26,6 +27,9 @@ type Writer struct {
 
 	gapMark uint64 // 0 unless it writes drafts
 	gaps    []gap
+	// These hold the drafts.
+	draftBytes slab.Slab[byte]
+	draftGaps  slab.Slab[gap]
 }
 
 // cursor is where the next bit goes. Loops keep a copy in registers.

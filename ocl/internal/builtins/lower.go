@@ -97,8 +97,8 @@ func (l *Lowerer) rowsFor(builtin ir.Builtin) []entry {
 	builtin.Rounding, builtin.Saturated = ir.RoundDefault, false
 	rows, ok := l.rows[builtin]
 	if !ok {
-		for each := range entries() {
-			if each.does != nil && each.does.has(builtin) && (!l.since20 || each.types&before20 == 0) {
+		for each := range entriesFor(builtin) {
+			if !l.since20 || each.types&before20 == 0 {
 				rows = append(rows, each)
 			}
 		}

@@ -2,6 +2,7 @@ package builtins
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -18,6 +19,9 @@ type Raiser func(b *ir.Builder, call *ir.Value) *ir.Value
 // module defines. If the signature is the builtin's and the declaration contradicts it, the raiser rejects each call.
 func Recognize(f *ir.Function) Raiser {
 	name, mangled := mangling.BaseName(f.Name)
+	if !mangled && strings.HasPrefix(f.Name, "_Z") { // it lies in a namespace or a class of C++
+		return nil
+	}
 	if !mangled {
 		name = f.Name
 	}

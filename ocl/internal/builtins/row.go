@@ -12,7 +12,6 @@ package builtins
 import (
 	"iter"
 	"slices"
-	"sync"
 
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/mangling"
@@ -71,31 +70,6 @@ func entries() iter.Seq[entry] {
 	}
 }
 
-// byInitial lists the entries with the first byte of each one's pattern, which rules out most without a look at them.
-var byInitial = sync.OnceValues(func() (initials []byte, all []entry) {
-	count := 0
-	for i := range families {
-		count += len(families[i].rows)
-	}
-	initials, all = make([]byte, 0, count), make([]entry, 0, count)
-	for each := range entries() {
-		initials, all = append(initials, each.name[0]), append(all, each)
-	}
-	return initials, all
-})
-
-// entriesLike yields the entries whose patterns may match a name.
-func entriesLike(name string) iter.Seq[entry] {
-	return func(yield func(entry) bool) {
-		initials, all := byInitial()
-		for i, initial := range initials {
-			if name != "" && (initial == name[0] || initial == '{') && mayMatch(all[i].name, name) && !yield(all[i]) {
-				return
-			}
-		}
-	}
-}
-
 // A class says which overloads a row has: the kinds that its element type may be, and the lengths that it may not have.
 type class uint32
 
@@ -144,6 +118,8 @@ type operation interface {
 	// pick returns the instruction for an element type.
 	pick(mangling.Kind) ir.Builtin
 	has(ir.Builtin) bool
+	// sieve has the [sieveBit] of each instruction.
+	sieve() uint64
 }
 
 type (
@@ -178,6 +154,22 @@ func (o anyOf) has(b ir.Builtin) bool         { return core(o).has(b) }
 
 func (o input) pick(mangling.Kind) ir.Builtin { return ir.Variable(spv.BuiltIn(o)) }
 func (o input) has(b ir.Builtin) bool         { return b == o.pick(mangling.Void) }
+
+func sieveBit(b ir.Builtin) uint64 {
+	return 1 << ((uint32(b.Op) + uint32(b.Std) + uint32(b.Variable)) % 64)
+}
+
+func sieveOf[Op spv.Op | spv.OpenCLStd](ops []Op, builtin func(Op) ir.Builtin) (bits uint64) {
+	for _, op := range ops {
+		bits |= sieveBit(builtin(op))
+	}
+	return bits
+}
+
+func (o core) sieve() uint64  { return sieveOf(o, ir.Core) }
+func (o std) sieve() uint64   { return sieveOf(o, ir.Std) }
+func (o anyOf) sieve() uint64 { return sieveOf(o, ir.Core) }
+func (o input) sieve() uint64 { return sieveBit(o.pick(mangling.Void)) }
 
 // A bridge carries values between a call and an instruction. The regular one is [operands].
 type bridge interface {
