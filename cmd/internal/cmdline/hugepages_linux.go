@@ -1,14 +1,37 @@
 package cmdline
 
 import (
-	"runtime"
 	"syscall"
+	"unsafe"
 )
 
-// useHugePages asks for huge pages under the next bytes of heap. A translation touches most of its memory only once,
+// advised is how much of the heap gets huge pages. It is a power of two, as stacks are, and well below [uncollected],
+// which counts it as taken.
+const advised = 128 << 20
+
+// useHugePages asks for huge pages under the next part of the heap. A translation touches most of its memory only once,
 // so faults on small pages would take a third of its time. Go has no setting for this, but it reuses what is freed:
-// so allocate the range without touching it, give the advice, and free it.
-func useHugePages(bytes int) {
-	_ = syscall.Madvise(make([]byte, bytes), syscall.MADV_HUGEPAGE) // only advice: a kernel may have no huge pages
-	runtime.GC()
+// so take the range without touching it, give the advice, and free it. The range is a goroutine's stack, since only that
+// is freed without a collection, which would take a millisecond.
+func useHugePages() {
+	done := make(chan struct{})
+	go func() {
+		adviseOwnStack(false)
+		close(done)
+	}()
+	<-done
 }
+
+// adviseOwnStack has a frame that needs a stack of the advised size. Its argument lies near the top of that.
+//
+//go:noinline
+func adviseOwnStack(call bool) {
+	if call {
+		_ = halfOfAdvised()
+	}
+	bottom := (uintptr(unsafe.Pointer(&call)) - advised) | uintptr(syscall.Getpagesize()-1) + 1
+	_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, bottom, advised, syscall.MADV_HUGEPAGE) // only advice: a kernel may have no huge pages
+}
+
+//go:noinline
+func halfOfAdvised() (result [advised / 2]byte) { return result }

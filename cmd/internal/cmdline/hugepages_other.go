@@ -2,4 +2,4 @@
 
 package cmdline
 
-func useHugePages(int) {}
+func useHugePages() {}

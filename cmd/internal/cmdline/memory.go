@@ -12,8 +12,6 @@ const (
 	uncollected = 384 << 20
 	// smallInput is the size below which a translation fits the runtime's first heap, and tuning costs more than it saves.
 	smallInput = 48 << 10
-	// mostGrowth is how many times its input a translation allocates, at most.
-	mostGrowth = 64
 )
 
 // TuneHeap prepares the heap of a process that will translate one input of this size, unless the user has tuned it.
@@ -23,8 +21,7 @@ func TuneHeap(inputSize int) {
 	}
 	usual := debug.SetGCPercent(-1)
 	noLimit := debug.SetMemoryLimit(uncollected)
-	// The limit counts the range as taken, so that stays well below it.
-	useHugePages(min(mostGrowth*inputSize, uncollected/2))
+	useHugePages()
 	runtime.AddCleanup(new([32]byte), func(struct{}) {
 		debug.SetGCPercent(usual)
 		debug.SetMemoryLimit(noLimit)
