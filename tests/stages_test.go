@@ -39,7 +39,7 @@ var stages = []stage{
 	{"legalize", func(ctx context.Context, w *work) error { return legalize.Run(ctx, w.module, legalize.Options{}) }},
 	{"infer pointees", func(ctx context.Context, w *work) error { return pointers.Infer(ctx, w.module, pointers.ForSPIRV) }},
 	{"write SPIR-V", func(ctx context.Context, w *work) (err error) {
-		pieces, err := writer.Write(ctx, w.module, &target.SPIRV{MaxVersion: spirvmodule.Version16})
+		pieces, err := writer.Write(ctx, w.module, &target.SPIRV{MaxVersion: spirvmodule.Version16}, func() error { return nil })
 		w.bytes = bytes.Join(pieces, nil)
 		return
 	}},

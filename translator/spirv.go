@@ -187,6 +187,5 @@ func (o *SPIRVOptions) writePieces(ctx context.Context, m *ir.Module, to *target
 	if !to.Allows(untypedPointers) {
 		pipeline = append(pipeline, passes.Pass{Name: "type pointers", Run: passes.With(pointers.Infer, pointers.ForSPIRV), Leaves: ir.TypedForSPIRV()})
 	}
-	fault.Check(pipeline.Run(ctx, m, ir.Canonical()))
-	return must(writer.Write(ctx, m, to))
+	return must(writer.Write(ctx, m, to, func() error { return pipeline.Run(ctx, m, ir.Canonical()) }))
 }

@@ -111,12 +111,9 @@ type annotator struct {
 }
 
 func (d *debugWriter) function(f *ir.Function) {
-	u, n := &d.units[f.ID], f.Attached(ir.AttachDebug)
+	u, n := &d.joined.units[f.ID], f.Attached(ir.AttachDebug)
 	a := annotator{debugWriter: d, first: u.first}
-	if unit := n.Node(ir.FieldUnit); unit.Is(ir.DICompileUnit) && d.written(unit) != 0 {
-		d.unit = unit
-	}
-	if n.Is(ir.DISubprogram) && d.entity(n) != 0 && d.bodies[n] == f {
+	if d.enterFunction(n) && d.bodies[n] == f {
 		a.subprogram = n
 	}
 	if len(u.marks) == 0 {
@@ -145,12 +142,23 @@ func (d *debugWriter) function(f *ir.Function) {
 	}
 }
 
+// put adds an instruction to the body.
+func (a *annotator) put(op debuginfo.Op, operands ...uint32) {
+	a.out.begin(spv.OpExtInst)
+	words := append(a.out.words, a.resolve(a.void), uint32(a.joined.newID()), a.resolve(a.setOf(op)), uint32(op))
+	for _, operand := range operands {
+		words = append(words, a.resolve(operand))
+	}
+	a.out.words = words
+	a.out.end()
+}
+
 // define ties a function to its description, where the description cannot refer forward to it.
 func (a *annotator) define(f *ir.Function) {
 	if a.subprogram == nil || !a.set.IsNonSemantic() {
 		return
 	}
-	a.put(&a.out, 0, spv.ShaderDebugFunctionDefinition, a.written(a.subprogram), uint32(a.symbol(&f.Value)))
+	a.put(spv.ShaderDebugFunctionDefinition, a.written(a.subprogram), uint32(a.joined.symbol(&f.Value)))
 	if f.Kernel != nil {
 		a.add(spv.ShaderDebugEntryPoint, a.written(a.subprogram), a.written(a.unit), a.text(a.unit.Str(ir.FieldProducer)), a.text(a.unit.Str(ir.FieldFlags)))
 	}
@@ -209,21 +217,21 @@ func (a *annotator) locate(v *ir.Value) {
 		p.scope = a.written(a.subprogram)
 	}
 	if p != a.place && p.scope == 0 {
-		a.put(&a.out, 0, spv.ShaderDebugNoScope)
+		a.put(spv.ShaderDebugNoScope)
 	} else if p != a.place {
-		a.put(&a.out, 0, spv.ShaderDebugScope, p.appendTo(make([]uint32, 0, 2))...)
+		a.put(spv.ShaderDebugScope, p.appendTo(make([]uint32, 0, 2))...)
 	}
 	switch nonSemantic := a.set.IsNonSemantic(); {
 	case l == a.line:
 	case l.line == 0 && nonSemantic:
-		a.put(&a.out, 0, spv.ShaderDebugNoLine)
+		a.put(spv.ShaderDebugNoLine)
 	case l.line == 0:
 		a.out.begin(spv.OpNoLine).end()
 	case nonSemantic:
 		number, column := a.literal(l.line), a.literal(l.column)
-		a.put(&a.out, 0, spv.ShaderDebugLine, a.source(l.file), number, number, column, column)
+		a.put(spv.ShaderDebugLine, a.source(l.file), number, number, column, column)
 	default:
-		a.out.begin(spv.OpLine).literal(a.path(l.file), a.literal(l.line), a.literal(l.column)).end()
+		a.out.begin(spv.OpLine).literal(a.resolve(a.path(l.file)), a.resolve(a.literal(l.line)), a.resolve(a.literal(l.column))).end()
 	}
 	a.place, a.line = p, l
 }
@@ -252,11 +260,11 @@ func (a *annotator) variable(m mark) {
 			return
 		}
 		// The variable's former value must still end here.
-		operand, expression.Steps = uint32(a.declare(spv.OpUndef, a.typeID(a.module.Types.I32))), nil
+		operand, expression.Steps = uint32(a.joined.declare(spv.OpUndef, a.joined.typeID(a.types.I32))), nil
 	}
 	if max(expression.Offset, expression.Size) <= math.MaxUint32 {
 		a.locate(v)
-		a.put(&a.out, 0, op, variable, operand, a.expression(expression.Ints()))
+		a.put(op, variable, operand, a.expression(expression.Ints()))
 	}
 }
 
@@ -268,8 +276,8 @@ func (a *annotator) operand(m mark) uint32 {
 		return 0
 	}
 	switch arg := m.v.Args[0]; {
-	case (arg.Op == ir.OpConstNull || arg.Op == ir.OpConstData) && a.isDeclared(arg.Type) && arg.Type.IsVector() && arg.Type.Elem.Bits != 16:
-		return uint32(a.constant(arg))
+	case (arg.Op == ir.OpConstNull || arg.Op == ir.OpConstData) && a.joined.isDeclared(arg.Type) && arg.Type.IsVector() && arg.Type.Elem.Bits != 16:
+		return uint32(a.joined.constant(arg))
 	default:
 		return a.scalarConstant(arg)
 	}

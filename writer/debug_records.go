@@ -28,7 +28,7 @@ func (d *debugWriter) record(n *ir.Metadata) uint32 {
 		if !isMember(member) || member.Int(ir.FieldFlags)&debuginfo.FlagVirtual != 0 {
 			continue
 		}
-		id := uint32(d.newID())
+		id := d.newID()
 		if operands = append(operands, id); d.set.IsNonSemantic() {
 			d.member(id, member, n)
 		} else {
@@ -93,7 +93,7 @@ func (d *debugWriter) member(id uint32, n, owner *ir.Metadata) {
 	if value := d.scalar(n.Node(ir.FieldExtraData), t); value != 0 && n.Int(ir.FieldFlags)&debuginfo.FlagStaticMember != 0 {
 		operands = append(operands, value)
 	}
-	d.note(n, d.put(&d.declarations, id, spv.ShaderDebugTypeMember, operands...))
+	d.note(n, d.addAs(id, spv.ShaderDebugTypeMember, operands...))
 }
 
 func canInherit(n *ir.Metadata) bool { return isRecord(n) && n.Int(ir.FieldTag) != debuginfo.TagUnion }
@@ -107,15 +107,15 @@ func (d *debugWriter) inheritance(id uint32, n, base, owner *ir.Metadata) {
 		in = d.baseWriter()
 		child = in.forward(owner, in.written(in.unit))
 	}
-	in.put(&d.declarations, id, spv.ShaderDebugTypeInheritance,
+	in.addAs(id, spv.ShaderDebugTypeInheritance,
 		child, in.debugType(base), d.integer(n.Int(ir.FieldOffset)), d.integer(base.Int(ir.FieldSize)), in.flags(n, 0))
 }
 
 func (d *debugWriter) baseWriter() *debugWriter {
 	if d.bases == nil {
-		d.bases = newDebugWriter(d.writer, debuginfo.OpenCL100, d.debugProgress)
-		d.bases.unit, d.bases.void, d.bases.typesOnly = d.unit, d.void, true
-		d.bases.compileUnit(d.unit, dwarfVersion(d.module))
+		d.bases = d.newWriter(debuginfo.OpenCL100, d.unit)
+		d.bases.typesOnly = true
+		d.bases.compileUnit(d.unit)
 	}
 	return d.bases
 }

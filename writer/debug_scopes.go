@@ -91,7 +91,7 @@ func (d *debugWriter) namespace(n *ir.Metadata) uint32 {
 	at := d.position(n)
 	operands := []uint32{at.source, at.line, at.column, d.parent(n), d.textOf(n, ir.FieldName)}
 	if d.set == debuginfo.Shader200 {
-		operands = append(operands, uint32(d.number(d.module.Types.I1, min(n.Int(ir.FieldExportSymbols), 1))))
+		operands = append(operands, d.number(d.types.I1, min(n.Int(ir.FieldExportSymbols), 1)))
 	}
 	return d.add(spv.ShaderDebugLexicalBlock, operands...)
 }
@@ -119,12 +119,13 @@ func (d *debugWriter) declaration(n *ir.Metadata) uint32 {
 func (d *debugWriter) subprogram(n *ir.Metadata) uint32 {
 	head := d.functionHead(n)
 	operands := append(append(make([]uint32, 0, 12), head[:]...), d.literal(n.Int(ir.FieldScopeLine)))
-	switch f := d.bodies[n]; {
-	case d.set.IsNonSemantic(): // the body says whose it is
-	case f != nil:
-		operands = append(operands, uint32(d.symbol(&f.Value)))
-	default:
-		operands = append(operands, d.none())
+	if !d.set.IsNonSemantic() { // in those sets, the body says whose it is
+		operands = append(operands, d.symbolOrNone(func() *ir.Value {
+			if f := d.bodies[n]; f != nil {
+				return &f.Value
+			}
+			return nil
+		}))
 	}
 	if declared := n.Node(ir.FieldDeclaration); declared.Is(ir.DISubprogram) && !isDefinition(declared) {
 		operands = append(operands, d.declaration(declared))
@@ -193,12 +194,28 @@ func (d *debugWriter) whereabouts(located *ir.Metadata) uint32 {
 	if len(steps) >= 4 && steps[0] == debuginfo.Constu && steps[2] == debuginfo.Swap && steps[3] == xderef {
 		steps = steps[4:] // this states the address space, as the OpVariable does
 	}
-	switch g := d.storage[located]; {
-	case located.Node(ir.FieldVar).Int(ir.FieldIsDefinition) == 0, g == nil && len(steps) == 0:
-	case g != nil && len(steps) == 0 && g.Type.Elem != nil:
-		return uint32(d.symbol(&g.Value))
+	switch {
+	case located.Node(ir.FieldVar).Int(ir.FieldIsDefinition) == 0:
+	case len(steps) == 0:
+		return d.symbolOrNone(func() *ir.Value {
+			if g := d.storage[located]; g != nil && g.Type.Elem != nil {
+				return &g.Value
+			}
+			return nil
+		})
 	case len(steps) == 3 && steps[0] == debuginfo.Constu && steps[2] == debuginfo.StackValue:
 		return d.integer(steps[1])
 	}
 	return d.none()
+}
+
+// symbolOrNone returns a placeholder for the symbol that find will give in the finished module, or else DebugInfoNone.
+func (d *debugWriter) symbolOrNone(find func() *ir.Value) uint32 {
+	none := d.none()
+	return d.whenJoined(func() ref {
+		if symbol := find(); symbol != nil {
+			return d.joined.symbol(symbol)
+		}
+		return ref(d.resolve(none))
+	})
 }

@@ -81,7 +81,7 @@ func (d *debugWriter) basicType(name string, size, encoding uint64) uint32 {
 
 func (d *debugWriter) functionType(n *ir.Metadata) uint32 {
 	types := capped(d, d.list(n, ir.FieldTypes))
-	operands := append(make([]uint32, 0, 14), d.flags(n, 0), uint32(d.void))
+	operands := append(make([]uint32, 0, 14), d.flags(n, 0), d.void)
 	for i, t := range types {
 		if i > 0 {
 			operands = append(operands, d.debugType(t))
@@ -216,16 +216,36 @@ func (d *debugWriter) scalarConstant(v *ir.Value) uint32 {
 		return d.integer(0)
 	case !v.IsNumber() || v.Type.Bits > 64:
 		return 0
-	case v.Type.IsBool():
+	case v.Type.IsBool(), v.Type == d.types.I32:
 		return d.integer(v.Imm)
-	case v.Type.Bits == 32 || d.isDeclared(v.Type) && (v.Type.IsInt() || v.Type.Bits == 64):
-		return uint32(d.number(v.Type, v.Imm))
 	case v.Type.IsInt():
-		return d.integer(v.Imm)
+		return d.anyInteger(v)
+	case v.Type.Bits == 32:
+		return d.number(v.Type, v.Imm)
+	case v.Type.Bits == 64:
+		d.reliesOnDoubles = true
+		if d.hasDoubles {
+			return d.number(v.Type, v.Imm)
+		}
 	}
 	return 0
 }
 
-func (d *debugWriter) isDeclared(t *ir.Type) bool {
-	return int(t.ID) < len(d.types) && d.types[t.ID] != 0
+// anyInteger gives a constant its own type if the module turns out to have that.
+func (d *debugWriter) anyInteger(v *ir.Value) uint32 {
+	key := number{v.Type, v.Imm}
+	if d.anyIntegers[key] == 0 {
+		own, usual := d.number(v.Type, v.Imm), d.integer(v.Imm)
+		d.anyIntegers[key] = d.whenJoined(func() ref {
+			if d.joined.isDeclared(key.t) {
+				return ref(d.resolve(own))
+			}
+			return ref(d.resolve(usual))
+		})
+	}
+	return d.anyIntegers[key]
+}
+
+func (w *writer) isDeclared(t *ir.Type) bool {
+	return int(t.ID) < len(w.types) && w.types[t.ID] != 0
 }

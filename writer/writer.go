@@ -39,8 +39,7 @@ type writer struct {
 	numbers       map[number]ref
 	constants     map[*ir.Value]ref
 	interned      intern.Index // of places in declarations
-	strings       intern.Strings
-	stringIDs     []ref
+	strings       stringTable
 	variables     map[spv.BuiltIn]ref
 	sets          map[string]ref
 	scopes        map[*ir.Metadata]ref
@@ -54,23 +53,50 @@ type writer struct {
 
 	units []unit // by function ID
 
-	debug    bool   // the module has debug information
-	producer string // its compiler, if no debug instruction says
+	debug     bool // the module has debug information
+	described described
 }
 
-// Write encodes m, which has been legalized for the target and, unless that allows untyped pointers, has typed ones.
-// It returns the module in pieces, to be written one after another.
-func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ [][]byte, err error) {
+// Write encodes m, and returns it in pieces, to be written one after another. It first calls legalize, which must leave m
+// legal for the target and, unless that allows untyped pointers, with typed ones. Debug information is described meanwhile.
+func Write(ctx context.Context, m *ir.Module, to *target.SPIRV, legalize func() error) (_ [][]byte, err error) {
 	defer fault.Recover(&err)
+	var (
+		w       *writer
+		kernels []entryPoint
+		debug   *description
+	)
+	outline := outlineOf(m)
+	writeCode := func() {
+		fault.Check(legalize())
+		w = newWriter(ctx, m, to, outline != nil)
+		kernels = w.writeCode(ctx)
+	}
+	if outline == nil {
+		writeCode()
+	} else {
+		parallel.Both(outline.workers(), func() { debug = outline.describe(ctx, to, outline.usesDoubles) }, writeCode)
+		w.addDebugInfo(ctx, debug)
+	}
+	return w.assemble(kernels), nil
+}
+
+func newWriter(ctx context.Context, m *ir.Module, to *target.SPIRV, debug bool) *writer {
 	m.Renumber()
 	w := &writer{
-		module: m, target: to, bound: 1, shortPaths: ir.TakesShortPaths(ctx), debug: hasDebugInfo(m), units: make([]unit, len(m.Functions)),
+		module: m, target: to, bound: 1, shortPaths: ir.TakesShortPaths(ctx), debug: debug, units: make([]unit, len(m.Functions)),
 		numbers: map[number]ref{}, constants: map[*ir.Value]ref{},
 		variables: map[spv.BuiltIn]ref{}, sets: map[string]ref{}, scopes: map[*ir.Metadata]ref{}, nesting: map[*ir.Type]int{},
 		lacksNull:     map[*ir.Type]bool{},
 		specConstants: map[specKey]ref{}, late: map[*ir.Value]bool{}, variableTypes: map[spv.BuiltIn]*ir.Type{},
 	}
 	w.firstGlobal, w.firstFunction = w.newIDs(len(m.Globals)), w.newIDs(len(m.Functions))
+	return w
+}
+
+// writeCode writes all but debug information.
+func (w *writer) writeCode(ctx context.Context) []entryPoint {
+	m := w.module
 	encoders := parallel.Apart[encoder](m.Workers())
 	fault.Check(m.InParallel(ctx, len(m.Functions), len(encoders), func(worker, index int) error {
 		f := m.Functions[index]
@@ -96,16 +122,16 @@ func Write(ctx context.Context, m *ir.Module, to *target.SPIRV) (_ [][]byte, err
 	w.preserveAuxData()
 	w.checkVariableCounts(encoders)
 	w.checkMatrices()
-	kernels := w.declareKernels(ctx)
-	if w.debug {
-		w.addDebugInfo(ctx)
-	}
-	return w.assemble(kernels), nil
+	return w.declareKernels(ctx)
+}
+
+func exceedBound() {
+	fault.Exceed("the module needs more than %d ids, which is SPIR-V's limit: split it", maxBound)
 }
 
 func (w *writer) newIDs(count int) ref {
 	if count > maxBound-int(w.bound) {
-		fault.Exceed("the module needs more than %d ids, which is SPIR-V's limit: split it", maxBound)
+		exceedBound()
 	}
 	w.bound += uint32(count)
 	return ref(w.bound - uint32(count))
@@ -131,26 +157,7 @@ func (w *writer) set(name string) ref {
 }
 
 // stringID returns the id of an OpString.
-func (w *writer) stringID(text string) ref {
-	place, isNew := w.strings.Add(text)
-	if isNew {
-		w.stringIDs = intern.Append(w.stringIDs, w.newID())
-	}
-	return w.stringIDs[place]
-}
-
-func (w *writer) stringSection() []uint32 {
-	size := 0
-	for _, text := range w.strings.List {
-		size += 3 + len(text)/4
-	}
-	c := code{words: make([]uint32, 0, size)}
-	for place, text := range w.strings.List {
-		c.begin(spv.OpString).id(w.stringIDs[place]).text(text).end()
-		c.large = c.large[:0]
-	}
-	return c.words
-}
+func (w *writer) stringID(text string) ref { return w.strings.id(text, w.newID) }
 
 // resolve settles the version, capabilities and extensions.
 func (w *writer) resolve() spv.Declarations {
@@ -180,12 +187,12 @@ func (w *writer) assemble(kernels []entryPoint) [][]byte {
 	}
 	declared := w.resolve()
 	sections := [][]uint32{nil, w.imports.words, w.memoryModel(), w.entryPoints(kernels, declared.Version), w.modes.words,
-		w.stringSection(), w.source()}
+		w.strings.section(), w.described.strings, w.source()}
 	sections = w.appendProducer(w.appendSection(sections, names), declared.Version)
 	sections = append(sections, w.aliasing.words)
 	sections = w.appendSection(sections, decorations)
 	sections = w.appendHints(sections, &declared)
-	sections = append(sections, w.declarations.words)
+	sections = append(sections, w.declarations.words, w.described.declarations)
 	for _, wanted := range [...]bool{true, false} {
 		for _, f := range w.module.Functions {
 			if f.IsDeclaration() == wanted {

@@ -101,7 +101,7 @@ func (e example) asInstruction(ctx context.Context) (module []byte, err error) {
 	if !e.needsUntypedPointers() {
 		fault.Check(pointers.Infer(ctx, e.module, pointers.ForSPIRV))
 	}
-	pieces, err := writer.Write(ctx, e.module, to)
+	pieces, err := writer.Write(ctx, e.module, to, func() error { return nil })
 	return bytes.Join(pieces, nil), err
 }
 
