@@ -86,17 +86,23 @@ type debugOperands struct {
 	first, count uint32 // in the module's words
 }
 
-// readDebugInfo builds the metadata that is defined outside functions.
-func (d *decoder) readDebugInfo() {
-	if !slices.ContainsFunc(d.extended, func(offset uint32) bool { return d.setOf(d.instruction(offset)) >= firstDebugSet }) &&
-		!slices.ContainsFunc(d.functions, func(f function) bool { return f.firstLine != 0 }) {
-		return
-	}
+func (s *shared) hasDebugInfo() bool {
+	return slices.ContainsFunc(s.extended, func(offset uint32) bool { return s.setOf(s.instruction(offset)) >= firstDebugSet }) ||
+		slices.ContainsFunc(s.functions, func(f function) bool { return f.firstLine != 0 })
+}
+
+// startDebugInfo reads only the module's words and the scan's lists of offsets, so other work can go on meanwhile.
+func (s *shared) startDebugInfo() *debugInfo {
 	g := &debugInfo{
-		shared: d.shared, words: d.source.Words, entries: make([]debugEntry, len(d.ids)),
+		shared: s, words: s.source.Words, entries: make([]debugEntry, len(s.ids)),
 		files: map[string]*ir.Metadata{}, definitions: map[recordKey]uint32{}, identified: map[uint32]uint32{},
 	}
 	g.enterLiterals()
+	return g
+}
+
+// complete builds the metadata that is defined outside functions.
+func (g *debugInfo) complete() {
 	for in := range g.all {
 		in.survey()
 	}
@@ -107,7 +113,7 @@ func (d *decoder) readDebugInfo() {
 	}
 	if len(g.units) > 0 {
 		g.declareUnits()
-		d.debug = g
+		g.debug = g
 	}
 }
 

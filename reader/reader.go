@@ -10,6 +10,7 @@ import (
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
+	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
@@ -40,6 +41,17 @@ func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	d := newDecoder(source, options)
 	d.scan()
 	d.readPreamble()
+	if d.hasDebugInfo() {
+		var debug *debugInfo
+		parallel.Both(parallel.Workers(2, len(d.extended)), func() { debug = d.startDebugInfo() }, d.readTables)
+		debug.complete()
+	} else {
+		d.readTables()
+	}
+	return d.postponeBodies(), nil
+}
+
+func (d *decoder) readTables() {
 	d.readEntryPoints()
 	d.readGlobals()
 	d.readAuxData()
@@ -47,8 +59,6 @@ func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	d.readKernels()
 	d.findWholeArrays()
 	d.chooseBoolLayout()
-	d.readDebugInfo()
-	return d.postponeBodies(), nil
 }
 
 // shared is the module-level state. Work on function bodies only reads it, apart from each body's own ids.

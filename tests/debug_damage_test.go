@@ -162,3 +162,43 @@ func TestDamagedDebugInstructionsGiveValidIR(t *testing.T) {
 		})
 	}
 }
+
+// A constant of type double is described only in a module that has the type anyway, which is not known until the code is
+// written: legalization may remove the last one, and a struct may hide one.
+func TestDebugInfoBringsNoDoubles(t *testing.T) {
+	const member = `!20 = !DILocalVariable(name: "v", scope: !100, type: !21)
+		!21 = !DICompositeType(tag: DW_TAG_class_type, name: "c", size: 8, elements: !{!22})
+		!22 = !DIDerivedType(tag: DW_TAG_member, name: "half", scope: !21, flags: DIFlagStaticMember, extraData: double 0.5,
+			baseType: !DIBasicType(name: "double", size: 64, encoding: DW_ATE_float))
+	`
+	for body, hasDoubles := range map[string]bool{
+		"":                              false,
+		"%d = sitofp i32 %x0 to double": true,
+		"%s = alloca { i8, double }":    true,
+		"ret void\nlost: %d = sitofp i32 %x0 to double": false,
+	} {
+		source := triple + describedKernel("#dbg_value(i32 %x0, !20, !DIExpression(), !DILocation(line: 1, scope: !100))\n"+body, "%x0") + member
+		forEachDebugSet(t, func(t *testing.T, options translator.SPIRVOptions) {
+			module := toSPIRV(t, []byte(source), options)
+			testtool.Validate(t, module)
+			back := string(toLLVM(t, module, translator.LLVMOptions{Text: true}))
+			if strings.Contains(back, "extraData: double") != hasDoubles || !strings.Contains(back, `name: "half"`) {
+				t.Errorf("with %q:\n%s", body, back)
+			}
+		})
+	}
+}
+
+func TestLargeNumbersInDebugInfoAreNoPlaceholders(t *testing.T) {
+	source := triple + describedKernel(`#dbg_value(i32 %x0, !20, !DIExpression(DW_OP_plus_uconst, 2147483650, DW_OP_stack_value), !21)
+		%y = mul i32 %x0, 3, !dbg !21`, "%y") + `!20 = !DILocalVariable(name: "v", scope: !100, file: !1, line: 1073741825, type: !300)
+		!21 = !DILocation(line: 3221225475, scope: !100)`
+	forEachDebugSet(t, func(t *testing.T, options translator.SPIRVOptions) {
+		back := string(toLLVM(t, toSPIRV(t, []byte(source), options), translator.LLVMOptions{Text: true}))
+		for _, want := range []string{"DW_OP_plus_uconst, 2147483650", "line: 1073741825", "line: 3221225475"} {
+			if !strings.Contains(back, want) {
+				t.Errorf("%q is not in:\n%s", want, back)
+			}
+		}
+	})
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -62,9 +63,25 @@ func everyOutput(ctx context.Context, source []byte) ([]byte, error) {
 }
 
 func TestParallelAndConcurrentRunsGiveTheSameBytes(t *testing.T) {
-	source := manyFunctions()
+	t.Run("code", func(t *testing.T) { needSameBytes(t, manyFunctions(), everyOutput) })
+	for _, s := range shapes {
+		if strings.HasPrefix(s.name, "described") {
+			t.Run(s.name, func(t *testing.T) { needSameBytes(t, []byte(triple+s.generate(1200)), describedOutputs) })
+		}
+	}
+}
+
+// describedOutputs takes debug information through the readers and writers that share its work among goroutines.
+func describedOutputs(ctx context.Context, source []byte) ([]byte, error) {
+	spirv, err := translator.ToSPIRV(ctx, source, translator.SPIRVOptions{DebugInfo: translator.DebugShader200})
+	back, backErr := translator.ToLLVM(ctx, spirv, translator.LLVMOptions{})
+	again, againErr := translator.ToSPIRV(ctx, back, translator.SPIRVOptions{})
+	return slices.Concat(spirv, back, again), errors.Join(err, backErr, againErr)
+}
+
+func needSameBytes(t *testing.T, source []byte, outputs func(context.Context, []byte) ([]byte, error)) {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1))
-	want, err := everyOutput(t.Context(), source)
+	want, err := outputs(t.Context(), source)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -73,7 +90,7 @@ func TestParallelAndConcurrentRunsGiveTheSameBytes(t *testing.T) {
 		var group sync.WaitGroup
 		for range 2 {
 			group.Go(func() {
-				if got, err := everyOutput(t.Context(), source); err != nil || !bytes.Equal(got, want) {
+				if got, err := outputs(t.Context(), source); err != nil || !bytes.Equal(got, want) {
 					t.Errorf("on %d cores the output differs (%v)", cores, err)
 				}
 			})

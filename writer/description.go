@@ -32,7 +32,8 @@ type description struct {
 	needs        spv.Requirements
 	producer     string // the compiler, if no instruction says
 
-	ids                  []ref // behind each local placeholder, once it has one
+	locals               int // how many ids have local placeholders
+	first                ref // the id of the first of them, once joined
 	wishes               []wish
 	void                 uint32
 	sets                 [debuginfo.SetCount]uint32
@@ -136,13 +137,16 @@ func (o *outline) describe(ctx context.Context, to *target.SPIRV, hasDoubles boo
 	return d
 }
 
-// newID returns the placeholder of a new id.
+// newID returns a new id, or until the description is joined a placeholder for one.
 func (d *description) newID() uint32 {
-	if len(d.ids) == maxBound {
+	if d.joined != nil {
+		return uint32(d.joined.newID())
+	}
+	if d.locals == maxBound {
 		exceedBound()
 	}
-	d.ids = intern.Append(d.ids, 0)
-	return uint32(localRef) + uint32(len(d.ids)-1)
+	d.locals++
+	return uint32(localRef) + uint32(d.locals-1)
 }
 
 // wish returns a placeholder for something of the module's, which is declared only if the placeholder is used.
@@ -170,21 +174,17 @@ func (d *description) number(t *ir.Type, bits uint64) uint32 {
 
 // resolve returns the id behind a placeholder, and any other word as it is.
 func (d *description) resolve(word uint32) uint32 {
-	switch placeholder := ref(word); {
-	case placeholder >= sharedRef:
-		wished := &d.wishes[placeholder-sharedRef]
-		if wished.id == 0 {
-			wished.id = d.joined.grant(wished)
-		}
-		return uint32(wished.id)
-	case placeholder >= localRef:
-		id := &d.ids[placeholder-localRef]
-		if *id == 0 {
-			*id = d.joined.newID()
-		}
-		return uint32(*id)
+	if ref(word) >= sharedRef {
+		return d.grant(&d.wishes[ref(word)-sharedRef])
 	}
-	return word
+	return word + word/uint32(localRef)*uint32(d.first-localRef)
+}
+
+func (d *description) grant(wished *wish) uint32 {
+	if wished.id == 0 {
+		wished.id = d.joined.grant(wished)
+	}
+	return uint32(wished.id)
 }
 
 // addDebugInfo lets a description join the module, or if that would pass some limit, leaves the module as it is.
@@ -218,6 +218,7 @@ func (w *writer) warn(message string) {
 // join adds the debug instructions to the bodies, and gives all placeholders their ids.
 func (d *description) join(ctx context.Context, w *writer) {
 	d.joined, d.bodies, d.storage = w, make(map[*ir.Metadata]*ir.Function, len(w.units)), map[*ir.Metadata]*ir.Global{}
+	d.first = w.newIDs(d.locals)
 	for _, f := range w.module.Functions {
 		if n := f.Attached(ir.AttachDebug); isDefinition(n) && !f.IsDeclaration() && d.bodies[n] == nil {
 			d.bodies[n] = f
@@ -229,18 +230,24 @@ func (d *description) join(ctx context.Context, w *writer) {
 		d.main.function(f)
 	}
 	d.main.drain()
+	var texts []uint32
+	parallel.Both(d.workers(), func() {
+		for i, id := range d.strings.ids {
+			d.strings.ids[i] = ref(d.resolve(uint32(id)))
+		}
+		texts = d.strings.section()
+	}, d.resolveDeclarations)
+	w.needs.Merge(&d.needs)
+	w.described = described{texts, d.declarations.words, d.producer}
+}
+
+func (d *description) resolveDeclarations() {
 	for words := d.declarations.words; len(words) > 0; words = words[words[0]>>16:] {
-		for i := 1; i < int(words[0]>>16); i++ {
-			if ref(words[i]) >= localRef {
-				words[i] = d.resolve(words[i])
-			}
+		operands := words[1 : words[0]>>16]
+		for i, word := range operands {
+			operands[i] = d.resolve(word)
 		}
 	}
-	for i, id := range d.strings.ids {
-		d.strings.ids[i] = ref(d.resolve(uint32(id)))
-	}
-	w.needs.Merge(&d.needs)
-	w.described = described{d.strings.section(), d.declarations.words, d.producer}
 }
 
 // described is what debug information adds outside the bodies.

@@ -45,9 +45,6 @@ func (a *NodeArena) MakeTuple(n *Metadata, length int) *Metadata {
 // String is [NewString].
 func (a *NodeArena) String(text string) *Metadata { return a.add(stringNode(text)) }
 
-// Value is [NewConstant].
-func (a *NodeArena) Value(v *Value) *Metadata { return a.add(valueNode(v)) }
-
 // A NodeTable holds a T for each node that it is asked about. It notes a node's place in the node, which is far faster
 // than a map. So it is only for the owner of a module, and forgets a node that another table has been asked about since.
 type NodeTable[T any] struct {

@@ -96,7 +96,7 @@ func TestAPassCannotMeetAPostponedBody(t *testing.T) {
 	tables := postponed(3).Tables()
 	visits := map[string]error{
 		"ForEachBody":  tables.ForEachBody(t.Context(), func(int, *Function) {}),
-		"Instructions": fault.Catch(func() { tables.Functions[0].Instructions() }),
+		"Instructions": fault.Catch(func() { _ = slices.Collect(tables.Functions[0].Instructions()) }),
 	}
 	for name, err := range visits {
 		if err == nil || !strings.Contains(err.Error(), "postponed") {

@@ -60,3 +60,14 @@ func TestCancellationStopsTheWork(t *testing.T) {
 		t.Fatalf("got %v after %d pieces", err, done)
 	}
 }
+
+func TestParallelPairReportsTheFirstFailure(t *testing.T) {
+	for workers := 1; workers <= 2; workers++ {
+		for want, first := range map[string]func(){"first": func() { fault.Refuse("first") }, "second": func() {}} {
+			err := fault.Catch(func() { Both(workers, first, func() { fault.Refuse("second") }) })
+			if err == nil || err.Error() != want {
+				t.Errorf("%d workers: got %v, want %s", workers, err, want)
+			}
+		}
+	}
+}

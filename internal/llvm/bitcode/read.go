@@ -31,7 +31,7 @@ func Read(ctx context.Context, data []byte) (_ *ir.Module, err error) {
 	r := &moduleReader{module: ir.NewModule(), shortPaths: ir.TakesShortPaths(ctx)}
 	r.root = scope{moduleReader: r, budget: budgetFor(len(data))}
 	r.scanModule(r.scanFile(unwrap(data)))
-	r.readTables(ctx)
+	r.readModule(ctx)
 	if err := r.readBodies(ctx); err != nil {
 		return nil, err
 	}
@@ -171,7 +171,24 @@ func (r *moduleReader) moduleRecord(code uint64, ops operands) {
 	}
 }
 
-func (r *moduleReader) readTables(ctx context.Context) {
+// readModule reads all but the bodies.
+func (r *moduleReader) readModule(ctx context.Context) {
+	metadata, blocks := &scope{moduleReader: r}, r.blocks[blockMetadata]
+	if len(blocks) == 0 {
+		r.readTables()
+		return
+	}
+	parallel.Both(parallel.Workers(2, blocks[0].Size()/bytesPerNode), r.readTables, func() { metadata.skimMetadata(blocks[0]) })
+	metadata.values = r.root.values
+	metadata.completeModuleMetadata(ctx)
+	for _, block := range blocks[1:] {
+		metadata.skimMetadata(block)
+		metadata.completeModuleMetadata(ctx)
+	}
+	r.root.nodes = metadata.nodes
+}
+
+func (r *moduleReader) readTables() {
 	r.readTypes()
 	r.readAttributes()
 	initializers := r.readSymbols()
@@ -186,9 +203,6 @@ func (r *moduleReader) readTables(ctx context.Context) {
 			r.addKind(ops)
 		}
 	})
-	for _, block := range r.blocks[blockMetadata] {
-		r.root.readModuleMetadata(ctx, block)
-	}
 
 	r.eachRecordOf(blockSyncScopes, func(_ uint64, ops operands) { r.syncScopes = append(r.syncScopes, ops.text()) })
 	if r.syncScopes == nil {
@@ -209,13 +223,18 @@ func (r *moduleReader) readBodies(ctx context.Context) error {
 		size += body.Size()
 	}
 	readers := make([]*bodyReader, parallel.Workers(len(bodies), size/bytesPerInstruction))
-	return r.module.InParallel(ctx, len(bodies), len(readers), func(worker, index int) error {
+	attached := make([][]ir.Attachment, len(bodies))
+	err := r.module.InParallel(ctx, len(bodies), len(readers), func(worker, index int) error {
 		if readers[worker] == nil {
 			readers[worker] = newBodyReader(r)
 		}
 		f := r.defined[index]
-		return fault.InFunction(fault.Catch(func() { readers[worker].read(f, bodies[index]) }), f.Name)
+		return fault.InFunction(fault.Catch(func() { attached[index] = readers[worker].read(f, bodies[index]) }), f.Name)
 	})
+	for i, f := range r.defined {
+		f.SetAttachments(attached[i])
+	}
+	return err
 }
 
 func (r *moduleReader) removeDebugIntrinsics() {
@@ -240,10 +259,12 @@ type scope struct {
 	// locations holds a function's DILocations, for its instructions to share.
 	locations locationTable
 
-	constantSlab  slab.Slab[ir.Value]
-	arena         ir.NodeArena
-	hollow        []hollowNode
-	hasLocalNodes bool // some node wraps a function's values
+	constantSlab slab.Slab[ir.Value]
+	arena        ir.NodeArena
+	// These are what is left to do of a block of metadata.
+	hollow, wrappers []hollowNode
+	others           []bitstream.Place // the records that make no node
+	hasLocalNodes    bool              // some node wraps a function's values
 }
 
 func (s *scope) valueCount() uint64 { return uint64(len(s.outerValues) + len(s.values)) }

@@ -20,6 +20,7 @@ type bodyReader struct {
 	blockEnds []int // for each finished block, where in instrs the next starts
 	args      []*ir.Value
 	hasBundle bool
+	attached  []ir.Attachment // the function's own
 
 	lastLocation *ir.Metadata
 	// carriers each hold one attachment, by kind and node, for loads and stores to share.
@@ -49,12 +50,13 @@ func (r *bodyReader) start(f *ir.Function, block bitstream.Block) {
 	r.f, r.budget = f, budgetFor(block.Size())
 	r.values, r.nodes, r.early = append(r.values[:0], f.Params...), r.nodes[:0], r.early[:0]
 	r.records, r.blockEnds, r.saved = r.records[:0], r.blockEnds[:0], savedRecords{flat: r.saved.flat[:0]}
-	r.lastLocation, r.hasBundle = nil, false
+	r.lastLocation, r.hasBundle, r.attached = nil, false, slices.Clip(f.Attachments())
 	r.locations.clear()
 	r.body.Open(block, r.info)
 }
 
-func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
+// read returns the function's attachments. To set them would race with the bodies that call it.
+func (r *bodyReader) read(f *ir.Function, block bitstream.Block) []ir.Attachment {
 	r.start(f, block)
 	var names []bitstream.Block
 	for found := r.body.Next(); found != bitstream.End; found = r.body.Next() {
@@ -83,6 +85,7 @@ func (r *bodyReader) read(f *ir.Function, block bitstream.Block) {
 		r.readNames(block)
 	}
 	r.resolveEarlyUses(r.fillBlocks())
+	return r.attached
 }
 
 func (r *bodyReader) declareBlocks() {
@@ -212,7 +215,7 @@ func (r *bodyReader) readAttachments(block bitstream.Block) {
 		if ops := operands(r.in.Ops); r.in.Code != mdAttachment {
 			continue
 		} else if len(ops)%2 == 0 {
-			r.f.SetAttachments(r.appendAttachments(r.f.Attachments(), ops))
+			r.attached = r.appendAttachments(r.attached, ops)
 		} else {
 			r.attach(entry(r.instrs, ops[0], "instruction"), ops[1:])
 		}

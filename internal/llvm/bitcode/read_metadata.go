@@ -29,15 +29,18 @@ type hollowNode struct {
 }
 
 func (s *scope) readLocalMetadata(block bitstream.Block) {
-	if len(s.skimMetadata(block)) > 0 {
+	s.skimMetadata(block)
+	if len(s.others) > 0 {
 		damaged("a function holds the module's metadata")
 	}
+	s.fillValues()
 	s.linkAll(s.hollow)
 }
 
-func (s *scope) readModuleMetadata(ctx context.Context, block bitstream.Block) {
+// completeModuleMetadata finishes the block that has been skimmed.
+func (s *scope) completeModuleMetadata(ctx context.Context) {
 	const batch = 512
-	others := s.skimMetadata(block)
+	s.fillValues()
 	batches := (len(s.hollow) + batch - 1) / batch
 	linkers := parallel.Apart[scope](parallel.Workers(batches, len(s.hollow)))
 	for _, each := range linkers {
@@ -48,7 +51,7 @@ func (s *scope) readModuleMetadata(ctx context.Context, block bitstream.Block) {
 		return nil
 	}))
 	name := ""
-	for _, place := range others {
+	for _, place := range s.others {
 		s.in.Revisit(place)
 		switch ops := operands(s.in.Ops); s.in.Code {
 		case mdKind:
@@ -71,16 +74,18 @@ func (s *scope) readModuleMetadata(ctx context.Context, block bitstream.Block) {
 	}
 }
 
-// skimMetadata makes the nodes of a block, lists the hollow ones, and returns the records that make no node.
-func (s *scope) skimMetadata(block bitstream.Block) (others []bitstream.Place) {
+// skimMetadata makes the nodes of a block, and lists what is left to do. It needs none of the module's tables.
+func (s *scope) skimMetadata(block bitstream.Block) {
 	s.in.Open(block, s.info)
-	s.hollow = s.hollow[:0]
+	s.hollow, s.wrappers, s.others = s.hollow[:0], s.wrappers[:0], s.others[:0]
 	for place, found := s.in.Skim(); found; place, found = s.in.Skim() {
 		switch code := s.in.Code; code {
 		case mdIndexOffset, mdIndex:
 		case mdKind, mdName, mdNamed, mdSymbolAttachment:
-			others = append(others, place)
-		case mdStringOld, mdStrings, mdValue, mdExpression:
+			s.others = append(s.others, place)
+		case mdValue:
+			s.wrappers = append(s.wrappers, hollowNode{s.addNode(s.arena.Hollow(ir.MDValue)), place})
+		case mdStringOld, mdStrings, mdExpression:
 			s.in.Revisit(place)
 			s.readLeaves(code, s.in.Ops)
 		default:
@@ -88,7 +93,6 @@ func (s *scope) skimMetadata(block bitstream.Block) (others []bitstream.Place) {
 			s.hasLocalNodes = s.hasLocalNodes || code == mdArgList
 		}
 	}
-	return others
 }
 
 // readLeaves reads a record of nodes that refer to no others.
@@ -98,19 +102,26 @@ func (s *scope) readLeaves(code uint64, ops operands) {
 		s.addNode(s.arena.String(ops.text()))
 	case mdStrings:
 		s.readStrings(ops.next(), ops.next(), s.in.Blob)
-	case mdValue:
-		t := expectKind(s.typeAt(ops.next()), isValue)
-		v := s.valueOfType(ops.next(), t)
-		if v.Op == ir.OpInlineAsm {
-			damaged("inline assembly is used as metadata")
-		}
-		s.hasLocalNodes = isLocal(s.addNode(s.arena.Value(v))) || s.hasLocalNodes
 	case mdExpression:
 		flags := ops.next()
 		if len(ops) > 0 && flags&^1 != expressionVersion {
 			refuseOldDebugInfo(ir.DIExpression)
 		}
 		s.addNode(ir.NewExpression(slices.Clone(ops)...)).Distinct = flags&1 != 0
+	}
+}
+
+func (s *scope) fillValues() {
+	for _, each := range s.wrappers {
+		s.in.Revisit(each.record)
+		ops := operands(s.in.Ops)
+		t := expectKind(s.typeAt(ops.next()), isValue)
+		v := s.valueOfType(ops.next(), t)
+		if v.Op == ir.OpInlineAsm {
+			damaged("inline assembly is used as metadata")
+		}
+		*each.node = *ir.NewConstant(v)
+		s.hasLocalNodes = s.hasLocalNodes || isLocal(each.node)
 	}
 }
 

@@ -304,16 +304,19 @@ func (w *moduleWriter) writeMetadata(ctx context.Context) {
 }
 
 // bytesPerNode is about what a node of debug information takes.
-const bytesPerNode = 24
+const bytesPerNode = 20
 
-// writeNodes gives each worker an equal part. The first writes straight to out.
+// writeNodes has the workers write parts, of which the first goes straight to out.
 func (t *metadataTable) writeNodes(ctx context.Context, out *bitstream.Writer) {
-	parts := make([]*bitstream.Writer, parallel.Workers(len(t.nodes), len(t.nodes)))
+	const nodesInPart = 2048
+	workers := parallel.Workers(len(t.nodes), len(t.nodes))
+	parts := make([]*bitstream.Writer, 1+min(workers-1, 1)*len(t.nodes)/nodesInPart)
 	parts[0] = out
 	for i := 1; i < len(parts); i++ {
-		parts[i] = out.Fork(bytesPerNode * len(t.nodes) / len(parts))
+		parts[i] = out.Fork()
 	}
-	fault.Check(parallel.For(ctx, len(parts), len(parts), func(_, i int) error {
+	fault.Check(parallel.For(ctx, len(parts), workers, func(_, i int) error {
+		parts[i].Grow(bytesPerNode * len(t.nodes) / len(parts))
 		var code uint64
 		ops := make([]uint64, 0, 32)
 		for _, n := range t.nodes[i*len(t.nodes)/len(parts) : (i+1)*len(t.nodes)/len(parts)] {

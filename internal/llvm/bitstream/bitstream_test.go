@@ -155,3 +155,40 @@ func FuzzReader(f *testing.F) {
 		}
 	})
 }
+
+// Numbers of every length lie at every place in a window, in records that forks write and a skim passes.
+func TestForkedRecordsCanBeSkimmedAndRevisited(t *testing.T) {
+	random, w := rand.New(rand.NewPCG(1, 2)), NewWriter(testMagic, 0)
+	w.Enter(9, 4)
+	var want []found
+	for range 50 {
+		fork := w.Fork()
+		for range random.IntN(9) {
+			ops := make([]uint64, random.IntN(50))
+			for i := range ops {
+				ops[i] = random.Uint64() >> (64 - random.IntN(1+random.IntN(65)))
+			}
+			want = append(want, found{code: random.Uint64N(99), ops: ops})
+			fork.Numbers(want[len(want)-1].code, ops...)
+		}
+		w.Join(fork)
+	}
+	w.Leave()
+	expectStream(t, w.Bytes(), append([]found{{code: 9}}, want...))
+
+	var r Reader
+	r.Open(Top(w.Bytes()), nil)
+	r.Next()
+	r.Open(r.Sub, nil)
+	for i, each := range want {
+		place, isRecord := r.Skim()
+		twin := r.Twin()
+		twin.Revisit(place)
+		if !isRecord || r.Code != each.code || twin.Code != each.code || !slices.Equal(twin.Ops, each.ops) {
+			t.Fatalf("record %d is %d %v, and should be %v", i, twin.Code, twin.Ops, each)
+		}
+	}
+	if _, more := r.Skim(); more {
+		t.Error("the block goes on")
+	}
+}

@@ -157,10 +157,8 @@ func (w *Writer) Leave() {
 	w.level, w.outer = w.outer[len(w.outer)-1], w.outer[:len(w.outer)-1]
 }
 
-// Fork returns a writer for records that are to go on in the open block, with room for size bytes. See [Writer.Join].
-func (w *Writer) Fork(size int) *Writer {
-	return &Writer{data: make([]byte, size+8), level: level{width: w.width}}
-}
+// Fork returns a writer for records that are to go on in the open block. See [Writer.Join].
+func (w *Writer) Fork() *Writer { return &Writer{level: level{width: w.width}} }
 
 // Join adds the records of a fork.
 func (w *Writer) Join(fork *Writer) {
