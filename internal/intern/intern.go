@@ -44,7 +44,7 @@ const leastSlots = 64
 // otherwise it only reads x.
 func (x *Index) Place(wideHash uint64, next int, equal func(place int) bool) (place int, isNew bool) {
 	if x.slots == nil {
-		x.Reserve(leastSlots / 2)
+		x.slots = make([]slot, leastSlots)
 	}
 	hash, mask := uint32(wideHash^wideHash>>32), uint32(len(x.slots)-1)
 	at := hash & mask
@@ -55,20 +55,15 @@ func (x *Index) Place(wideHash uint64, next int, equal func(place int) bool) (pl
 	}
 	x.slots[at] = slot{hash, uint32(next) + 1}
 	x.count++
-	x.Reserve(x.count)
+	if 2*x.count > len(x.slots) {
+		x.grow()
+	}
 	return next, true
 }
 
-// Reserve makes room for this many places in all.
-func (x *Index) Reserve(count int) {
-	if 2*count > len(x.slots) {
-		x.grow(count)
-	}
-}
-
-func (x *Index) grow(count int) {
+func (x *Index) grow() {
 	old := x.slots
-	x.slots = make([]slot, 1<<bits.Len(uint(2*count-1)))
+	x.slots = make([]slot, 2*len(old))
 	mask := uint32(len(x.slots) - 1)
 	for _, each := range old {
 		if each.place != 0 {
@@ -84,7 +79,7 @@ func (x *Index) grow(count int) {
 // Clear empties x. It keeps the room, unless clearing that would cost far more than filling it did.
 func (x *Index) Clear() {
 	if len(x.slots) > 4*leastSlots+16*x.count {
-		x.slots = nil
+		x.slots = x.slots[:leastSlots]
 	}
 	clear(x.slots)
 	x.count = 0

@@ -90,7 +90,7 @@ type drafter struct {
 }
 
 func newDrafter(tables *moduleWriter) drafter {
-	return drafter{out: bitstream.NewDrafter(tables.info), pool: newConstantPool(tables.module), numbered: &tables.types}
+	return drafter{out: bitstream.NewDrafter(tables.info), pool: constantPool{module: tables.module}, numbered: &tables.types}
 }
 
 // draftBlock drafts a block whose constants are in the pool.
