@@ -29,7 +29,8 @@ func (in debugInstruction) toNode() *ir.Metadata {
 		return in.lexicalBlock()
 	case spv.ShaderDebugLexicalBlockDiscriminator:
 		if scope := in.localScope(2); scope != nil {
-			return in.newNode(ir.DILexicalBlockFile, nodeField(ir.FieldScope, scope), nodeField(ir.FieldFile, in.file(in.operand(0))), intField(ir.FieldDiscriminator, in.literal(1)))
+			return in.newNode(ir.DILexicalBlockFile, nodeField(ir.FieldScope, scope), nodeField(ir.FieldFile, in.file(in.operand(0))),
+				intField(ir.FieldDiscriminator, in.literal(1)))
 		}
 	case debuginfo.OpModule, debuginfo.OpModuleINTEL:
 		return in.sourceModule()
@@ -234,7 +235,8 @@ func (in debugInstruction) localVariable() *ir.Metadata {
 	if scope == nil {
 		return nil
 	}
-	n := in.located(2, in.newNode(ir.DILocalVariable, in.textField(ir.FieldName, 0), nodeField(ir.FieldScope, scope), nodeField(ir.FieldType, in.someType(1)),
+	n := in.located(2, in.newNode(ir.DILocalVariable, in.textField(ir.FieldName, 0), nodeField(ir.FieldScope, scope),
+		nodeField(ir.FieldType, in.someType(1)),
 		intField(ir.FieldFlags, in.flags(6))))
 	if number := in.literal(7); number <= math.MaxUint16 {
 		setField(n, intField(ir.FieldArg, number))

@@ -34,7 +34,8 @@ func (in debugInstruction) newType() *ir.Metadata {
 		count := uint64(max(in.literal(1), 1))
 		n := in.arrayType(in.someType(0), in.countedRange(count))
 		// A vector of three takes the room of four.
-		return n.Set(intField(ir.FieldSize, sizeOf(n.Node(ir.FieldBaseType))<<bits.Len64(count-1))).Set(intField(ir.FieldFlags, uint64(debuginfo.FlagVector)))
+		return n.Set(intField(ir.FieldSize, sizeOf(n.Node(ir.FieldBaseType))<<bits.Len64(count-1))).Set(intField(ir.FieldFlags,
+			uint64(debuginfo.FlagVector)))
 	case spv.ShaderDebugTypeMatrix:
 		return in.arrayType(in.someType(0), in.countedRange(uint64(in.literal(1))))
 	case spv.ShaderDebugTypeArray:
@@ -64,7 +65,8 @@ func (in debugInstruction) debugType(i int) *ir.Metadata {
 		}
 	}
 	n := in.node(i, ir.DIDerivedType, ir.DICompositeType, ir.DIBasicType, ir.DISubroutineType, ir.DIStringType)
-	if tag := n.Int(ir.FieldTag); tag == debuginfo.TagMember || tag == debuginfo.TagInheritance || tag == debuginfo.TagUnspecified && n.Str(ir.FieldName) == debuginfo.Void {
+	if tag := n.Int(ir.FieldTag); tag == debuginfo.TagMember || tag == debuginfo.TagInheritance || tag == debuginfo.TagUnspecified &&
+		n.Str(ir.FieldName) == debuginfo.Void {
 		return nil
 	}
 	return n
@@ -83,7 +85,8 @@ func (m *nodeMaker) basicType(name string, size, encoding uint64) *ir.Metadata {
 	if encoding == 0 {
 		tag = debuginfo.TagUnspecified
 	}
-	return m.newNode(ir.DIBasicType, intField(ir.FieldTag, tag), m.newTextField(ir.FieldName, name), intField(ir.FieldSize, size), intField(ir.FieldEncoding, encoding))
+	return m.newNode(ir.DIBasicType, intField(ir.FieldTag, tag), m.newTextField(ir.FieldName, name), intField(ir.FieldSize, size),
+		intField(ir.FieldEncoding, encoding))
 }
 
 func (m *nodeMaker) derivedType(tag uint64, base *ir.Metadata, more ...ir.Field) *ir.Metadata {
@@ -134,7 +137,8 @@ func (m *nodeMaker) arrayType(element *ir.Metadata, ranges ...*ir.Metadata) *ir.
 			size = 0
 		}
 	}
-	return m.newNode(ir.DICompositeType, intField(ir.FieldTag, uint32(debuginfo.TagArray)), nodeField(ir.FieldBaseType, element), intField(ir.FieldSize, size),
+	return m.newNode(ir.DICompositeType, intField(ir.FieldTag, uint32(debuginfo.TagArray)), nodeField(ir.FieldBaseType, element),
+		intField(ir.FieldSize, size),
 		nodeField(ir.FieldElements, ir.NewTuple(ranges...)))
 }
 
@@ -225,7 +229,8 @@ func (in debugInstruction) enumeration() *ir.Metadata {
 		}
 	}
 	return in.placed(5, in.located(2, in.newNode(ir.DICompositeType, intField(ir.FieldTag, uint32(debuginfo.TagEnumeration)), in.textField(ir.FieldName, 0),
-		nodeField(ir.FieldBaseType, base), intField(ir.FieldSize, size), intField(ir.FieldFlags, in.flags(7)&^debuginfo.FlagVector), nodeField(ir.FieldElements, ir.NewTuple(enumerators...)))))
+		nodeField(ir.FieldBaseType, base), intField(ir.FieldSize, size), intField(ir.FieldFlags, in.flags(7)&^debuginfo.FlagVector),
+		nodeField(ir.FieldElements, ir.NewTuple(enumerators...)))))
 }
 
 // recordKey is what the declaration and the definition of a DebugTypeComposite share: all but the parent and the flags.
@@ -301,7 +306,8 @@ func (in debugInstruction) member() *ir.Metadata {
 	} else if size != 0 && size < whole && whole <= 128 {
 		flags, extra = flags|debuginfo.FlagBitField, ir.NewConstant(ir.FromBits(in.types.I64, offset-offset%whole))
 	}
-	return in.located(2, in.derivedType(debuginfo.TagMember, t, in.textField(ir.FieldName, 0), intField(ir.FieldSize, size), intField(ir.FieldOffset, offset),
+	return in.located(2, in.derivedType(debuginfo.TagMember, t, in.textField(ir.FieldName, 0), intField(ir.FieldSize, size),
+		intField(ir.FieldOffset, offset),
 		intField(ir.FieldFlags, flags), nodeField(ir.FieldExtraData, extra)))
 }
 

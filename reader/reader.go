@@ -6,15 +6,13 @@
 package reader
 
 import (
-	"context"
-
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
 	"github.com/spirvbridge/spirvbridge/internal/parallel"
 	spv "github.com/spirvbridge/spirvbridge/spirvmodule"
 )
 
-// Options adjust [Read]. The zero value suits most callers.
+// Options adjust [Open]. The zero value suits most callers.
 type Options struct {
 	// SpecConstants gives other defaults, as bits by SpecId. The constants stay open: package specialize fixes them.
 	SpecConstants map[uint32]uint64
@@ -26,16 +24,8 @@ type Options struct {
 	NoShortPaths bool
 }
 
-// Read translates a module. OpenCL builtins that the module imports as functions stay declarations.
-func Read(ctx context.Context, source *spv.Module, options Options) (*ir.Module, error) {
-	stream, err := Open(source, options)
-	if err != nil {
-		return nil, err
-	}
-	return stream.Read(ctx)
-}
-
-// Open is [Read] with the function bodies postponed. Source must not change until they have been read.
+// Open translates a module, with the function bodies postponed. Source must not change until they have been read. OpenCL
+// builtins that the module imports as functions stay declarations.
 func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	defer fault.Recover(&err)
 	d := newDecoder(source, options)

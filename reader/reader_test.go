@@ -37,7 +37,7 @@ func sample(t testing.TB, name string) *spv.Module {
 
 func read(t *testing.T, source *spv.Module, options Options) *ir.Module {
 	t.Helper()
-	m, err := Read(t.Context(), source, options)
+	m, err := readWhole(t, source, options)
 	if err == nil {
 		err = m.Check(t.Context())
 	}
@@ -196,7 +196,7 @@ func TestBadInput(t *testing.T) {
 		{inFunction("%90 = OpIAdd %int %zero %zero") + "%g = OpFunction %void None %type\n%b = OpLabel\n%x = OpNot %int %90\nOpReturn\nOpFunctionEnd",
 			"%90 belongs to another function"},
 	} {
-		_, err := Read(t.Context(), assemble(t, c.text), Options{AllowedExtension: func(string) bool { return false }})
+		_, err := readWhole(t, assemble(t, c.text), Options{AllowedExtension: func(string) bool { return false }})
 		if err == nil || !strings.HasPrefix(err.Error(), "word ") || !strings.Contains(err.Error(), c.want) {
 			t.Errorf("got %v, want %s", err, c.want)
 		}
@@ -205,7 +205,7 @@ func TestBadInput(t *testing.T) {
 
 // readOrExplain fails unless a module gives either sound IR or an error with its place.
 func readOrExplain(t *testing.T, source *spv.Module) error {
-	m, err := Read(t.Context(), source, Options{AuxData: true})
+	m, err := readWhole(t, source, Options{AuxData: true})
 	if err == nil {
 		return m.Verify(t.Context(), ir.Canonical())
 	}
@@ -278,8 +278,16 @@ func BenchmarkRead(b *testing.B) {
 	source := manyFunctions(b)
 	b.SetBytes(4 * int64(len(source.Words)))
 	for b.Loop() {
-		if _, err := Read(b.Context(), source, Options{}); err != nil {
+		if _, err := readWhole(b, source, Options{}); err != nil {
 			b.Fatal(err)
 		}
 	}
+}
+
+func readWhole(t testing.TB, source *spv.Module, options Options) (*ir.Module, error) {
+	stream, err := Open(source, options)
+	if err != nil {
+		return nil, err
+	}
+	return stream.Read(t.Context())
 }

@@ -45,8 +45,12 @@ var stages = []stage{
 	}},
 	{"read SPIR-V", func(ctx context.Context, w *work) error {
 		module, err := spirvmodule.Decode(w.bytes)
+		if err != nil {
+			return err
+		}
+		stream, err := reader.Open(module, reader.Options{})
 		if err == nil {
-			w.module, err = reader.Read(ctx, module, reader.Options{})
+			w.module, err = stream.Read(ctx)
 		}
 		return err
 	}},

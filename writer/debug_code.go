@@ -160,7 +160,8 @@ func (a *annotator) define(f *ir.Function) {
 	}
 	a.put(spv.ShaderDebugFunctionDefinition, a.written(a.subprogram), uint32(a.joined.symbol(&f.Value)))
 	if f.Kernel != nil {
-		a.add(spv.ShaderDebugEntryPoint, a.written(a.subprogram), a.written(a.unit), a.text(a.unit.Str(ir.FieldProducer)), a.text(a.unit.Str(ir.FieldFlags)))
+		a.add(spv.ShaderDebugEntryPoint, a.written(a.subprogram), a.written(a.unit), a.text(a.unit.Str(ir.FieldProducer)),
+			a.text(a.unit.Str(ir.FieldFlags)))
 	}
 }
 

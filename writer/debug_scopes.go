@@ -177,7 +177,8 @@ func (d *debugWriter) global(located *ir.Metadata) uint32 {
 		flags |= spv.DebugInfoFlagsFlagIsDefinition
 	}
 	name, t, at := d.textOf(n, ir.FieldName), d.debugType(n.Node(ir.FieldType)), d.position(n)
-	operands := []uint32{name, t, at.source, at.line, at.column, d.parent(n), d.textOf(n, ir.FieldLinkageName), d.whereabouts(located), d.literal(uint64(flags))}
+	operands := []uint32{name, t, at.source, at.line, at.column, d.parent(n), d.textOf(n, ir.FieldLinkageName), d.whereabouts(located),
+		d.literal(uint64(flags))}
 	if member := n.Node(ir.FieldDeclaration); isMember(member) && isRecord(member.Node(ir.FieldScope)) {
 		d.debugType(member.Node(ir.FieldScope))
 		if d.drain(); d.written(member) != 0 {

@@ -72,7 +72,8 @@ func (d *debugWriter) newType(n *ir.Metadata) uint32 {
 }
 
 func (d *debugWriter) basicType(name string, size, encoding uint64) uint32 {
-	operands := append(make([]uint32, 0, 4), d.text(name), d.integer(size), d.literal(uint64(d.lookUp(encoding, debuginfo.Encodings, debuginfo.Encodings200))))
+	operands := append(make([]uint32, 0, 4), d.text(name), d.integer(size), d.literal(uint64(d.lookUp(encoding, debuginfo.Encodings,
+		debuginfo.Encodings200))))
 	if d.set.IsNonSemantic() {
 		operands = append(operands, d.literal(0))
 	}

@@ -40,8 +40,10 @@ func TestOperationsFitTheGrammar(t *testing.T) {
 }
 
 func TestPaths(t *testing.T) {
-	for _, c := range [][3]string{{"/src", "a/k.cl", "/src/a/k.cl"}, {"/src", "/k.cl", "/k.cl"}, {"", "k.cl", "k.cl"}, {"/", "k.cl", "/k.cl"}, {"/src", `C:\k.cl`, `C:\k.cl`}} {
-		file := ir.NewNode(ir.DIFile, ir.Field{Name: ir.FieldDirectory, Node: ir.NewString(c[0])}, ir.Field{Name: ir.FieldFilename, Node: ir.NewString(c[1])})
+	for _, c := range [][3]string{{"/src", "a/k.cl", "/src/a/k.cl"}, {"/src", "/k.cl", "/k.cl"}, {"", "k.cl", "k.cl"}, {"/", "k.cl", "/k.cl"},
+		{"/src", `C:\k.cl`, `C:\k.cl`}} {
+		file := ir.NewNode(ir.DIFile, ir.Field{Name: ir.FieldDirectory, Node: ir.NewString(c[0])},
+			ir.Field{Name: ir.FieldFilename, Node: ir.NewString(c[1])})
 		if got := Path(file); got != c[2] {
 			t.Errorf("%q in %q is %q", c[1], c[0], got)
 		}

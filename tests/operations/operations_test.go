@@ -126,7 +126,7 @@ func canonical(ctx context.Context, in input) (lines []string, err error) {
 	defer fault.Recover(&err)
 	var m *ir.Module
 	if in.isSPIRV {
-		m = must(reader.Read(ctx, must(spv.Decode(in.data)), reader.Options{}))
+		m = must(must(reader.Open(must(spv.Decode(in.data)), reader.Options{})).Read(ctx))
 	} else {
 		m = must(text.Parse(ctx, in.data))
 		fault.Check(m.Check(ctx))

@@ -45,7 +45,8 @@ func newDebugInfo(g *generator) *debugInfo {
 	array := ir.NewNode(ir.DICompositeType, number(ir.FieldTag, tagArray), ref(ir.FieldBaseType, basic),
 		ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DISubrange, number(ir.FieldCount, g.upTo(3)-1), number(ir.FieldLowerBound, -g.upTo(1))))))
 	enumeration := ir.NewNode(ir.DICompositeType, number(ir.FieldTag, tagEnumeration), ref(ir.FieldBaseType, basic),
-		ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DIEnumerator, d.named(), number(ir.FieldValue, int(g.bits())), number(ir.FieldIsUnsigned, g.upTo(1))))))
+		ref(ir.FieldElements, ir.NewTuple(ir.NewNode(ir.DIEnumerator, d.named(), number(ir.FieldValue, int(g.bits())),
+			number(ir.FieldIsUnsigned, g.upTo(1))))))
 	d.sourceTypes = []*ir.Metadata{basic, record, pointer, array, enumeration}
 
 	i32 := func(value int64) *ir.Metadata { return ir.NewConstant(ir.Int(g.types.I32, value)) }
@@ -66,7 +67,8 @@ func (d *debugInfo) describeGlobal(g *ir.Global) {
 func (d *debugInfo) describeFunction(f *ir.Function) *ir.Metadata {
 	const isDefinition = 8
 	signature := ir.NewNode(ir.DISubroutineType, ref(ir.FieldTypes, ir.NewTuple(nil, d.sourceTypes[0])))
-	subprogram := distinct(ir.NewNode(ir.DISubprogram, d.named(), ref(ir.FieldScope, d.file), ref(ir.FieldFile, d.file), d.line(), ref(ir.FieldType, signature),
+	subprogram := distinct(ir.NewNode(ir.DISubprogram, d.named(), ref(ir.FieldScope, d.file), ref(ir.FieldFile, d.file), d.line(),
+		ref(ir.FieldType, signature),
 		number(ir.FieldSPFlags, isDefinition), ref(ir.FieldUnit, d.unit)))
 	f.SetAttachments(append([]ir.Attachment{{Kind: ir.AttachDebug, Node: subprogram}}, f.Attachments()...))
 	if d.oneIn(2) {
