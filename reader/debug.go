@@ -91,21 +91,21 @@ func (s *shared) hasDebugInfo() bool {
 		slices.ContainsFunc(s.functions, func(f function) bool { return f.firstLine != 0 })
 }
 
-// startDebugInfo reads only the module's words and the scan's lists of offsets, so other work can go on meanwhile.
+// startDebugInfo reads only the module's words and what the scan and the preamble have found, so other work can go on meanwhile.
 func (s *shared) startDebugInfo() *debugInfo {
 	g := &debugInfo{
 		shared: s, words: s.source.Words, entries: make([]debugEntry, len(s.ids)),
 		files: map[string]*ir.Metadata{}, definitions: map[recordKey]uint32{}, identified: map[uint32]uint32{},
 	}
 	g.enterLiterals()
+	for in := range g.all {
+		in.survey()
+	}
 	return g
 }
 
 // complete builds the metadata that is defined outside functions.
 func (g *debugInfo) complete() {
-	for in := range g.all {
-		in.survey()
-	}
 	if len(g.units) > 0 {
 		g.buildAll()
 	} else {

@@ -33,7 +33,7 @@ func Open(source *spv.Module, options Options) (_ *ir.Stream, err error) {
 	d.readPreamble()
 	if d.hasDebugInfo() {
 		var debug *debugInfo
-		parallel.Both(parallel.Workers(2, len(d.extended)), func() { debug = d.startDebugInfo() }, d.readTables)
+		parallel.Both(parallel.Workers(2, len(d.extended)), d.readTables, func() { debug = d.startDebugInfo() })
 		debug.complete()
 	} else {
 		d.readTables()

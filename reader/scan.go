@@ -1,9 +1,10 @@
 package reader
 
 import (
+	"bytes"
 	"errors"
 	"math"
-	"slices"
+	"unsafe"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
 	"github.com/spirvbridge/spirvbridge/internal/ir"
@@ -269,7 +270,8 @@ func isCommonDecoration(c decoration) bool {
 
 // isOneString reports whether the first NUL is in the last word.
 func isOneString(words []uint32) bool {
-	return slices.IndexFunc(words, func(w uint32) bool { return (w-0x01010101)&^w&0x80808080 != 0 }) == len(words)-1
+	at := bytes.IndexByte(unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(words))), 4*len(words)), 0)
+	return at >= 0 && at/4 == len(words)-1
 }
 
 // slot returns the entry of an id that need not be defined yet.

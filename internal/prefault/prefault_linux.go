@@ -15,7 +15,13 @@ var frontier *[8192]byte
 
 func init() {
 	frontier = new([8192]byte)
-	go func() {
-		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, uintptr(unsafe.Pointer(frontier)), touched, populateWrite) // only advice
-	}()
+	go Range(uintptr(unsafe.Pointer(frontier)), touched)
+}
+
+// Range has the kernel map a part of the heap, whether or not anything is allocated there.
+func Range(start uintptr, bytes int) {
+	const step = 2 << 20 // the process can map nothing else during a call
+	for done := 0; done < bytes; done += step {
+		_, _, _ = syscall.RawSyscall(syscall.SYS_MADVISE, start+uintptr(done), uintptr(min(step, bytes-done)), populateWrite) // only advice
+	}
 }

@@ -36,7 +36,7 @@ func TestTheHeapGrowsIntoHugePages(t *testing.T) {
 	runtime.GC() // during a collection, no stack is freed
 	defer debug.SetGCPercent(debug.SetGCPercent(-1))
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(1)) // so that the goroutine has ended when this one goes on
-	useHugePages()
+	useHugePages(0)
 	block := make([]byte, advised/2)
 	for _, at := range []int{len(block) / 2, len(block) - 1} {
 		if !isAdvised(t, uintptr(unsafe.Pointer(&block[at]))) {

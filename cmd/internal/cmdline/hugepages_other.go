@@ -2,4 +2,4 @@
 
 package cmdline
 
-func useHugePages() {}
+func useHugePages(int) {}
