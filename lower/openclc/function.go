@@ -2,7 +2,6 @@ package openclc
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 
 	"github.com/spirvbridge/spirvbridge/internal/fault"
@@ -223,7 +222,7 @@ func (p *printer) functionHead() string {
 		params = append(params, p.typeName(g.Type, false)+" "+p.shared[g].text)
 	}
 	head := p.valueName(f.Result(), false) + " " + p.symbols[&f.Value] + parameterList(params)
-	if slices.Contains(p.exports, &f.Value) {
+	if p.isExported[&f.Value] {
 		return head
 	}
 	return "static " + head

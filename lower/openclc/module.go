@@ -14,9 +14,10 @@ import (
 // A unit is the file being written. Types, variables and helpers are added to it when they are first needed.
 type unit struct {
 	*lowering
-	layout  *ir.Layout
-	exports []*ir.Value
-	facts   []functionFacts // by function ID
+	layout     *ir.Layout
+	exports    []*ir.Value
+	isExported map[*ir.Value]bool
+	facts      []functionFacts // by function ID
 
 	names     *scope
 	symbols   map[*ir.Value]string
@@ -40,6 +41,10 @@ func (l *lowering) write(ctx context.Context, renameKernels bool) *Source {
 	u := &unit{lowering: l, layout: m.Layout, exports: exports(m), facts: gatherFacts(m, order), names: newScope(nil),
 		symbols: map[*ir.Value]string{}, typeNames: map[typeUse]string{}, helpers: map[string]string{}, aliases: map[string]string{},
 		pending: map[*ir.Global]bool{}}
+	u.isExported = make(map[*ir.Value]bool, len(u.exports))
+	for _, symbol := range u.exports {
+		u.isExported[symbol] = true
+	}
 	source := &Source{Renamed: u.nameFunctions(order, renameKernels)}
 	var functions page
 	for _, f := range order {
